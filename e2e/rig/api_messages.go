@@ -1,0 +1,60 @@
+package rig
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// messagesAPI is Anthropic's Messages API, as Claude Code uses it.
+type messagesAPI struct{}
+
+func (messagesAPI) conversation(body gjson.Result) (gjson.Result, bool) {
+	return body.Get("messages"), body.Get("tools.0").Exists()
+}
+
+func (api messagesAPI) answer(w http.ResponseWriter, body gjson.Result, step Step, id string) {
+	if step.action == usageLimit {
+		api.refuse(w)
+		return
+	}
+	block := `{"type":"text","text":""}`
+	delta := fmt.Sprintf(`{"type":"text_delta","text":%s}`, quote(step.text))
+	stopReason := "end_turn"
+	if step.action != say {
+		tool, input := api.tool(step)
+		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":{}}`, id, quote(tool))
+		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quote(input))
+		stopReason = "tool_use"
+	}
+	const usage = `{"input_tokens":100,"output_tokens":10}`
+	stream(w,
+		fmt.Sprintf(`{"type":"message_start","message":{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[],"usage":%s}}`,
+			id, body.Get("model").Raw, usage),
+		fmt.Sprintf(`{"type":"content_block_start","index":0,"content_block":%s}`, block),
+		fmt.Sprintf(`{"type":"content_block_delta","index":0,"delta":%s}`, delta),
+		`{"type":"content_block_stop","index":0}`,
+		fmt.Sprintf(`{"type":"message_delta","delta":{"stop_reason":"%s"},"usage":%s}`, stopReason, usage),
+		`{"type":"message_stop"}`,
+	)
+}
+
+func (messagesAPI) tool(step Step) (name, input string) {
+	switch step.action {
+	case shell:
+		return "Bash", fmt.Sprintf(`{"command":%s}`, quote(step.text))
+	case write:
+		return "Write", fmt.Sprintf(`{"file_path":%s,"content":%s}`, quote(step.target), quote(step.text))
+	default:
+		return step.target, step.text
+	}
+}
+
+func (messagesAPI) refuse(w http.ResponseWriter) {
+	w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(time.Now().Add(time.Hour).Unix()))
+	tooManyRequests(w, `{"type":"error","error":{"type":"rate_limit_error","message":"The usage limit has been reached."}}`)
+}
