@@ -1,0 +1,65 @@
+package redact
+
+import "strings"
+
+// looksGenerated reports whether v reads as a machine's output, not a person's.
+func looksGenerated(v string) bool {
+	if isMasked(v) {
+		return false
+	}
+	digits, capitals, small := count(v, isDigit), count(v, isUpper), count(v, isLower)
+	switch {
+	case digits == 0:
+		// Even camelCase has fewer capitals than this.
+		return small >= len(v)/5 && capitals*10 >= len(v)*3 && longestRun(v, isLetter) >= 12
+	case capitals+small == 0:
+		return false
+	}
+	return longestRun(v, isAlnum) >= 20 || switches(v)*6 >= len(v)
+}
+
+// switches counts the changes between digits and letters, and up to capitals.
+func switches(v string) int {
+	n := 0
+	for i := 1; i < len(v); i++ {
+		a, b := v[i-1], v[i]
+		if isAlnum(a) && isAlnum(b) && isDigit(a) != isDigit(b) || isLower(a) && isUpper(b) {
+			n++
+		}
+	}
+	return n
+}
+
+func longestRun(v string, class func(byte) bool) int {
+	longest := 0
+	for i := 0; i < len(v); i++ {
+		end := skip(v, i, class)
+		longest, i = max(longest, end-i), end
+	}
+	return longest
+}
+
+func isMixedCase(v string) bool { return some(v, isUpper) && some(v, isLower) }
+
+func looksLikeToken(v string) bool {
+	if len(v) < 6 || !all(v, isBare) {
+		return false
+	}
+	return some(v, isDigit) && some(v, isLetter) || looksGenerated(v) ||
+		len(v) >= 20 && (all(v, isLower) || all(v, isDigit))
+}
+
+// looksLikePassword reports whether v has letters, and a digit or a symbol that
+// no word or identifier would have.
+func looksLikePassword(v string) bool {
+	if len(v) < 6 || !some(v, isLetter) || !all(v, isBare) {
+		return false
+	}
+	return some(v, isDigit) || strings.ContainsAny(v[1:len(v)-1], "!@#$%^&*") || looksGenerated(v)
+}
+
+// isPhrase reports whether v is words joined by separators: your-key-here.
+func isPhrase(v string) bool {
+	return strings.ContainsAny(v, "-_./") && longestRun(v, isAlnum) < 16 &&
+		count(v, isDigit) <= 4 && switches(v)*8 < len(v)
+}
