@@ -1,3 +1,5 @@
+//go:build unix
+
 package rig
 
 import "fmt"
@@ -26,6 +28,11 @@ func (s *claudeStream) startTurn(prompt string) {
 func (s *claudeStream) startCompaction() {
 	s.w.t.Helper()
 	s.startTurn("/compact")
+}
+
+// summaryStep adds the tags without which Claude Code asks a second time.
+func (*claudeStream) summaryStep(summary string) Step {
+	return Say("<summary>" + summary + "</summary>")
 }
 
 func (s *claudeStream) awaitTurn() Turn {

@@ -1,3 +1,5 @@
+//go:build unix
+
 package rig
 
 import (
@@ -59,6 +61,8 @@ func (s *appServer) startCompaction() {
 	s.w.t.Helper()
 	s.call("thread/compact/start", fmt.Sprintf(`{"threadId":%s}`, quote(s.thread)))
 }
+
+func (*appServer) summaryStep(summary string) Step { return Say(summary) }
 
 func (s *appServer) awaitTurn() Turn {
 	s.w.t.Helper()

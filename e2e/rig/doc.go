@@ -13,5 +13,5 @@
 // Any fault in the rig or a client fails the test, so nothing returns an error.
 //
 // The clients come from the npm prefix in BATON_TEST_CLIENTS. Without it tests
-// skip, or fail if CI is set. The rig needs Linux or macOS.
+// skip, or fail if CI is set. The rig needs a Unix system.
 package rig

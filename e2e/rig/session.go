@@ -1,3 +1,5 @@
+//go:build unix
+
 package rig
 
 import (
@@ -24,13 +26,16 @@ type protocol interface {
 	sessionID() string
 	startTurn(prompt string)
 	startCompaction()
+	summaryStep(summary string) Step
 	awaitTurn() Turn
 }
 
 // ID is the session's identifier, as in its transcript and hook payloads.
 func (s *Session) ID() string { return s.protocol.sessionID() }
 
-// Prompt plays one turn. The session stays open even if the turn fails.
+// Prompt plays one turn. The session stays open even if the turn fails. Claude
+// Code reports a failure before its StopFailure hook has run, so use
+// [World.Await] for that hook's effects.
 func (s *Session) Prompt(prompt string, steps ...Step) Turn {
 	s.w.t.Helper()
 	return s.w.play(steps, func() Turn {
@@ -42,7 +47,7 @@ func (s *Session) Prompt(prompt string, steps ...Step) Turn {
 // Compact has the client replace its history with summary, as /compact does.
 func (s *Session) Compact(summary string) {
 	s.w.t.Helper()
-	s.w.play([]Step{Say(summary)}, func() Turn {
+	s.w.play([]Step{s.protocol.summaryStep(summary)}, func() Turn {
 		s.protocol.startCompaction()
 		return s.protocol.awaitTurn()
 	})

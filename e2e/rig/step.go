@@ -1,3 +1,5 @@
+//go:build unix
+
 package rig
 
 // A Step is one answer of the model. A turn takes its steps in order, one for
@@ -24,8 +26,8 @@ func Say(text string) Step { return Step{action: say, text: text} }
 // Shell runs a command with the client's shell tool.
 func Shell(command string) Step { return Step{action: shell, text: command} }
 
-// Write creates a file with the client's own edit tool. A relative path is
-// inside Repo. End content with a newline, since Codex would add one.
+// Write writes a whole file with the client's own edit tool. A relative path
+// is inside Repo. End content with a newline, since Codex would add one.
 func Write(path, content string) Step { return Step{action: write, target: path, text: content} }
 
 // Call uses a tool that only one client has. The input is JSON, except that

@@ -1,3 +1,5 @@
+//go:build unix
+
 package rig
 
 import (
@@ -49,7 +51,10 @@ func New(t testing.TB) *World {
 		"HTTP_PROXY=" + closedPort, "HTTPS_PROXY=" + closedPort, "NO_PROXY=127.0.0.1",
 	}
 	// The clients start login shells, where /etc/profile brings back the host's PATH.
-	w.WriteFile(filepath.Join(w.Home, ".profile"), "export PATH='"+w.Bin+"'\n")
+	// Codex takes the account's shell and not SHELL, so it may be zsh.
+	for _, profile := range []string{".profile", ".zprofile"} {
+		w.WriteFile(filepath.Join(w.Home, profile), "export PATH='"+w.Bin+"'\n")
+	}
 
 	w.linkPrograms(prefix)
 	w.installSlowJob()
