@@ -1,0 +1,89 @@
+// Package codex connects baton to Codex.
+package codex
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/hooks"
+	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/config"
+)
+
+const name = "codex"
+
+var endings = []string{".jsonl", ".jsonl.zst"}
+
+// Agent is Codex.
+type Agent struct{ hooks.Dialect }
+
+// Name implements [agent.Reader].
+func (Agent) Name() string { return name }
+
+// Probe implements [agent.Reader].
+func (Agent) Probe(path string) (agent.Probe, error) {
+	return jsonl.Probe(path, func(record gjson.Result) bool {
+		switch record.Get("type").Str {
+		case "session_meta", "response_item", "event_msg":
+			return record.Get("payload").IsObject()
+		case "message":
+			return record.Get("content.0.type").Str == "input_text"
+		}
+		return isBareHeader(record)
+	})
+}
+
+// Read implements [agent.Reader].
+func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(agent.Batch) error) error {
+	return jsonl.Read(ctx, path, cursor, newParser(path), emit)
+}
+
+// Present implements [agent.Finder].
+func (Agent) Present(env config.Env) bool { return agent.Installed(folder(env), "codex") }
+
+// Transcripts implements [agent.Finder].
+func (Agent) Transcripts(env config.Env) []string {
+	return append(
+		agent.FilesUnder(filepath.Join(folder(env), "sessions"), endings...),
+		agent.FilesUnder(filepath.Join(folder(env), "archived_sessions"), endings...)...)
+}
+
+// Near implements [agent.Finder]. Sessions are filed by day, whatever their folder.
+func (Agent) Near(env config.Env, _ string, now time.Time) []string {
+	var paths []string
+	for _, day := range []time.Time{now.AddDate(0, 0, -1), now} {
+		paths = append(paths, agent.FilesIn(filepath.Join(folder(env), "sessions", day.Format("2006/01/02")), endings...)...)
+	}
+	return paths
+}
+
+// Subagents implements [agent.Finder]. They are filed like any session, so Near finds them.
+func (Agent) Subagents(string) []string { return nil }
+
+// Connect implements [agent.Installer].
+func (Agent) Connect(env config.Env, baton agent.Command) ([]agent.Edit, error) {
+	return hooksFile(env).Connect(baton)
+}
+
+// Disconnect implements [agent.Installer].
+func (Agent) Disconnect(env config.Env) ([]agent.Edit, error) { return hooksFile(env).Disconnect() }
+
+// Diagnose implements [agent.Installer].
+func (Agent) Diagnose(env config.Env, baton agent.Command) []agent.Problem {
+	file := hooksFile(env)
+	found, problems := file.Inspect(baton)
+	if len(problems) > 0 {
+		return problems
+	}
+	return checkTrust(filepath.Join(folder(env), "config.toml"), file.Path, found.Handlers)
+}
+
+func folder(env config.Env) string { return env.Folder("CODEX_HOME", "~/.codex") }
+
+func hooksFile(env config.Env) hooks.File {
+	return hooks.File{Agent: name, Path: filepath.Join(folder(env), "hooks.json")}
+}

@@ -1,0 +1,185 @@
+package codex
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/session"
+)
+
+// Calls are read from the model's view, which is written before they run and so
+// survives a crash. Results are read from the user's view where it has them.
+
+type openCall struct {
+	Action session.Action `json:"action,omitempty"`
+	// Reported is set once the user's view has given the result.
+	Reported bool `json:"reported,omitempty"`
+	// Polls is the running process that the call reads from.
+	Polls string `json:"polls,omitempty"`
+}
+
+// responseItem reads the model's view, and reports whether it knew the item.
+func (p *parser) responseItem(item gjson.Result) bool {
+	switch item.Get("type").Str {
+	case "function_call":
+		p.call(item, gjson.Parse(item.Get("arguments").Str))
+	case "local_shell_call":
+		p.call(item, item.Get("action"))
+	case "custom_tool_call":
+		p.call(item, item.Get("input"))
+	case "function_call_output", "custom_tool_call_output":
+		p.output(item.Get("call_id").Str, jsonl.Text(item.Get("output")))
+	case "agent_message":
+		p.add(item.Get("id").Str, session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(item.Get("content"))})
+	case "message", "reasoning", "web_search_call":
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) call(item, input gjson.Result) {
+	tool := &session.Tool{CallID: item.Get("call_id").Str, Name: cmp.Or(item.Get("name").Str, "shell")}
+	tool.Args = jsonl.Args(input, "cmd", "command")
+	event := session.Event{Kind: session.Call, Origin: session.FromAssistant, Tool: tool}
+	if input.Type == gjson.String {
+		tool.Args = []session.Arg{{Name: "input", Value: input.Str}}
+	}
+	var open openCall
+	switch tool.Name {
+	case "exec_command", "shell", "shell_command", "container.exec":
+		tool.Action, event.Text = session.Run, cmp.Or(input.Get("cmd").Str, commandLine(input.Get("command")))
+		if strings.HasPrefix(event.Text, "apply_patch") {
+			tool.Action, tool.Files = session.Edit, patchedFiles(event.Text)
+		}
+	case "apply_patch":
+		tool.Action, tool.Files = session.Edit, patchedFiles(cmp.Or(input.Str, input.Get("input").Str))
+	case "update_plan":
+		tool.Action, tool.Todos = session.SetTodos, jsonl.Todos(input.Get("plan"), "step")
+	case "write_stdin":
+		open.Polls = input.Get("session_id").String()
+	case "exec":
+		tool.Action, tool.Todos, event.Text = session.Script, scriptTodos(input.Str), scriptCommand(input.Str)
+	default:
+		tool.Args = jsonl.Args(input)
+		if namespace := item.Get("namespace").Str; namespace != "" {
+			tool.Name = namespace + "__" + tool.Name
+		}
+	}
+	open.Action = tool.Action
+	p.Calls[tool.CallID] = open
+	p.add(tool.CallID, event)
+}
+
+func (p *parser) output(callID, raw string) {
+	call := p.Calls[callID]
+	delete(p.Calls, callID)
+	out := parseOutput(raw, call.Action)
+	if call.Action == session.Script && call.Reported {
+		out.text = "" // the calls inside it have given their own results
+	} else if call.Reported {
+		return
+	}
+	p.result(callID, callID, out.outcome, out.text)
+	starter, polled := p.Processes[call.Polls]
+	switch {
+	case polled && out.outcome != session.Running && !p.Paginated:
+		delete(p.Processes, call.Polls)
+		p.result(callID+".exit", starter, out.outcome, out.text[max(0, len(out.text)-exitLines):])
+	case !polled && out.process != "":
+		p.Processes[out.process] = callID
+	}
+}
+
+// exitLines is how much of a poll's output is repeated as the command's own result.
+const exitLines = 2000
+
+func (p *parser) result(id, callID string, outcome session.Outcome, text string) {
+	p.add(id+".result", session.Event{
+		Kind: session.Result, Origin: session.FromTool, Text: text,
+		Tool: &session.Tool{CallID: callID, Outcome: outcome},
+	})
+}
+
+// toolItem reads a finished tool from the user's view of a paginated file.
+func (p *parser) toolItem(id, kind string, item gjson.Result) {
+	tool := &session.Tool{CallID: id}
+	call := session.Event{Kind: session.Call, Origin: session.FromAssistant, Tool: tool}
+	var output string
+	switch kind {
+	case "CommandExecution":
+		tool.Name, tool.Action = "exec_command", session.Run
+		call.Text, output = commandLine(item.Get("command")), item.Get("aggregated_output").Str
+	case "FileChange":
+		tool.Name, tool.Action = "apply_patch", session.Edit
+		item.Get("changes").ForEach(func(path, change gjson.Result) bool {
+			tool.Files = append(tool.Files, cmp.Or(change.Get("move_path").Str, path.Str))
+			tool.Args = append(tool.Args, session.Arg{Name: path.Str, Value: cmp.Or(change.Get("unified_diff").Str, change.Get("content").Str)})
+			return true
+		})
+		output = item.Get("stdout").Str + item.Get("stderr").Str
+	case "McpToolCall":
+		tool.Name, tool.Args = "mcp__"+item.Get("server").Str+"__"+item.Get("tool").Str, jsonl.Args(item.Get("arguments"))
+		output = cmp.Or(jsonl.Text(item.Get("result.content")), item.Get("error.message").Str)
+	default:
+		return
+	}
+	process := item.Get("process_id").String()
+	starter, late := p.Processes[process]
+	delete(p.Processes, process)
+	if _, direct := p.Calls[id]; !direct && starter != id {
+		p.add(id, call)
+	}
+	for callID, open := range p.Calls {
+		if callID == id || (open.Action == session.Script && !late) {
+			open.Reported = true
+			p.Calls[callID] = open
+		}
+	}
+	if late {
+		p.result(id+".exit", id, itemOutcome(item), output)
+	} else {
+		p.result(id, id, itemOutcome(item), output)
+	}
+	if late && starter != id {
+		p.result(starter+".exit", starter, session.Succeeded, "")
+	}
+}
+
+func itemOutcome(item gjson.Result) session.Outcome {
+	switch status := item.Get("status").Str; {
+	case status == "declined":
+		return session.Refused
+	case status == "failed", item.Get("exit_code").Int() != 0:
+		return session.Failed
+	default:
+		return session.Succeeded
+	}
+}
+
+// commandLine reads a command that is a string, or a list such as bash, -lc, SCRIPT.
+func commandLine(command gjson.Result) string {
+	var words []string
+	for _, word := range command.Array() {
+		words = append(words, word.Str)
+	}
+	if len(words) == 3 && (words[1] == "-lc" || words[1] == "-c" || words[1] == "-Command") {
+		return words[2]
+	}
+	return strings.Join(words, " ")
+}
+
+func patchedFiles(patch string) []string {
+	var files []string
+	for line := range strings.Lines(patch) {
+		for _, marker := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, marker); ok {
+				files = append(files, strings.TrimSpace(path))
+			}
+		}
+	}
+	return files
+}

@@ -1,0 +1,85 @@
+package codex
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/hooks"
+	"github.com/baton/baton/internal/project"
+)
+
+type settings struct {
+	Features struct {
+		Hooks *bool `toml:"hooks"`
+	} `toml:"features"`
+	Hooks struct {
+		State map[string]hookState `toml:"state"`
+	} `toml:"hooks"`
+}
+
+type hookState struct {
+	TrustedHash string `toml:"trusted_hash"`
+	Enabled     *bool  `toml:"enabled"`
+}
+
+// checkTrust reports hooks that Codex would skip in silence. Giving the trust
+// is left to the user.
+func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agent.Problem {
+	var s settings
+	data, _ := os.ReadFile(settingsPath) // with no file, nothing is trusted
+	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &s); err != nil {
+		return []agent.Problem{{What: fmt.Sprintf("%s cannot be read: %v", settingsPath, err), Fix: "mend that file"}}
+	}
+	if on := s.Features.Hooks; on != nil && !*on {
+		return []agent.Problem{{What: "all hooks are turned off", Fix: "remove hooks = false from [features] in " + settingsPath}}
+	}
+	var skipped []string
+	for _, h := range handlers {
+		position := fmt.Sprintf(":%s:%d:%d", snakeCase(h.Event), h.Group, h.Index)
+		state, ok := s.Hooks.State[hooksPath+position]
+		if !ok {
+			state = s.Hooks.State[project.RealPath(hooksPath)+position]
+		}
+		if state.TrustedHash != trustHash(h) || (state.Enabled != nil && !*state.Enabled) {
+			skipped = append(skipped, h.Event)
+		}
+	}
+	if len(skipped) == 0 {
+		return nil
+	}
+	return []agent.Problem{{
+		What: "Codex skips hooks until you trust them, and these are not trusted: " + strings.Join(skipped, ", "),
+		Fix:  `start codex and choose "Trust all and continue", or type /hooks in it`,
+	}}
+}
+
+// trustHash is what Codex records when the user trusts a hook: the hash of its
+// definition as compact JSON with sorted keys.
+func trustHash(h hooks.Handler) string {
+	var command bytes.Buffer
+	encoder := json.NewEncoder(&command)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(h.Command) // a string always encodes
+	definition := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
+		snakeCase(h.Event), bytes.TrimSpace(command.Bytes()), h.Timeout)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(definition)))
+}
+
+func snakeCase(name string) string {
+	var out strings.Builder
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			out.WriteByte('_')
+		}
+		out.WriteRune(unicode.ToLower(r))
+	}
+	return out.String()
+}

@@ -1,0 +1,135 @@
+// Package generic reads the format in which any program can feed baton: JSON
+// Lines, one message a line. docs/generic-format.md describes it.
+package generic
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/session"
+)
+
+const name = "generic"
+
+// Reader reads the generic format.
+type Reader struct{}
+
+// Name implements [agent.Reader].
+func (Reader) Name() string { return name }
+
+// Probe implements [agent.Reader].
+func (Reader) Probe(path string) (agent.Probe, error) {
+	return jsonl.Probe(path, func(record gjson.Result) bool { return gather(record).complete() })
+}
+
+// Read implements [agent.Reader].
+func (Reader) Read(ctx context.Context, path string, cursor []byte, emit func(agent.Batch) error) error {
+	return jsonl.Read(ctx, path, cursor, &parser{folder: filepath.Dir(path)}, emit)
+}
+
+// message is a line's members, by their names in lower case.
+type message map[string]gjson.Result
+
+func gather(record gjson.Result) message {
+	m := message{}
+	record.ForEach(func(key, value gjson.Result) bool {
+		m[strings.ToLower(strings.TrimSpace(key.Str))] = value
+		return true
+	})
+	return m
+}
+
+func (m message) field(name string) string { return strings.TrimSpace(m[name].String()) }
+
+func (m message) complete() bool {
+	return m.field("session") != "" && m.field("role") != "" && (m["text"].Exists() || m["tool"].IsObject())
+}
+
+type parser struct {
+	folder string
+	// Source stands for the file in lines that name no source. It comes from
+	// the first message, so that a copy is the same source and another file is not.
+	Source  string      `json:"source,omitempty"`
+	Unnamed agent.Namer `json:"unnamed,omitempty"`
+}
+
+// Reread implements [jsonl.Rereader]: a file whose start was trimmed is still the same source.
+func (p *parser) Reread(state []byte) { p.Source = gjson.GetBytes(state, "source").Str }
+
+// Record implements [jsonl.Parser].
+func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
+	m := gather(record)
+	event, known := eventOf(m)
+	if !known || !m.complete() {
+		return false
+	}
+	id := m.field("session")
+	content := id + "\n" + string(event.Kind) + "\n" + event.Text
+	if p.Source == "" {
+		p.Source = session.Hash(redact.Text(content))[:8]
+	}
+	if event.ID == "" {
+		event.ID = p.Unnamed.Name(content, strconv.FormatInt(event.Time.Unix(), 10))
+	}
+	// With the content in its identity, a reused id overwrites nothing.
+	event.Identity = session.Hash(event.ID, redact.Text(content))
+	if event.Dir == "." || strings.HasPrefix(event.Dir, "./") || strings.HasPrefix(event.Dir, "..") {
+		event.Dir = filepath.Join(p.folder, event.Dir)
+	}
+	part := batch.Part(session.Key{Agent: name, Source: cmp.Or(m.field("source"), p.Source), ID: id})
+	if event.Tool != nil {
+		part.Events = append(part.Events, callOf(m["tool"], event))
+	}
+	if event.Text != "" || event.Tool != nil {
+		part.Events = append(part.Events, event)
+	}
+	return true
+}
+
+func eventOf(m message) (event session.Event, known bool) {
+	event = session.Event{
+		ID: m.field("id"), Time: parseTime(m.field("time")), Author: m.field("author"),
+		Text:  cmp.Or(jsonl.Text(m["text"]), m["text"].String()),
+		Place: session.Place{Dir: m.field("cwd"), Branch: m.field("branch")},
+	}
+	switch strings.ToLower(m.field("role")) {
+	case "user", "human":
+		event.Kind, event.Origin = session.Prompt, session.FromOwner
+	case "assistant", "agent", "ai", "model", "bot":
+		event.Kind, event.Origin = session.Reply, session.FromAssistant
+	case "tool", "function", "system", "developer":
+		event.Kind, event.Origin = session.Result, session.FromTool
+		if tool := m["tool"]; tool.IsObject() {
+			event.Tool = &session.Tool{CallID: name, Outcome: session.Succeeded}
+			if tool.Get("failed").Bool() {
+				event.Tool.Outcome = session.Failed
+			}
+		}
+	default:
+		return event, false
+	}
+	return event, true
+}
+
+// callOf returns the call that a tool line describes beside its result.
+func callOf(tool gjson.Result, result session.Event) session.Event {
+	call := result
+	call.ID, call.Identity = result.ID+".call", result.Identity+".call"
+	call.Kind, call.Origin, call.Text = session.Call, session.FromAssistant, tool.Get("command").Str
+	call.Tool = &session.Tool{CallID: name, Name: tool.Get("name").Str}
+	for _, file := range tool.Get("edited").Array() {
+		call.Tool.Action, call.Tool.Files = session.Edit, append(call.Tool.Files, file.Str)
+	}
+	if call.Text != "" {
+		call.Tool.Action = session.Run
+	}
+	return call
+}

@@ -1,0 +1,81 @@
+// Package hooks is the hook protocol and the settings layout that Claude Code
+// introduced and other agents share.
+package hooks
+
+import (
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/session"
+)
+
+// Dialect implements [agent.Dialect].
+type Dialect struct{}
+
+// ParseHook implements [agent.Dialect].
+func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
+	var hook agent.Hook
+	var source, subagent string
+	gjson.ParseBytes(payload).ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "hook_event_name":
+			hook.Event = value.Str
+		case "session_id":
+			hook.Session = value.Str
+		case "transcript_path":
+			hook.Transcript = value.Str
+		case "cwd":
+			hook.Dir = value.Str
+		case "source":
+			source = value.Str
+		case "agent_id":
+			subagent = value.Str
+		}
+		return true
+	})
+	hook.Moment = moment(hook.Event, source)
+	return hook, hook.Moment != "" && hook.Session != "" && subagent == ""
+}
+
+func moment(event, source string) session.Moment {
+	switch event {
+	case "SessionStart":
+		switch source {
+		case "resume", "fork":
+			return session.Resumed
+		case "compact":
+			return session.Compacted
+		}
+		return session.Started
+	case "UserPromptSubmit":
+		return session.Prompted
+	case "Stop", "StopFailure":
+		return session.TurnEnded
+	case "SessionEnd":
+		return session.Ended
+	}
+	return ""
+}
+
+// reply must have no other members: Codex drops a reply with one it does not know.
+type reply struct {
+	Notice string   `json:"systemMessage,omitempty"`
+	Output specific `json:"hookSpecificOutput,omitzero"`
+}
+
+type specific struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext"`
+}
+
+// HookReply implements [agent.Dialect].
+func (Dialect) HookReply(hook agent.Hook, context, notice string) []byte {
+	r := reply{Notice: notice}
+	if context != "" {
+		r.Output = specific{Event: hook.Event, Context: context}
+	}
+	data, _ := json.Marshal(r) // strings always encode
+	return append(data, '\n')
+}

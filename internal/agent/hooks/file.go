@@ -1,0 +1,167 @@
+package hooks
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/jsonedit"
+)
+
+var events = []string{"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}
+
+// timeout is in seconds, and the most that Codex allows at the end of a session.
+const timeout = 3
+
+// File is a settings file of the shape {"hooks":{EVENT:[{"hooks":[HANDLER]}]}}.
+type File struct {
+	Agent, Path string
+}
+
+// Found is what a settings file holds.
+type Found struct {
+	Document gjson.Result
+	// Handlers are baton's own.
+	Handlers []Handler
+}
+
+// Handler is one hook, with its position in the file.
+type Handler struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int64  `json:"timeout"`
+
+	Event string `json:"-"`
+	Group int    `json:"-"`
+	Index int    `json:"-"`
+}
+
+func (h Handler) path() []string {
+	return []string{"hooks", h.Event, strconv.Itoa(h.Group), "hooks", strconv.Itoa(h.Index)}
+}
+
+type group struct {
+	Hooks []Handler `json:"hooks"`
+}
+
+// Connect adds baton's hooks after all others, or updates them where they
+// stand: Codex's trust goes by position.
+func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
+	command := commandLine(baton, f.Agent)
+	return f.edit(func(doc *jsonedit.Document, found Found) error {
+		for _, event := range events {
+			var err error
+			if i := slices.IndexFunc(found.Handlers, func(h Handler) bool { return h.Event == event }); i < 0 {
+				err = doc.Append([]string{"hooks", event}, group{Hooks: []Handler{{Type: "command", Command: command, Timeout: timeout}}})
+			} else if h := found.Handlers[i]; h.Command != command {
+				err = doc.Set(append(h.path(), "command"), command)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Disconnect removes baton's hooks, and the containers that held nothing else.
+func (f File) Disconnect() ([]agent.Edit, error) {
+	return f.edit(func(doc *jsonedit.Document, found Found) error {
+		for _, h := range slices.Backward(found.Handlers) {
+			path := h.path()
+			for _, enclosing := range [][]string{path[:4], path[:2], path[:1]} {
+				if siblings := gjson.GetBytes(doc.Standard(), strings.Join(enclosing, ".")); size(siblings) > 1 {
+					break
+				}
+				path = enclosing[:min(len(enclosing), 3)]
+			}
+			doc.Remove(path)
+		}
+		return nil
+	})
+}
+
+func size(container gjson.Result) int {
+	if container.IsArray() {
+		return len(container.Array())
+	}
+	return len(container.Map())
+}
+
+// Inspect returns what the file holds, and what keeps its hooks from reaching baton.
+func (f File) Inspect(baton agent.Command) (Found, []agent.Problem) {
+	_, doc, err := f.read()
+	if err != nil {
+		return Found{}, []agent.Problem{{What: err.Error(), Fix: "mend that file, then run: baton init"}}
+	}
+	found := f.find(doc)
+	var missing []string
+	for _, event := range events {
+		if !slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Event == event }) {
+			missing = append(missing, event)
+		}
+	}
+	what := ""
+	switch {
+	case len(missing) > 0:
+		what = fmt.Sprintf("%s has no baton hook for %s", f.Path, strings.Join(missing, ", "))
+	case slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Command != commandLine(baton, f.Agent) }):
+		what = fmt.Sprintf("the hooks in %s name another binary or another BATON_HOME", f.Path)
+	default:
+		return found, nil
+	}
+	return found, []agent.Problem{{What: what, Fix: "run: baton init"}}
+}
+
+func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, error) {
+	before, doc, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	unchanged := doc.Bytes()
+	if err := change(doc, f.find(doc)); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	if bytes.Equal(doc.Bytes(), unchanged) {
+		return nil, nil
+	}
+	return []agent.Edit{{Path: f.Path, Before: before, After: doc.Bytes()}}, nil
+}
+
+func (f File) read() ([]byte, *jsonedit.Document, error) {
+	data, err := os.ReadFile(f.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	doc, err := jsonedit.Parse(bytes.Clone(data))
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return data, doc, nil
+}
+
+func (f File) find(doc *jsonedit.Document) Found {
+	found := Found{Document: gjson.ParseBytes(doc.Standard())}
+	for _, event := range events {
+		groups := found.Document.Get("hooks." + event)
+		for g := range groups.Get("#").Int() {
+			handlers := groups.Get(fmt.Sprintf("%d.hooks", g))
+			for i, handler := range handlers.Array() {
+				if command := handler.Get("command").Str; handlers.IsArray() && isOurs(command, f.Agent) {
+					found.Handlers = append(found.Handlers, Handler{
+						Command: command, Timeout: handler.Get("timeout").Int(), Event: event, Group: int(g), Index: i,
+					})
+				}
+			}
+		}
+	}
+	return found
+}

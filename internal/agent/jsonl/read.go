@@ -1,0 +1,140 @@
+// Package jsonl reads transcripts that are JSON Lines, from where it left off
+// and past the damage that real files have. A format supplies a [Parser], and
+// hands its files to [Read] and [Probe].
+package jsonl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+)
+
+// batchBytes is how much of a file goes into one batch, and so one transaction.
+const batchBytes = 4 << 20
+
+// Parser turns the records of one file into events. Its exported fields are
+// saved in the cursor, so they must hold nothing that was said.
+type Parser interface {
+	// Record adds what a record holds to batch, and reports whether it knew the record.
+	Record(record gjson.Result, batch *agent.Batch) bool
+}
+
+// Rereader is a [Parser] that keeps some of its state when its file is rewritten.
+type Rereader interface {
+	Reread(state []byte)
+}
+
+type cursor struct {
+	position
+	State json.RawMessage `json:"state"`
+}
+
+// Read implements [agent.Reader.Read] with a new parser.
+func Read(ctx context.Context, path string, saved []byte, parser Parser, emit func(agent.Batch) error) error {
+	var from cursor
+	_ = json.Unmarshal(saved, &from) // with no usable cursor, the whole file is read
+	lines, err := open(path, from.position)
+	if err != nil {
+		return err
+	}
+	defer lines.close()
+	if lines.offset > 0 {
+		if err := json.Unmarshal(from.State, parser); err != nil {
+			return fmt.Errorf("%s: saved reading position: %w", path, err)
+		}
+	} else if rereader, ok := parser.(Rereader); ok {
+		rereader.Reread(from.State)
+	}
+	for {
+		batch, err := readBatch(ctx, lines, parser)
+		atEnd := errors.Is(err, io.EOF)
+		if err != nil && !atEnd {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if batch.Cursor, err = saveCursor(lines, parser); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if err := emit(batch); err != nil || atEnd {
+			return err
+		}
+	}
+}
+
+func readBatch(ctx context.Context, lines *lineReader, parser Parser) (agent.Batch, error) {
+	var batch agent.Batch
+	for limit := lines.offset + batchBytes; lines.offset < limit; {
+		if err := ctx.Err(); err != nil {
+			return batch, err
+		}
+		line, err := lines.next()
+		if err != nil {
+			return batch, err
+		}
+		records, intact := salvage(line)
+		for _, record := range records {
+			intact = parser.Record(gjson.Parse(record), &batch) && intact
+		}
+		if !intact {
+			batch.Skipped++
+		}
+	}
+	return batch, nil
+}
+
+func saveCursor(lines *lineReader, parser Parser) ([]byte, error) {
+	state, err := json.Marshal(parser)
+	if err != nil {
+		return nil, err
+	}
+	at, err := lines.position()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(cursor{position: at, State: state})
+}
+
+// Probe implements [agent.Reader.Probe]: a file is recognised if one of its
+// first records is.
+func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, error) {
+	const enoughLines = 100
+	var probe agent.Probe
+	lines, err := open(path, position{})
+	if err != nil {
+		return probe, err
+	}
+	defer lines.close()
+	for seen := 0; seen < enoughLines && (!probe.Recognised || probe.Created.IsZero()); {
+		line, err := lines.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return probe, fmt.Errorf("%s: %w", path, err)
+		}
+		if strings.TrimSpace(line) != "" {
+			seen++
+		}
+		records, _ := salvage(line)
+		for _, raw := range records {
+			record := gjson.Parse(raw)
+			probe.Recognised = probe.Recognised || recognise(record)
+			if probe.Created.IsZero() {
+				probe.Created = Time(record.Get("timestamp"))
+			}
+		}
+	}
+	return probe, nil
+}
+
+// Time reads an RFC 3339 time, and returns the zero time for anything else.
+func Time(value gjson.Result) time.Time {
+	t, _ := time.Parse(time.RFC3339Nano, value.Str)
+	return t.UTC()
+}

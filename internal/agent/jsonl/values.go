@@ -1,0 +1,73 @@
+package jsonl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/session"
+)
+
+// Text returns content that is either a string or a list of blocks. Blocks
+// without text, such as images, are left out.
+func Text(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.Str
+	}
+	var texts []string
+	for _, block := range content.Array() {
+		if text := block.Get("text").Str; text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Args returns the members of a call's input, except those named.
+func Args(input gjson.Result, except ...string) []session.Arg {
+	var args []session.Arg
+	if input.IsObject() {
+		input.ForEach(func(name, value gjson.Result) bool {
+			if !slices.Contains(except, name.Str) {
+				args = append(args, session.Arg{Name: name.Str, Value: value.String()})
+			}
+			return true
+		})
+	}
+	return args
+}
+
+// Todos reads a list of objects that have a status, and their text under field.
+func Todos(list gjson.Result, field string) []session.Todo {
+	var todos []session.Todo
+	for _, todo := range list.Array() {
+		todos = append(todos, session.Todo{Text: todo.Get(field).Str, Status: session.TodoStatus(todo.Get("status").Str)})
+	}
+	return todos
+}
+
+// Between returns the text inside the first <tag>…</tag>.
+func Between(text, tag string) (string, bool) {
+	_, rest, opened := strings.Cut(text, "<"+tag+">")
+	inside, _, closed := strings.Cut(rest, "</"+tag+">")
+	return strings.TrimSpace(inside), opened && closed
+}
+
+// Without removes every <tag>…</tag> of the given tags from text.
+func Without(text string, tags ...string) string {
+	for _, tag := range tags {
+		var kept strings.Builder
+		for {
+			before, rest, _ := strings.Cut(text, "<"+tag+">")
+			_, after, closed := strings.Cut(rest, "</"+tag+">")
+			if !closed {
+				break
+			}
+			kept.WriteString(before)
+			text = after
+		}
+		text = kept.String() + text
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,73 @@
+// Package config knows where baton keeps its files and what the user allows it
+// to capture. Start with [NewEnv], then [LoadPolicy].
+package config
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Env is the process environment, as far as baton depends on it.
+type Env struct {
+	// Getenv reads a variable.
+	Getenv func(string) string
+	// UserHome is the user's home folder.
+	UserHome string
+	// Home holds everything that baton stores.
+	Home Home
+	// CustomHome is set when Home was chosen with BATON_HOME.
+	CustomHome bool
+	// SettingsFile is the path of config.toml.
+	SettingsFile string
+}
+
+// NewEnv works out baton's folders from the environment.
+func NewEnv(getenv func(string) string) (Env, error) {
+	env := Env{Getenv: getenv, UserHome: getenv("HOME")}
+	if runtime.GOOS == "windows" {
+		env.UserHome = cmp.Or(getenv("USERPROFILE"), env.UserHome)
+	}
+	if custom := getenv("BATON_HOME"); custom != "" {
+		home, err := filepath.Abs(env.Expand(custom))
+		env.Home, env.CustomHome = Home(home), true
+		env.SettingsFile = filepath.Join(home, "config.toml")
+		return env, err
+	}
+	if env.UserHome == "" {
+		return env, errors.New("neither HOME nor BATON_HOME is set, so there is nowhere to keep the history")
+	}
+	data, settings := env.Expand("~/.local/share"), env.Expand("~/.config")
+	switch runtime.GOOS {
+	case "darwin":
+		data = env.Expand("~/Library/Application Support")
+		settings = data
+	case "windows":
+		data = cmp.Or(getenv("LOCALAPPDATA"), env.Expand("~/AppData/Local"))
+		settings = cmp.Or(getenv("APPDATA"), env.Expand("~/AppData/Roaming"))
+	}
+	env.Home = Home(filepath.Join(cmp.Or(getenv("XDG_DATA_HOME"), data), "baton"))
+	env.SettingsFile = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), settings), "baton", "config.toml")
+	return env, nil
+}
+
+// Expand replaces a leading ~ with the user's home folder.
+func (e Env) Expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		return filepath.Join(e.UserHome, path[1:])
+	}
+	return path
+}
+
+// Folder returns the folder that variable names, or else fallback.
+func (e Env) Folder(variable, fallback string) string {
+	return e.Expand(cmp.Or(e.Getenv(variable), fallback))
+}
+
+// Off reports whether BATON_OFF stops capture and injection for this run.
+func (e Env) Off() bool {
+	value := e.Getenv("BATON_OFF")
+	return value != "" && value != "0" && !strings.EqualFold(value, "false")
+}

@@ -1,0 +1,51 @@
+package config
+
+import "path/filepath"
+
+// Home is the folder that holds everything baton stores. Its methods are the
+// whole layout; docs/storage.md describes it for users.
+type Home string
+
+func (h Home) path(name string) string { return filepath.Join(string(h), name) }
+
+// Database is the store, which only SQLite may open.
+func (h Home) Database() string { return h.path("baton.db") }
+
+// Spool is the folder of hook entries that wait for the worker.
+func (h Home) Spool() string { return h.path("spool") }
+
+// Lock is held by the one process that reads transcripts into the store.
+func (h Home) Lock() string { return h.path("worker.lock") }
+
+// Problem holds the worker's last error, and is absent while all is well.
+func (h Home) Problem() string { return h.path("problem.txt") }
+
+// Handoffs is the folder of plain copies, served when the store cannot be read.
+func (h Home) Handoffs() string { return h.path("handoffs") }
+
+// Checks is the folder that remembers what git last said about each branch.
+func (h Home) Checks() string { return h.path("checks") }
+
+// Activity is the folder of journals that say which sessions were active when.
+func (h Home) Activity() string { return h.path("activity") }
+
+// Gaps is the folder that records when capture was off.
+func (h Home) Gaps() string { return h.path("gaps") }
+
+// Only lists the repositories that capture is limited to, one a line.
+func (h Home) Only() string { return h.path("only.txt") }
+
+// Installed records what init did.
+func (h Home) Installed() string { return h.path("installed.json") }
+
+// Bin is the folder for a copy of a binary whose own path would not last.
+func (h Home) Bin() string { return h.path("bin") }
+
+// Contents lists all that baton may have put in the folder, which the user may
+// share with other files.
+func (h Home) Contents() []string {
+	return []string{
+		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(),
+		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.Bin(), h.Lock(),
+	}
+}

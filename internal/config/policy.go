@@ -1,0 +1,108 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+// Policy says in which folders baton works.
+type Policy struct {
+	// Exclude comes from config.toml.
+	Exclude []string
+	// Only comes from init --repo. When it is empty, every folder is allowed.
+	Only []string
+}
+
+type settings struct {
+	Exclude []string `toml:"exclude"`
+}
+
+// LoadPolicy reads the policy. Callers must capture nothing on an error: the
+// part that could not be read may be an exclusion.
+func LoadPolicy(env Env) (Policy, error) {
+	s, err := readSettings(env.SettingsFile)
+	if err != nil {
+		return Policy{}, err
+	}
+	var policy Policy
+	for _, folder := range s.Exclude {
+		folder = filepath.Clean(env.Expand(folder))
+		if !filepath.IsAbs(folder) {
+			return Policy{}, fmt.Errorf("%s: exclude: %q must be a full path, or start with ~/", env.SettingsFile, folder)
+		}
+		policy.Exclude = append(policy.Exclude, folder)
+		if target, err := filepath.EvalSymlinks(folder); err == nil && target != folder {
+			policy.Exclude = append(policy.Exclude, target)
+		}
+	}
+	only, err := readIfPresent(env.Home.Only())
+	policy.Only = strings.FieldsFunc(string(only), func(r rune) bool { return r == '\n' || r == '\r' })
+	return policy, err
+}
+
+// SaveOnly limits capture to folders, or lifts the limit when there are none.
+func SaveOnly(home Home, folders []string) error {
+	return safefile.WriteDurably(home.Only(), []byte(strings.Join(folders, "\n")), safefile.FileMode)
+}
+
+// Allows reports whether baton works in the place that folders all name, such
+// as a worktree and its main checkout.
+func (p Policy) Allows(folders ...string) bool {
+	inside := func(parent string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return Within(parent, folder) })
+	}
+	return !slices.ContainsFunc(p.Exclude, inside) && (len(p.Only) == 0 || slices.ContainsFunc(p.Only, inside))
+}
+
+// Fingerprint changes whenever the policy does.
+func (p Policy) Fingerprint() string {
+	return session.Hash(strings.Join(p.Exclude, "\n"), strings.Join(p.Only, "\n"))
+}
+
+// Within reports whether path is parent or lies below it. Either kind of slash
+// separates, since a transcript may come from another system.
+func Within(parent, path string) bool {
+	rest, ok := strings.CutPrefix(path, strings.TrimRight(parent, `/\`))
+	return parent != "" && ok && (rest == "" || rest[0] == '/' || rest[0] == '\\')
+}
+
+func readSettings(path string) (settings, error) {
+	var s settings
+	data, err := readIfPresent(path)
+	if err != nil || len(data) == 0 {
+		return s, err
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return s, fmt.Errorf("%s:%d: there is no setting %q", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := broken.Position()
+		return s, fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}
+
+func readIfPresent(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}

@@ -1,0 +1,90 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Lineage says where a branch came from, as far as git's reflog remembers.
+type Lineage struct {
+	// FormerNames are the names that the branch had before, newest first.
+	FormerNames []string
+	// Parent is the local branch that it was created from, or "".
+	Parent  string
+	Created time.Time
+}
+
+// Lineage returns the history of a branch's name.
+func (p Project) Lineage(branch string) Lineage {
+	var lineage Lineage
+	if !p.IsRepo() || !filepath.IsLocal(branch) {
+		return lineage
+	}
+	entries := readReflog(filepath.Join(p.commonDir, "logs", branchPrefix, branch))
+	firstName := branch
+	for _, entry := range slices.Backward(entries) {
+		if names, ok := strings.CutPrefix(entry.message, "Branch: renamed "+branchPrefix); ok {
+			firstName, _, _ = strings.Cut(names, " to ")
+			if firstName != branch {
+				lineage.FormerNames = append(lineage.FormerNames, firstName)
+			}
+		}
+	}
+	if len(entries) == 0 {
+		return lineage
+	}
+	start, created := strings.CutPrefix(entries[0].message, "branch: Created from ")
+	if !created {
+		return lineage
+	}
+	lineage.Created = entries[0].time
+	start = strings.TrimPrefix(strings.TrimPrefix(start, branchPrefix), "refs/remotes/")
+	if start = strings.TrimPrefix(start, p.remote+"/"); start == "HEAD" {
+		start = p.branchLeftFor(firstName, lineage.Created)
+	}
+	if start != firstName && start != branch {
+		lineage.Parent = start
+	}
+	return lineage
+}
+
+// branchLeftFor returns the branch that was checked out when branch was created.
+func (p Project) branchLeftFor(branch string, created time.Time) string {
+	for _, entry := range readReflog(filepath.Join(p.gitDir, "logs", "HEAD")) {
+		if from, to, ok := entry.checkout(); ok && to == branch && !entry.time.Before(created) {
+			return from
+		}
+	}
+	// A new worktree records no checkout.
+	return p.DefaultBranch()
+}
+
+type reflogEntry struct {
+	time    time.Time
+	message string
+}
+
+// readReflog reads lines of the form "OLD NEW NAME <MAIL> SECONDS ZONE\tMESSAGE".
+func readReflog(path string) []reflogEntry {
+	data, _ := os.ReadFile(path)
+	var entries []reflogEntry
+	for line := range strings.Lines(string(data)) {
+		header, message, _ := strings.Cut(strings.TrimRight(line, "\n"), "\t")
+		stamp, _, _ := strings.Cut(strings.TrimSpace(header[strings.LastIndex(header, ">")+1:]), " ")
+		seconds, _ := strconv.ParseInt(stamp, 10, 64)
+		entries = append(entries, reflogEntry{time: time.Unix(seconds, 0), message: message})
+	}
+	return entries
+}
+
+func (e reflogEntry) checkout() (from, to string, ok bool) {
+	move, ok := strings.CutPrefix(e.message, "checkout: moving from ")
+	if !ok {
+		return "", "", false
+	}
+	return strings.Cut(move, " to ")
+}

@@ -1,0 +1,91 @@
+// Package safefile writes files so that a reader sees the old content or the
+// new, never a part. What it creates only the user can read.
+package safefile
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// The modes of everything that baton creates.
+const (
+	FileMode   fs.FileMode = 0o600
+	FolderMode fs.FileMode = 0o700
+)
+
+// TempSuffix ends the name of a file that is still being written.
+const TempSuffix = ".tmp"
+
+// Write replaces path without waiting for the disk. It suits files that can be
+// made again.
+func Write(path string, data []byte) error {
+	return replace(path, data, FileMode, false)
+}
+
+// WriteDurably replaces path and returns once the change would survive a power
+// cut. It writes through a symbolic link, and keeps the mode of an existing file.
+func WriteDurably(path string, data []byte, mode fs.FileMode) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	if err := replace(path, data, mode, true); err != nil {
+		return err
+	}
+	// Some systems cannot flush a folder, and the rename is done either way.
+	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
+	return nil
+}
+
+// Open opens path with flag, creating it and its folder if they are missing.
+func Open(path string, flag int) (*os.File, error) {
+	f, err := os.OpenFile(path, flag|os.O_CREATE, FileMode)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return f, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), FolderMode); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, flag|os.O_CREATE, FileMode)
+}
+
+// Append adds text to the end of path in one write.
+func Append(path, text string) error {
+	f, err := Open(path, os.O_WRONLY|os.O_APPEND)
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteString(text)
+	return errors.Join(err, f.Close())
+}
+
+func replace(path string, data []byte, mode fs.FileMode, durably bool) error {
+	temp := path + "." + strconv.FormatUint(rand.Uint64(), 36) + TempSuffix
+	f, err := Open(temp, os.O_WRONLY|os.O_EXCL)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err == nil && mode != FileMode {
+		err = f.Chmod(mode)
+	}
+	if err == nil && durably {
+		err = f.Sync()
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+	}
+	return err
+}

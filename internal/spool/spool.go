@@ -1,0 +1,90 @@
+// Package spool is the queue between hooks and the worker: a folder with one
+// file an entry, renamed into place and deleted once the store has it. Entries
+// hold where a session is and none of what was said, and replaying one is harmless.
+package spool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+const suffix = ".entry"
+
+// Entry is what one hook saw.
+type Entry struct {
+	// Name is the entry's file name, which sorts by time. Add sets it.
+	Name       string
+	Time       time.Time
+	Moment     session.Moment
+	Session    session.Key
+	Transcript string
+	Dir        string
+	Branch     string
+	Head       string
+}
+
+// Add puts an entry in the spool. It is written as a URL query, since the first
+// use of encoding/json would cost a hook more than the write does.
+func Add(home config.Home, e Entry) error {
+	fields := url.Values{
+		"time": {e.Time.UTC().Format(time.RFC3339Nano)}, "moment": {string(e.Moment)},
+		"agent": {e.Session.Agent}, "session": {e.Session.ID}, "transcript": {e.Transcript},
+		"dir": {e.Dir}, "branch": {e.Branch}, "head": {e.Head},
+	}
+	for _, values := range fields {
+		values[0] = redact.Text(values[0])
+	}
+	name := fmt.Sprintf("%019d-%d%s", e.Time.UnixNano(), os.Getpid(), suffix)
+	return safefile.Write(filepath.Join(home.Spool(), name), []byte(fields.Encode()))
+}
+
+// List returns the waiting entries, oldest first. One that a power cut left
+// empty has only its name.
+func List(home config.Home) ([]Entry, error) {
+	files, err := os.ReadDir(home.Spool())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var entries []Entry
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), suffix) {
+			continue
+		}
+		data, err := os.ReadFile(filepath.Join(home.Spool(), file.Name()))
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // the worker has just stored it
+		} else if err != nil {
+			return nil, err
+		}
+		fields, _ := url.ParseQuery(string(data))
+		at, _ := time.Parse(time.RFC3339Nano, fields.Get("time"))
+		entries = append(entries, Entry{
+			Name: file.Name(), Time: at, Moment: session.Moment(fields.Get("moment")),
+			Session:    session.Key{Agent: fields.Get("agent"), ID: fields.Get("session")},
+			Transcript: fields.Get("transcript"), Dir: fields.Get("dir"),
+			Branch: fields.Get("branch"), Head: fields.Get("head"),
+		})
+	}
+	return entries, nil
+}
+
+// Remove deletes entries that the store now has.
+func Remove(home config.Home, entries []Entry) error {
+	for _, e := range entries {
+		if err := os.Remove(filepath.Join(home.Spool(), e.Name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
