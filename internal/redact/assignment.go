@@ -28,15 +28,16 @@ func (k *keyword) match(s string, at int) secret {
 		return secret{}
 	}
 	hit := a.value.secret(s, a.name.kind)
-	if quote := s[a.name.end:skipChar(s, a.name.end, '"')]; a.link == linkColon && hit.start == start && all(a.value.text, isDigit) {
-		hit.quote = quote // a number in JSON
+	if a.link == linkColon && hit.start == start && isNumber(a.value.text) {
+		// In JSON the marker must be a string: quote it as the name is quoted.
+		hit.quote = s[a.name.end:skipChar(s, a.name.end, '"')]
 	}
 	return hit
 }
 
 func (a *assignment) holdsSecret(s string) bool {
 	v := a.value.text
-	if isPlaceholder(v) || isLocation(v) || !a.value.quoted && a.isExpression() {
+	if isPlaceholder(v) || isLocation(v) || !a.value.quoted && a.isExpression(s) {
 		return false
 	}
 	switch says := a.strength(); {
@@ -48,7 +49,7 @@ func (a *assignment) holdsSecret(s string) bool {
 		return a.isSpokenSecret(s)
 	case says == saysToken:
 		return looksLikeToken(v) || a.name.kind == "password" && looksLikePassword(v) ||
-			a.isSetting() && len(v) >= 8 && some(v, isLetter) && all(v, isBare) && !isOrdinaryWord(v)
+			a.isSetting(s) && len(v) >= 8 && some(v, isLetter) && all(v, isBare) && !isOrdinaryWord(v)
 	default:
 		return a.isLiteralPassword(s)
 	}
@@ -57,7 +58,8 @@ func (a *assignment) holdsSecret(s string) bool {
 // strength discounts the name where the link to the value is loose.
 func (a *assignment) strength() strength {
 	switch {
-	case a.link == linkComma && !a.value.quoted:
+	case a.link == linkComma && !a.value.quoted,
+		a.link == linkSpace && a.name.before == '=': // this name is itself a value
 		return saysNothing
 	case a.link == linkComma, a.link == linkSpace && !a.name.isFlag() && a.name.kind != "password":
 		return min(a.name.strength, saysMaybe)
@@ -66,18 +68,37 @@ func (a *assignment) strength() strength {
 }
 
 // isSetting reports whether this is a flag or an environment variable, whose
-// bare words are data.
-func (a *assignment) isSetting() bool {
-	return a.name.isFlag() || a.name.isVariable() && (a.link == linkTight || a.link == linkColon || a.value.quoted)
+// words are data.
+func (a *assignment) isSetting(s string) bool {
+	switch {
+	case a.name.isFlag():
+		return true
+	case !a.name.isVariable():
+		return false
+	case a.link == linkColon: // and not a constant with its description
+		return a.value.quoted || a.endsLine(s)
+	case a.link == linkAssign: // and not a constant that holds a field's name
+		return a.value.quoted && !isPhrase(a.value.text)
+	}
+	return a.link == linkTight
 }
 
 // isExpression reports whether a bare value is program text.
-func (a *assignment) isExpression() bool {
+func (a *assignment) isExpression(s string) bool {
 	v := a.value.text
-	if a.isSetting() && a.link == linkTight && some(v, isDigit) {
+	switch {
+	case a.link == linkTight && a.isSetting(s) && some(v, isDigit):
 		return false
+	case isCode(v), v == a.name.text, a.link == linkSpace && isOneOf(v[0], "-*"):
+		return true
+	case !all(v, isWord) || a.name.isFlag():
+		return false
+	case a.link == linkAssign && (isPhrase(v) || strings.HasPrefix(v, "0x") && len(v) < 16):
+		return true
 	}
-	return isCode(v) || a.link == linkAssign && isPhrase(v) && all(v, isWord) || a.link == linkSpace && v[0] == '-'
+	// What is left is a variable such as oauth2Token, where code would have one.
+	inCode := isOneOf(byteAt(s, a.value.end()), ",;)}") || a.link == linkAssign && a.name.kind != "password"
+	return inCode && a.link != linkProse && isAboutSecrets(v) && switches(v)*4 < len(v)
 }
 
 // isSpokenSecret is strict, because most sentences about a password do not give it.
@@ -98,23 +119,34 @@ func (a *assignment) isLiteralPassword(s string) bool {
 	case len(v) < 4 || isOrdinaryWord(v):
 		return false
 	case strings.Contains(v, " "):
-		return !isAboutSecrets(v) && (a.isSetting() || !isUpper(v[0]) || some(v, isDigit))
-	case looksLikePassword(v) || looksGenerated(v):
+		isLabel := isAboutSecrets(v) || isUpper(v[0]) && !some(v, isDigit)
+		return !isLabel || a.link == linkTight && a.isSetting(s)
+	case looksLikePassword(v) || looksGenerated(v) || isNumber(v):
 		return true
 	case a.link == linkSpace:
 		// "the --password flag takes…" is a sentence.
 		return a.value.quoted || a.endsLine(s) || byteAt(s, skipBlanks(s, a.value.end())) == '-'
-	case a.isSetting():
+	case a.isSetting(s):
 		return true
 	case a.value.quoted:
 		return !isPhrase(v) || !isAboutSecrets(v)
 	}
-	// A bare word is a password in a config file or a query string. In code it is
-	// a variable or a type, with a capital or a telling name, or with more to follow.
-	if isAboutSecrets(v) && !all(v, isLower) || all(v, isLetter) && !all(v, isLower) {
+	return a.isWordInConfig(s)
+}
+
+// isWordInConfig tells a bare word in a config file or a query string from a
+// variable or a type, which has a capital, a telling name or more code after it.
+func (a *assignment) isWordInConfig(s string) bool {
+	v := a.value.text
+	switch {
+	case !all(v, isLower) && (all(v, isLetter) || isAboutSecrets(v)):
 		return false
+	case a.link == linkTight:
+		return !isOneOf(byteAt(s, a.value.end()), ",)")
+	case a.link == linkAssign:
+		return a.endsLine(s) && !isOneOf(a.name.before, ".[") && !isAboutSecrets(v)
 	}
-	return a.endsLine(s) || a.link == linkTight && !isOneOf(byteAt(s, a.value.end()), ",)")
+	return a.endsLine(s)
 }
 
 func (a *assignment) endsLine(s string) bool {

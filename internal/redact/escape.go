@@ -98,6 +98,15 @@ func startsWord(s string, i int) bool {
 	return false
 }
 
+// wordStart is peekBack, leaving out the tail of an escape such as \n.
+func wordStart(s string, end int, class func(byte) bool) int {
+	start := peekBack(s, end, class)
+	if byteAt(s, start-1) == '\\' {
+		_, start = decodeAt(s, start-1)
+	}
+	return min(start, end)
+}
+
 // endsJSONString reports whether s[i] is a quote that ends a string in a JSON
 // document. No secret reaches across one.
 func endsJSONString(s string, i int) bool {

@@ -33,8 +33,8 @@ func isPlaceholder(v string) bool {
 // isMasked reports whether v is mostly xxxx or ****, or trails off.
 func isMasked(v string) bool {
 	masks := count(v, func(c byte) bool { return c == 'x' || c == 'X' || c == '*' })
-	return masks >= 3 && masks*2 > len(v) || strings.HasPrefix(v, "•") || strings.HasSuffix(v, "…") && len(v) < 16 ||
-		strings.HasSuffix(v, "...") && len(v) < 16
+	trailsOff := len(v) < 16 && (strings.HasSuffix(v, "…") || strings.HasSuffix(v, "..."))
+	return masks >= 3 && masks*2 > len(v) || strings.HasPrefix(v, "•") || trailsOff
 }
 
 // isTemplate knows $NAME, ${name}, {{name}}, <name>, %s, and our own markers.
@@ -46,17 +46,29 @@ func isTemplate(v string) bool {
 	rest := v[next:]
 	switch first {
 	case '$':
-		name := rest[:skip(rest, 0, isWord)]
-		return name == "" && isOneOf(byteAt(rest, 0), "{(\x00") || len(rest) == 1 ||
-			name != "" && !isDigit(name[0]) && (!some(name, isLower) && len(name) > 2 || !some(name, isDigit) && len(name) > 1)
+		return isShellVariable(rest)
 	case '<', '{', '[', '(':
-		return !looksGenerated(rest) || strings.HasPrefix(v, markerOpen) || strings.HasPrefix(v, privateMarker) || first == '{' && rest[0] == '{'
+		return !looksGenerated(rest) || strings.HasPrefix(v, "{{") ||
+			strings.HasPrefix(v, markerOpen) || strings.HasPrefix(v, privateMarker)
 	case '%':
 		return len(rest) <= 2 || isOneOf(rest[0], "({") || strings.HasSuffix(rest, "%")
 	case '+': // "password="+password+"&"
 		return strings.HasSuffix(rest, "+")
 	}
 	return strings.Contains(v, "${") || strings.Contains(v, "{{") || strings.HasPrefix(v, "&lt;")
+}
+
+// isShellVariable judges what follows a dollar sign, which also starts
+// passwords such as $ecret1.
+func isShellVariable(rest string) bool {
+	name := rest[:skip(rest, 0, isWord)]
+	switch {
+	case len(rest) <= 1 || isOneOf(rest[0], "{("):
+		return true
+	case len(name) < 2 || isDigit(name[0]):
+		return false
+	}
+	return !some(name, isDigit) || len(name) > 2 && !some(name, isLower)
 }
 
 // isLocation reports whether v says where a secret is kept.
@@ -66,12 +78,12 @@ func isLocation(v string) bool {
 		return true
 	}
 	// Base64 can start with a slash too.
-	return v[0] == '/' && !(all(v, isBase64) && isMixedCase(v) && count(v, isUpper)*5 >= len(v))
+	return v[0] == '/' && (!all(v, isBase64) || !hasRandomCase(v))
 }
 
 // isCode reports whether v is a call, an index, a field or a generic type.
 func isCode(v string) bool {
-	v = strings.TrimLeft(v, "&*!@:")
+	v = strings.TrimLeft(v, "&*!@:(")
 	end := skip(v, 0, func(c byte) bool { return isWord(c) || c == '.' })
 	head := v[:end]
 	if head == "" || isDigit(head[0]) {
@@ -85,13 +97,15 @@ func isCode(v string) bool {
 	case c == ':' && second == ':', c == '-' && second == '>', c == '?' && second == '.':
 		return true
 	}
-	return strings.Contains(head, ".") && isReference(head)
+	return strings.Contains(head, ".") && isOneOf(c, "\x00,;)]}?!+|&") && isReference(head)
 }
 
 // isReference reports whether each part of a dotted name could be an identifier.
 func isReference(dotted string) bool {
 	for part := range strings.SplitSeq(dotted, ".") {
-		if part == "" || isDigit(part[0]) || count(part, isDigit) > 2 || len(part) >= 12 && looksGenerated(part) {
+		generated := len(part) >= 8 && some(part, isDigit) && switches(part)*4 > len(part) ||
+			len(part) >= 20 && looksGenerated(part)
+		if part == "" || isDigit(part[0]) || generated {
 			return false
 		}
 	}

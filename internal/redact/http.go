@@ -18,9 +18,10 @@ func matchURLPassword(s string, at int) secret {
 	if port := peek(s, start, isDigit); port > start && isOneOf(byteAt(s, port), "/?#,)]") {
 		return secret{}
 	}
-	// Tokens serve as passwords here, and some outgrow the window.
-	rest := s[start:skipDecoded(clip(s, start, 16*window), start, isBare)]
-	rest, _, _ = strings.Cut(rest, "://")
+	// Tokens serve as passwords, and some outgrow the window. The next URL
+	// bounds the search instead.
+	rest, _, _ := strings.Cut(clip(s, start, 32*window)[start:], "://")
+	rest = rest[:skipDecoded(rest, 0, isBare)]
 	n := passwordLen(rest)
 	if n <= 0 || isPlaceholder(rest[:n]) || strings.HasPrefix(rest[n:], "@sha256:") {
 		return secret{}
@@ -32,7 +33,7 @@ func matchURLPassword(s string, at int) secret {
 // in their passwords unescaped.
 func passwordLen(rest string) int {
 	first := strings.IndexByte(rest, '@')
-	if first < 0 || strings.Contains(rest[:first], "/") && !some(rest[:first], isDigit) {
+	if first < 0 || strings.Contains(rest[:first], "/") && !looksLikeToken(rest[:first]) {
 		return 0
 	}
 	host, _, _ := strings.Cut(rest[first:], "/")

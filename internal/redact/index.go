@@ -67,23 +67,37 @@ func (x *index) addAnyCase(anchor string, match matcher) {
 	}
 }
 
-// next returns the first secret whose anchor is in s[from:].
-func (x *index) next(s string, from int) secret {
-	for at := x.candidate(s, from); at < len(s); at = x.candidate(s, at+1) {
-		hit := x.matchAt(s, at)
-		if !hit.found() {
-			continue
+// scan returns the secrets in s, in order and apart.
+func (x *index) scan(s string) []secret {
+	var secrets []secret
+	var last secret
+	for at := x.candidate(s, 0); at < len(s); at = x.candidate(s, at+1) {
+		if hit := x.matchAt(s, at); hit.found() {
+			secrets = merge(secrets, hit)
+			last = secrets[len(secrets)-1]
 		}
-		// A value found by its place may have a shape too, which names it
-		// better and may reach further, as a key block does.
-		if hit.start > at {
-			if shape := x.matchAt(s, hit.start); shape.found() && shape.start == hit.start {
-				hit.kind, hit.end = shape.kind, max(hit.end, shape.end)
-			}
+		// A secret's head may tell its kind, and its tail may be the start of
+		// another. Matching all through its middle would take quadratic time.
+		const head = 16
+		if at > last.start+head {
+			at = max(at, last.end-window)
 		}
-		return hit
 	}
-	return secret{}
+	return secrets
+}
+
+// merge adds hit, joined with the secrets that it overlaps. Of two that start
+// together the later names the kind, since its anchor is nearer to the value.
+func merge(secrets []secret, hit secret) []secret {
+	for n := len(secrets); n > 0 && hit.start < secrets[n-1].end; n-- {
+		earlier := secrets[n-1]
+		if earlier.start < hit.start {
+			hit.start, hit.kind, hit.quote = earlier.start, earlier.kind, earlier.quote
+		}
+		hit.end = max(hit.end, earlier.end)
+		secrets = secrets[:n-1]
+	}
+	return append(secrets, hit)
 }
 
 // candidate returns the next position that may hold an anchor, or len(s).
@@ -96,15 +110,11 @@ func (x *index) candidate(s string, from int) int {
 	return len(s)
 }
 
+// matchAt tries the rules of a candidate position.
 func (x *index) matchAt(s string, at int) secret {
-	if at+anchorLen > len(s) {
-		return secret{}
-	}
-	if slot := x.slots[slotAt(s, at)]; slot != 0 {
-		for _, match := range x.buckets[slot-1] {
-			if hit := match(s, at); hit.found() {
-				return hit
-			}
+	for _, match := range x.buckets[x.slots[slotAt(s, at)]-1] {
+		if hit := match(s, at); hit.found() {
+			return hit
 		}
 	}
 	return secret{}

@@ -7,15 +7,19 @@ func looksGenerated(v string) bool {
 	if isMasked(v) {
 		return false
 	}
-	digits, capitals, small := count(v, isDigit), count(v, isUpper), count(v, isLower)
 	switch {
-	case digits == 0:
-		// Even camelCase has fewer capitals than this.
-		return small >= len(v)/5 && capitals*10 >= len(v)*3 && longestRun(v, isLetter) >= 12
-	case capitals+small == 0:
+	case !some(v, isDigit):
+		return hasRandomCase(v) && longestRun(v, isLetter) >= 12
+	case !some(v, isLetter):
 		return false
 	}
 	return longestRun(v, isAlnum) >= 20 || switches(v)*6 >= len(v)
+}
+
+// hasRandomCase reports whether v mixes in more capitals than camelCase does.
+func hasRandomCase(v string) bool {
+	capitals, small := count(v, isUpper), count(v, isLower)
+	return capitals*10 >= (capitals+small)*3 && small*8 > capitals
 }
 
 // switches counts the changes between digits and letters, and up to capitals.
@@ -39,13 +43,17 @@ func longestRun(v string, class func(byte) bool) int {
 	return longest
 }
 
+func isNumber(v string) bool {
+	return some(v, isDigit) && all(v, func(c byte) bool { return isDigit(c) || isOneOf(c, "+-.eE") })
+}
+
 func isMixedCase(v string) bool { return some(v, isUpper) && some(v, isLower) }
 
 func looksLikeToken(v string) bool {
 	if len(v) < 6 || !all(v, isBare) {
 		return false
 	}
-	return some(v, isDigit) && some(v, isLetter) || looksGenerated(v) ||
+	return some(v, isDigit) && some(v, isLetter) || len(v) >= 12 && hasRandomCase(v) && !isAboutSecrets(v) ||
 		len(v) >= 20 && (all(v, isLower) || all(v, isDigit))
 }
 
@@ -61,5 +69,5 @@ func looksLikePassword(v string) bool {
 // isPhrase reports whether v is words joined by separators: your-key-here.
 func isPhrase(v string) bool {
 	return strings.ContainsAny(v, "-_./") && longestRun(v, isAlnum) < 16 &&
-		count(v, isDigit) <= 4 && switches(v)*8 < len(v)
+		count(v, isDigit) <= 4 && switches(v)*8 < len(v) && !hasRandomCase(v)
 }

@@ -35,7 +35,7 @@ var keywords = []keyword{
 var (
 	// Most keys open a map, not a door. These words mark the other sort.
 	keyQualifiers = []string{
-		"api", "secret", "private", "access", "account", "auth", "app", "admin", "client", "consumer",
+		"api", "private", "access", "account", "auth", "app", "admin", "client", "consumer",
 		"encryption", "signing", "master", "license", "service", "subscription", "shared", "hmac",
 	}
 	// After these words a token or key is a cursor, or is meant to be seen.
@@ -54,6 +54,7 @@ var (
 type name struct {
 	text     string
 	end      int
+	before   byte
 	kind     string
 	strength strength
 }
@@ -69,15 +70,15 @@ func (k *keyword) nameAround(s string, at int) name {
 	if !hasPrefixFold(s[at:], k.word) || !endsWord(s, after) {
 		return name{}
 	}
-	start, end := peekBack(s, at, isSlug), peek(s, after, isSlug)
-	if start < at && byteAt(s, start-1) == '\\' {
-		start++ // the n of \n
-	}
+	start, end := wordStart(s, at, isSlug), peek(s, after, isSlug)
 	if hasSuffixFold(s[:start], markerOpen) {
 		return name{}
 	}
-	n := name{text: s[start:end], end: end, kind: k.kind, strength: k.strength}
+	n := name{text: s[start:end], end: end, before: byteAt(s, start-1), kind: k.kind, strength: k.strength}
 	qualifier := lastWord(s[start:at])
+	if n.before == ' ' && start == at && k.word == "key" { // "my API key"
+		qualifier = s[wordStart(s, at-1, isLetter) : at-1]
+	}
 	switch {
 	case listed(qualifier, harmlessQualifiers):
 		return name{}
@@ -101,6 +102,8 @@ func keyKind(n name, qualifier string) (kind string, says strength) {
 		return "aws-secret-key", saysToken
 	case n.text == "AccountKey", n.text == "SharedAccessKey":
 		return "azure-key", saysToken
+	case hasPrefixFold(qualifier, "secret"):
+		return "secret", saysToken
 	case listed(qualifier, keyQualifiers):
 		return "api-key", saysToken
 	case qualifier != "" && n.isVariable():

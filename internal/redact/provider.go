@@ -109,7 +109,10 @@ func isTokenBody(prefix, body string, startsWord bool) bool {
 		// prefix that has no separator.
 		return len(prefix) > shortPrefix && !all(prefix, isBase64) && isMixedCase(body) && looksGenerated(body)
 	case len(prefix) <= shortPrefix:
-		return looksGenerated(body) && !(strings.Count(body, ".") > 1 && isReference(body))
+		if isMasked(body) || strings.Contains(body, ".") && isReference(body) {
+			return false
+		}
+		return looksGenerated(body) || longestRun(body, isAlnum) >= 30
 	default:
 		return !isMasked(body) && !isPhrase(body)
 	}

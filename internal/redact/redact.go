@@ -53,20 +53,19 @@ type secret struct {
 func (x secret) found() bool { return x.end > x.start }
 
 func hideSecrets(s string) string {
+	secrets := anchors().scan(s)
+	if len(secrets) == 0 {
+		return s
+	}
 	var out strings.Builder
-	index, copied := anchors(), 0
-	for x := index.next(s, 0); x.found(); x = index.next(s, x.end) {
+	out.Grow(len(s))
+	copied := 0
+	for _, x := range secrets {
 		// Never strand the first half of an escape in front of the marker.
 		start := max(copied, x.start-backslashesBefore(s, x.start)%2)
-		if copied == 0 {
-			out.Grow(len(s))
-		}
 		out.WriteString(s[copied:start])
 		out.WriteString(x.quote + markerOpen + x.kind + "]" + x.quote)
 		copied = x.end
-	}
-	if copied == 0 {
-		return s
 	}
 	out.WriteString(s[copied:])
 	return out.String()

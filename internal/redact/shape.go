@@ -59,14 +59,11 @@ func matchAWSKeyID(s string, at int) secret {
 	// The secret key has no prefix, but it often follows its id, as in the
 	// CSV file that the console hands out.
 	key := peek(s, end, func(c byte) bool { return isOneOf(c, ",: \t") })
-	if keyEnd := peek(s, key, isBase64); isAWSSecretKey(s[key:keyEnd]) {
+	keyEnd := peek(s, key, func(c byte) bool { return isBase64(c) && c != '=' })
+	if keyEnd-key == 40 && isMixedCase(s[key:keyEnd]) {
 		return secret{start: at, end: keyEnd, kind: "aws-secret-key"}
 	}
 	return secret{start: at, end: end, kind: "aws-key-id"}
-}
-
-func isAWSSecretKey(v string) bool {
-	return len(v) == 40 && !strings.Contains(v, "=") && isMixedCase(v)
 }
 
 // matchTelegramToken matches BOTID:AA…, which also follows "/bot" in API URLs.
@@ -74,10 +71,7 @@ func matchTelegramToken(s string, colon int) secret {
 	if !strings.HasPrefix(s[colon:], ":AA") {
 		return secret{}
 	}
-	id := peekBack(s, colon, isDigit)
-	if byteAt(s, id-1) == 'u' && byteAt(s, id-2) == '\\' {
-		id += len("0000") // those digits end an escape
-	}
+	id := max(peekBack(s, colon, isDigit), wordStart(s, colon, isAlnum))
 	body := s[colon+1 : peek(s, colon+1, isSlug)]
 	if colon-id < 6 || len(body) < 28 || isMasked(body) {
 		return secret{}

@@ -32,6 +32,9 @@ func readValue(s string, at int) value {
 	if end, ok := closingQuote(s, start, quote, backslashesBefore(s, start-1)); ok {
 		return value{text: s[start:end], start: start, quoted: true}
 	}
+	if byteAt(s, start) == '+' { // "PWD="+dir
+		return value{}
+	}
 	return readBare(s, start)
 }
 
@@ -75,15 +78,16 @@ func isBare(c byte) bool { return c > ' ' && !isQuote(c) }
 // bareEnd returns the end of a value without quotes. Passwords hold punctuation,
 // so a mark ends one only where it starts the next field or closes the sentence.
 func bareEnd(s string, start int) int {
-	end := start
+	end, bracket := start, false
 	for i := start; i < len(s); {
 		c, next := decodeAt(s, i)
 		if !isBare(c) || startsNextField(s, c, next) {
 			break
 		}
-		if i = next; !isOneOf(c, `.,;:)]}\`) {
+		if i = next; !isOneOf(c, `.,;:)]}\`) || c == ']' && bracket {
 			end = i
 		}
+		bracket = c == '[' || bracket && c != ']'
 	}
 	return end
 }
