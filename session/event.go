@@ -1,6 +1,9 @@
 package session
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Event is one thing that was said or done.
 type Event struct {
@@ -139,3 +142,21 @@ const (
 	TurnEnded Moment = "turn"
 	Ended     Moment = "end"
 )
+
+// Searchable returns the text by which the event is found. The bodies of files
+// that were merely read are left out, and so are scripts, whose calls are events too.
+func (e Event) Searchable() string {
+	if e.Tool == nil {
+		return e.Text
+	}
+	if e.Tool.Action == Script || e.Kind == Result && e.Tool.Action == Read {
+		return ""
+	}
+	parts := append([]string{e.Text}, e.Tool.Files...)
+	if e.Tool.Action != Read && e.Tool.Action != Run && e.Kind != Result {
+		for _, arg := range e.Tool.Args {
+			parts = append(parts, arg.Value)
+		}
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
+}

@@ -6,9 +6,11 @@ import "time"
 type Work struct {
 	Key
 	Place
-	Began  time.Time `json:"began,omitzero"`
-	Ended  time.Time `json:"ended,omitzero"`
-	Weight Weight    `json:"weight"`
+	Began time.Time `json:"began,omitzero"`
+	Ended time.Time `json:"ended,omitzero"`
+	// Changed is the end of the last turn that edited or committed.
+	Changed time.Time `json:"changed,omitzero"`
+	Weight  Weight    `json:"weight"`
 	// Open is set until the session's end hook fires.
 	Open bool `json:"open,omitempty"`
 	// CutOff is set when the last request never got its reply.

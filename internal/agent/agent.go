@@ -37,6 +37,8 @@ type Batch struct {
 	Cursor []byte
 	// Skipped counts the lines that were damaged, or of an unknown kind.
 	Skipped int
+	// Warning tells of something that was read, but not as it was meant.
+	Warning string
 }
 
 // Part is what a batch holds of one session.

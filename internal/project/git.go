@@ -12,15 +12,12 @@ import (
 
 const quickGit = 200 * time.Millisecond
 
-// Git runs git in the worktree with input on its stdin, and returns its stdout.
+// Git runs git in the worktree, and returns its stdout.
 // It takes no lock, fetches nothing and starts none of the repository's helpers.
-func (p Project) Git(ctx context.Context, input string, args ...string) (string, error) {
+func (p Project) Git(ctx context.Context, args ...string) (string, error) {
 	options := []string{"-C", p.Root, "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
-	if input != "" {
-		cmd.Stdin = strings.NewReader(input)
-	}
 	cmd.WaitDelay = 20 * time.Millisecond
 	out, err := cmd.Output()
 	if err != nil {

@@ -118,6 +118,6 @@ func (p Project) ref(name string) string {
 func (p Project) askGit(args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), quickGit)
 	defer cancel()
-	out, _ := p.Git(ctx, "", args...)
+	out, _ := p.Git(ctx, args...)
 	return strings.TrimSpace(out)
 }

@@ -5,6 +5,7 @@ package generic
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -70,6 +71,9 @@ func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 	event, known := eventOf(m)
 	if !known || !m.complete() {
 		return false
+	}
+	if stamp := m.field("time"); stamp != "" && event.Time.IsZero() {
+		batch.Warning = fmt.Sprintf("the time %.40q is unreadable or ambiguous, so a nearby time stands in; write it as 2026-01-31T09:30:00Z", stamp)
 	}
 	id := m.field("session")
 	content := id + "\n" + string(event.Kind) + "\n" + event.Text

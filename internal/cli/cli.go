@@ -1,0 +1,139 @@
+// Package cli is baton's command line. Each command parses, calls and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/hook"
+	"github.com/baton/baton/internal/worker"
+)
+
+// Exit codes.
+const (
+	exitOK = iota
+	exitFailed
+	exitWrongCall
+)
+
+// wrongCallError is a mistake in the arguments.
+type wrongCallError struct{ error }
+
+// errReported makes a command fail when it has already said why.
+var errReported = errors.New("reported")
+
+// Main runs baton and returns its exit code.
+func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Hooks run on every turn and must never fail, so they skip all that follows.
+	if len(args) > 1 && args[0] == "hook" && args[1] != "--help" && args[1] != "-h" {
+		hook.Main(args[1:], getenv, stdin, stdout, stderr)
+		return exitOK
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	// The first Ctrl-C asks; the second kills.
+	context.AfterFunc(ctx, stop)
+
+	a := &app{getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	_, wrongCall := errors.AsType[wrongCallError](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errReported):
+		return exitFailed
+	case wrongCall || !a.started:
+		a.warnf("%v\nSee: %s --help", err, cmd.CommandPath())
+		return exitWrongCall
+	default:
+		a.warnf("%v", err)
+		return exitFailed
+	}
+}
+
+// app is what commands share.
+type app struct {
+	getenv         func(string) string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	// started is set once the arguments have been accepted.
+	started bool
+	env     config.Env
+	json    bool
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "baton",
+		Short: "Memory for AI agents: each session starts where the last one stopped",
+		Long: `baton reads the transcripts that your agents already write, keeps them, and hands
+each new session a short, true account of where the work stands.
+
+Start with: baton init`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Every day", []*cobra.Command{a.handoffCommand(), a.searchCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
+		{"Setting up", []*cobra.Command{
+			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
+		}},
+		{"The history", []*cobra.Command{a.importCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.AddCommand(a.versionCommand(), a.hookCommand(), a.workerCommand())
+	return root
+}
+
+// run adapts a command's body, which may rely on a.env.
+func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		a.started = true
+		if a.env, err = config.NewEnv(a.getenv); err != nil {
+			return err
+		}
+		return body(cmd.Context(), args)
+	}
+}
+
+func wrongCall(format string, args ...any) error { return wrongCallError{fmt.Errorf(format, args...)} }
+
+// hookCommand is only the help for hooks: Main has taken the real calls.
+func (a *app) hookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook AGENT [--home DIR]",
+		Short: "Take a hook's payload on stdin (agents call this)",
+		Run:   func(cmd *cobra.Command, _ []string) { a.warnf("the call is: %s", cmd.UseLine()) },
+	}
+}
+
+func (a *app) workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    worker.Command,
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE:   a.run(func(ctx context.Context, _ []string) error { return worker.Run(ctx, a.env) }),
+	}
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/setup"
+	"github.com/baton/baton/internal/worker"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that capture works, and say how to mend it",
+		Long:  "Check that capture works for each agent, and say how to mend it. It exits with 1 if\nit finds a problem.",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			_ = worker.CatchUp(ctx, a.env, patience) // Examine finds the cause of any failure
+			health := setup.Examine(ctx, a.env)
+			if err := a.print(health, healthText(health, time.Now())); err != nil || health.OK {
+				return err
+			}
+			return errReported
+		}),
+	}
+}
+
+func healthText(h setup.Health, now time.Time) string {
+	var text strings.Builder
+	list := func(problems []agent.Problem) {
+		for _, p := range problems {
+			fmt.Fprintf(&text, "  Problem: %s\n  To mend: %s\n", p.What, p.Fix)
+		}
+	}
+	fmt.Fprintf(&text, "History: %s\n", h.Home)
+	if h.Paused {
+		text.WriteString("  Capture is paused. To start it again: baton resume\n")
+	}
+	if len(h.Only) > 0 {
+		fmt.Fprintf(&text, "  Limited to: %s\n", strings.Join(h.Only, ", "))
+	}
+	list(h.Problems)
+	for _, a := range h.Agents {
+		switch {
+		case !a.Present:
+			fmt.Fprintf(&text, "%s: not found\n", a.Agent)
+			continue
+		case !a.Works:
+			fmt.Fprintf(&text, "%s: capture is not working\n", a.Agent)
+		case a.LastHook.IsZero():
+			fmt.Fprintf(&text, "%s: connected; no hook has fired yet\n", a.Agent)
+		default:
+			fmt.Fprintf(&text, "%s: capture works\n", a.Agent)
+		}
+		if !a.LastHook.IsZero() {
+			fmt.Fprintf(&text, "  Last hook: %s\n", handoff.Age(a.LastHook, now))
+		}
+		if !a.LastRead.IsZero() {
+			fmt.Fprintf(&text, "  Last capture: %s (%s, %s skipped)\n", handoff.Age(a.LastRead, now),
+				handoff.Count(a.Transcripts, "transcript"), handoff.Count(a.SkippedLines, "line"))
+		}
+		list(a.Problems)
+	}
+	return text.String()
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/worker"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "import [PATH…]",
+		Short:   "Read transcripts into the history",
+		Long:    "Read transcripts into the history: the given files and folders, or with none, those of\nevery agent on this machine. What has been read before is not read again.",
+		Example: "  baton import\n  baton import chat.jsonl",
+		RunE: a.run(func(ctx context.Context, paths []string) error {
+			report, err := a.importPaths(ctx, paths)
+			if err != nil {
+				return err
+			}
+			if err := a.print(report, reportText(report)); err != nil {
+				return err
+			}
+			return errors.Join(report.Failures...)
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "has no effect: an import covers every project")
+	return cmd
+}
+
+func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, error) {
+	policy, err := config.LoadPolicy(a.env)
+	if err != nil {
+		return ingest.Report{}, err
+	}
+	_, dir, err := here()
+	if err != nil {
+		return ingest.Report{}, err
+	}
+	job := worker.Import{Policy: policy, Dir: dir}
+	var failures []error
+	for _, path := range paths {
+		files, err := ingest.Detect(path)
+		if job.Files = append(job.Files, files...); err != nil {
+			failures = append(failures, err)
+		}
+	}
+	if len(paths) == 0 {
+		job.Files = ingest.Discover(a.env)
+	} else if len(job.Files) == 0 {
+		return ingest.Report{}, errors.Join(failures...)
+	}
+	var finish func()
+	job.Progress, finish = a.progressBar()
+	report, err := job.Do(ctx, a.env)
+	finish()
+	for _, warning := range report.Warnings {
+		a.warnf("%s", warning)
+	}
+	report.Failures = append(failures, report.Failures...)
+	return report, err
+}
+
+func reportText(r ingest.Report) string {
+	text := "Nothing new to import.\n"
+	if r.Events > 0 {
+		text = fmt.Sprintf("Imported %s from %s", handoff.Count(r.Events, "event"), handoff.Count(r.Sessions, "session"))
+		if r.Subagents > 0 {
+			text += " and " + handoff.Count(r.Subagents, "subagent")
+		}
+		text += ".\n"
+	}
+	if r.Skipped > 0 {
+		text += fmt.Sprintf("Skipped %s: damaged, or of an unknown kind.\n", handoff.Count(r.Skipped, "line"))
+	}
+	if r.Withheld > 0 {
+		text += fmt.Sprintf("Left out %s: excluded, outside the chosen repositories, or from while capture was off.\n", handoff.Count(r.Withheld, "event"))
+	}
+	return text
+}

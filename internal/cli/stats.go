@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/store"
+)
+
+type stats struct {
+	Sessions int                `json:"sessions"`
+	Events   int                `json:"events"`
+	Agents   []store.AgentStats `json:"agents"`
+	// StoreBytes is the size of the whole store, whatever the scope.
+	StoreBytes int64 `json:"store_bytes"`
+}
+
+func (a *app) statsCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Count what is stored",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) (err error) {
+				var s stats
+				if s.Agents, err = r.Stats(ctx, scope); err != nil {
+					return err
+				}
+				if info, err := os.Stat(a.env.Home.Database()); err == nil {
+					s.StoreBytes = info.Size()
+				}
+				var text strings.Builder
+				table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+				fmt.Fprintln(table, "agent\tsessions\tsubagents\tevents\tsnapshots\tarchive\tlatest")
+				for _, agent := range s.Agents {
+					s.Sessions, s.Events = s.Sessions+agent.Sessions, s.Events+agent.Events
+					fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\t%s\n", agent.Agent, agent.Sessions, agent.Subagents,
+						agent.Events, agent.Snapshots, size(agent.ArchiveBytes), handoff.Age(agent.Latest, time.Now()))
+				}
+				if err := table.Flush(); err != nil {
+					return err
+				}
+				fmt.Fprintf(&text, "The whole store is %s, in %s\n", size(s.StoreBytes), a.env.Home)
+				return a.print(s, text.String())
+			})
+		}),
+	}
+	allFlag(cmd, &all)
+	return cmd
+}

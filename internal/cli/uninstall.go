@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/setup"
+	"github.com/baton/baton/internal/worker"
+)
+
+func (a *app) uninstallCommand() *cobra.Command {
+	var f editFlags
+	var purge bool
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take baton's hooks out of your agents",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			plan := setup.Disconnect(a.env)
+			if len(plan.Edits) == 0 {
+				a.sayf("No hooks of baton's were found.\n")
+			}
+			result := a.showPlan(plan)
+			if f.dryRun {
+				return errors.Join(append(plan.Failures, a.print(result, "\nThis was a dry run: nothing was changed.\n"))...)
+			}
+			// Taking the hooks out loses nothing, so only a purge is asked about.
+			if err := a.confirm(fmt.Sprintf("Delete the history in %s for good?", a.env.Home), f.yes || !purge); err != nil {
+				return err
+			}
+			if err := plan.Apply(time.Now()); err != nil {
+				return err
+			}
+			text := fmt.Sprintf("\nThe history is kept in %s. To delete it: baton uninstall --purge\n", a.env.Home)
+			if purge {
+				// Waiting for the lock lets a running worker finish, which would otherwise write again.
+				if err := errors.Join(worker.Locked(ctx, a.env.Home, func() error { return nil }), setup.Purge(a.env)); err != nil {
+					return err
+				}
+				text = "\nThe history is deleted. The agents' own transcripts are untouched.\n"
+			}
+			result.Applied = true
+			return errors.Join(append(plan.Failures, a.print(result, text))...)
+		}),
+	}
+	f.register(cmd)
+	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the history and baton's settings")
+	return cmd
+}
+
+func (a *app) pauseCommand() *cobra.Command {
+	return a.switchCommand("pause", "Stop capturing until baton resume", true,
+		"Capture is paused. What is said from now on is never stored, not even by a later import.\n")
+}
+
+func (a *app) resumeCommand() *cobra.Command {
+	return a.switchCommand("resume", "Start capturing again", false, "Capture is on.\n")
+}
+
+func (a *app) switchCommand(name, short string, paused bool, text string) *cobra.Command {
+	return &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			pauses, err := config.Pauses(a.env.Home)
+			if err == nil {
+				err = pauses.Switch(paused, time.Now())
+			}
+			if err != nil {
+				return err
+			}
+			return a.print(struct {
+				Paused bool `json:"paused"`
+			}{paused}, text)
+		}),
+	}
+}

@@ -1,0 +1,283 @@
+package digest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/shell"
+	"github.com/baton/baton/session"
+)
+
+// outputRead is how much of each end of a command's output is looked at.
+const outputRead = 16000
+
+// run is a script that has ended.
+type run struct {
+	place   session.Place
+	output  string
+	outcome session.Outcome
+	// commits are those that the output reports and no command has claimed yet.
+	commits []step
+	alone   bool
+}
+
+// stepsOf returns what a finished script did, as far as it and its output show.
+func stepsOf(call pending, output string, outcome session.Outcome) []step {
+	if len(output) > 2*outputRead {
+		output = prose.Head(output, outputRead) + "\n" + prose.Tail(output, outputRead)
+	}
+	commands := shell.Parse(call.Command)
+	r := run{place: call.Place, output: output, outcome: outcome, alone: len(commands) == 1}
+	var steps []step
+	var checks []shell.Command
+	for _, c := range commands {
+		switch {
+		case c.Name == "cd" && len(c.Args) > 0:
+			r.place.Dir = r.folder(c.Args[0])
+		case r.isElsewhere(r.place.Dir):
+		case c.Name == "git":
+			steps = append(steps, r.git(c)...)
+		case c.Name == "gh", c.Name == "glab":
+			steps = append(steps, r.pullRequest(c.Sub())...)
+		case isCheck(c):
+			checks = append(checks, c)
+		case outcome != session.Failed:
+			steps = append(steps, r.fileChanges(c)...)
+		}
+	}
+	if outcome == session.Succeeded {
+		steps = append(steps, editOf(call.Place, call.Files)...)
+	}
+	if len(checks) > 0 {
+		// Checks come before a commit in the same script, and after its edits.
+		firstCommit := slices.IndexFunc(steps, func(s step) bool { return s.Kind != edited })
+		if firstCommit < 0 {
+			firstCommit = len(steps)
+		}
+		return slices.Insert(steps, firstCommit, r.verdict(checks, commands[len(commands)-1])...)
+	}
+	if outcome != session.Failed {
+		return steps
+	}
+	if line := errorLine(output); line != "" {
+		steps = append(steps, step{Kind: errored, Text: prose.Clip(call.Command, commandShown), Detail: line})
+	}
+	return steps
+}
+
+const commandShown = 80
+
+func (r *run) folder(target string) string {
+	if target = strings.ReplaceAll(target, `\`, "/"); isOutside(target) || strings.HasPrefix(target, "$") {
+		return target
+	}
+	return path.Join(r.place.Dir, target)
+}
+
+// isElsewhere reports whether dir is known to be outside the session's worktree.
+func (r *run) isElsewhere(dir string) bool {
+	return r.place.Root != "" && isOutside(relative(r.place, dir))
+}
+
+// fileChanges knows the usual ways to change files from the shell.
+func (r *run) fileChanges(c shell.Command) []step {
+	operands := c.Operands()
+	switch c.Name {
+	case "cat", "echo", "printf":
+		return editOf(r.place, c.Writes)
+	case "tee", "touch":
+		return editOf(r.place, operands)
+	case "sed", "perl":
+		if c.Has("-i", "--in-place", "-i.bak") && len(operands) > 1 {
+			return editOf(r.place, slices.DeleteFunc(operands[1:], isExpression))
+		}
+	case "go", "cargo", "npm", "pnpm", "yarn", "uv", "poetry":
+		adds := len(operands) > 1 && (operands[0] == "add" || operands[0] == "get" || c.Name == "npm" && operands[0] == "install")
+		if adds && !c.Has("-g", "--global") {
+			return editOf(r.place, []string{manifestOf(c.Name)})
+		}
+	}
+	return nil
+}
+
+func isExpression(operand string) bool {
+	return strings.ContainsAny(operand, `|\^#;{ `) || strings.HasPrefix(operand, "s/") || strings.HasPrefix(operand, "/") && strings.HasSuffix(operand, "/d")
+}
+
+func manifestOf(tool string) string {
+	switch tool {
+	case "go":
+		return "go.mod"
+	case "cargo":
+		return "Cargo.toml"
+	case "uv", "poetry":
+		return "pyproject.toml"
+	}
+	return "package.json"
+}
+
+func (r *run) git(whole shell.Command) []step {
+	inner := *r
+	if len(whole.Args) > 1 && whole.Args[0] == "-C" {
+		if inner.place.Dir = r.folder(whole.Args[1]); r.isElsewhere(inner.place.Dir) {
+			return nil
+		}
+	}
+	c := whole.Sub("-C", "-c")
+	switch c.Name {
+	case "commit":
+		return r.commit(c)
+	case "add":
+		return []step{{Kind: staged, Files: inner.paths(c, c.Has("-A", "-u", "--all"))}}
+	case "push":
+		refused := r.says("[rejected]", "[remote rejected]", "fatal: ", "error: failed to push")
+		if !refused && !c.Has("--dry-run", "-n", "--delete", "-d", "--tags") && (r.outcome != session.Failed || r.says(" -> ")) {
+			return []step{{Kind: pushed}}
+		}
+	case "status":
+		if r.says("working tree clean") || r.alone && r.outcome == session.Succeeded && r.isSilent() && len(c.Operands()) == 0 {
+			return []step{{Kind: clean}}
+		}
+	default:
+		if r.outcome != session.Failed || r.says("Switched to a new branch") {
+			return inner.worktreeChanges(c)
+		}
+	}
+	return nil
+}
+
+func (r *run) worktreeChanges(c shell.Command) []step {
+	switch c.Name {
+	case "checkout", "switch", "restore":
+		if names := c.Values("-b", "-B", "-c", "-C"); len(names) > 0 {
+			return []step{{Kind: branched, Branch: names[0]}}
+		}
+		if c.Name != "switch" && !c.Has("--staged") {
+			return []step{{Kind: reverted, Files: r.paths(c, false)}}
+		}
+	case "reset":
+		if c.Has("--hard") {
+			return []step{{Kind: reverted, Files: []string{"."}}}
+		}
+	case "mv", "rm":
+		files := r.paths(c, false)
+		return append(editOf(r.place, c.Operands()), step{Kind: staged, Files: files})
+	}
+	return nil
+}
+
+func (r *run) paths(c shell.Command, everything bool) []string {
+	if everything {
+		return []string{"."}
+	}
+	var files []string
+	for _, operand := range c.Operands() {
+		if before, _, pattern := strings.Cut(operand, "*"); pattern {
+			operand = path.Dir(before + "x")
+		}
+		files = append(files, relative(r.place, operand))
+	}
+	return files
+}
+
+func (r *run) commit(c shell.Command) []step {
+	if r.commits == nil {
+		r.commits = reportedCommits(r.output)
+	}
+	message := cmp.Or(strings.Join(c.Values("-m", "--message"), "\n\n"), c.Input)
+	subject, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	made := step{Kind: committed}
+	switch {
+	case len(r.commits) > 0:
+		made, r.commits = r.commits[0], r.commits[1:]
+	case c.Has("--dry-run"), r.outcome != session.Succeeded, r.says("nothing to commit", "no changes added", "fatal: "):
+		return nil
+	case c.Piped && !r.says(" changed, ", " create mode "):
+		return nil
+	}
+	// The subject that the agent wrote comes first: git's echo of it is tool output.
+	if subject != "" && subject != "$" {
+		made.Text = subject
+	}
+	made.Text, made.Detail, made.Amends = prose.Clip(made.Text, 120), abridge(withoutTrailers(body), promptKept), c.Has("--amend")
+	if c.Has("-a", "--all") {
+		return []step{{Kind: staged, Files: []string{"."}}, made}
+	}
+	return []step{made}
+}
+
+// reportedCommits reads git's lines of the form "[main (root-commit) 1a2b3c4] Subject".
+func reportedCommits(output string) []step {
+	commits := []step{}
+	for line := range strings.Lines(output) {
+		inside, _, closed := strings.Cut(line, "] ")
+		words := strings.Fields(strings.TrimPrefix(inside, "["))
+		if !closed || !strings.HasPrefix(line, "[") || len(words) < 2 || len(words) > 3 || !isHash(words[len(words)-1]) {
+			continue
+		}
+		made := step{Kind: committed, Hash: words[len(words)-1]}
+		if words[1] != "HEAD" {
+			made.Branch = words[0]
+		}
+		commits = append(commits, made)
+	}
+	return commits
+}
+
+func isHash(word string) bool {
+	return len(word) >= shortHash && len(word) <= 64 && strings.Trim(word, "0123456789abcdef") == ""
+}
+
+func withoutTrailers(body string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(body) {
+		name, _, found := strings.Cut(line, ": ")
+		trailer := found && strings.Contains(name, "-") && !strings.Contains(name, " ")
+		if !trailer && !strings.Contains(line, "Generated with [") {
+			kept.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(kept.String())
+}
+
+func (r *run) pullRequest(c shell.Command) []step {
+	if c.Name != "pr" && c.Name != "mr" || r.outcome == session.Failed {
+		return nil
+	}
+	c = c.Sub()
+	body := abridge(withoutTrailers(cmp.Or(strings.Join(c.Values("--body", "-b", "--description"), ""), c.Input)), promptKept)
+	switch address := pullRequestAddress(r.output); {
+	case c.Name == "create" && address != "":
+		return []step{{Kind: pushed}, {Kind: proposed, Text: address, Detail: body}}
+	case c.Name == "edit" && body != "":
+		return []step{{Kind: proposed, Text: address, Detail: body, Amends: true}}
+	case c.Name == "merge" && !c.Has("--auto") && !c.Piped:
+		return []step{{Kind: merged}}
+	}
+	return nil
+}
+
+// pullRequestAddress finds a URL that ends in /pull/NUMBER and has no odd characters.
+func pullRequestAddress(output string) string {
+	for word := range strings.FieldsSeq(output) {
+		stem := strings.TrimRight(word, "0123456789")
+		plain := !strings.ContainsFunc(word, func(r rune) bool { return r > 'z' || strings.ContainsRune("\"'<>`?&=%\\", r) })
+		numbered := stem != word && (strings.HasSuffix(stem, "/pull/") || strings.HasSuffix(stem, "/merge_requests/"))
+		if strings.HasPrefix(word, "https://") && numbered && plain && len(word) < 160 {
+			return word
+		}
+	}
+	return ""
+}
+
+func (r *run) says(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(r.output, text) })
+}
+
+func (r *run) isSilent() bool {
+	output := strings.TrimSpace(r.output)
+	return output == "" || strings.HasSuffix(output, "completed with no output)")
+}

@@ -1,0 +1,108 @@
+package digest
+
+// The cues by which sentences are sorted. They are English; in other languages
+// a sentence is judged by where it stands alone.
+
+// In the agent's words.
+var (
+	reasonCues = []string{
+		"because", "since", "so that", "so it", "so the", "so we", "so they", "so there", "so a", "so no", "so nothing", "to avoid",
+		"to prevent", "to keep", "to match", "to protect", "to stay", "to make sure", "to ensure", "in order to", "due to",
+		"otherwise", "which means", "avoids", "prevents", "ensures", "safe for", "that way",
+	}
+	choiceCues = []string{
+		"instead of", "rather than", "decided", "decision", "chose", "chosen", "opted", "went with", "going with", "settled on",
+		"deliberately", "intentionally", "intentional", "on purpose", "by design", "in favor of", "in favour of", "trade off",
+		"tradeoff", "we keep", "we use", "we will", "we'll", "keep it as is", "push back", "not worth", "untouched",
+		"did not add", "didn't add", "left as is", "stays", "stay", "default", "defaults", "precedence", "switched to", "replaced",
+	}
+	causeCues = []string{
+		"root cause", "caused by", "the cause", "found the issue", "found the bug", "found the problem", "the issue was",
+		"the issue is", "the problem was", "the problem is", "the bug was", "the bug is", "turned out", "turns out", "culprit",
+		"was missing because", "the failure was", "failure was",
+	}
+	deadEndCues = []string{
+		"doesn't help", "didn't help", "does not help", "did not help", "didn't work", "did not work", "doesn't work",
+		"won't work", "no effect", "dead end", "ruled out", "abandoned", "made no difference", "did not fix", "didn't fix",
+	}
+	unverifiedCues = []string{
+		"haven't run", "haven't rerun", "have not run", "did not run", "didn't run", "did not rerun", "didn't rerun",
+		"haven't tested", "have not tested", "not tested", "untested", "not verified", "unverified", "haven't verified",
+		"could not run", "couldn't run", "could not fully", "couldn't verify", "could not verify", "unable to run",
+		"wasn't able to", "was not able to", "not been tried", "not been tested", "did not test", "didn't test",
+	}
+	openCues = []string{
+		"still open", "still need", "still needs", "still missing", "still fails", "still failing", "still broken", "still to",
+		"still points", "still not", "still has to", "still takes", "not yet", "yet to", "remains open", "remain open",
+		"open question", "undecided", "unresolved", "unclear", "not sure", "follow up", "todo", "blocked", "only partial",
+		"only partially", "are partial", "known issue", "needs a decision", "not fixed", "not implemented", "tracked separately",
+		"separate issue", "remaining work", "left to do", "no tests",
+	}
+	openHeadings = []string{
+		"finding", "findings", "issues", "problems", "bugs", "missing", "incomplete", "remaining", "open", "concerns", "follow up",
+		"follow ups", "todo", "to do", "blockers", "risks", "caveats", "limitations", "partial", "gaps", "pending", "outstanding",
+		"separately", "unresolved", "left",
+	}
+	closedHeadings = []string{"fixed", "fixes", "resolved", "done", "completed", "applied", "addressed", "closed", "summary of", "no"}
+	changeHeadings = []string{
+		"changed", "changes", "change", "fix", "fixed", "fixes", "applied", "implemented", "what it does", "behavior", "behaviour",
+		"solution", "decisions", "design", "approach",
+	}
+	idleHeadings = []string{"verification", "verified", "test results", "testing", "tests", "test plan", "sources", "files changed", "usage", "example"}
+	nextLabels   = []string{"next step", "next steps", "next action", "up next", "next up", "next", "still open", "still to do", "remaining", "todo", "to do", "left to do"}
+	severities   = []string{"critical", "high", "medium", "low", "major", "minor", "blocker", "p0", "p1", "p2", "p3"}
+	offerCues    = []string{
+		"want me to", "would you like me to", "should i", "shall i", "do you want me to", "if you want i can", "if you'd like i can",
+		"if you like i can", "let me know if you want", "let me know if you'd like", "say the word", "just say so", "if you want",
+	}
+	doneVerbs = []string{
+		"added", "fixed", "updated", "removed", "renamed", "moved", "implemented", "changed", "created", "replaced", "switched",
+		"migrated", "refactored", "extracted", "bumped", "upgraded", "deleted", "dropped", "rewrote", "rewritten", "wired", "made",
+		"set", "introduced", "split", "merged", "converted", "disabled", "enabled", "patched", "wrote", "built", "reverted",
+		"corrected", "restored", "simplified", "configured", "installed", "raised", "lowered", "reduced", "increased", "cleaned",
+	}
+	// These speak of the commit, the tests or the conversation, which other items cover.
+	bookkeepingCues = []string{
+		"tests pass", "test pass", "tests still pass", "all pass", "all passing", "lint is clean", "lint clean", "linting is clean",
+		"build passes", "all green", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
+		"worktree is clean", "working tree", "waiting for", "let me", "i'll", "i will", "you can", "you could", "you'd", "try", "tip",
+	}
+	hedgeCues = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "option", "recommend", "recommendation", "suggest"}
+)
+
+// In the user's words.
+var (
+	openers = []string{"ok", "okay", "so", "and", "but", "well", "hm", "hmm", "now", "then", "also", "please", "sorry", "great", "cool", "alright", "actually", "question"}
+	// A prompt of nothing but these words agrees to what the agent proposed.
+	assentWords = []string{
+		"yes", "yeah", "yep", "yup", "y", "ok", "okay", "sure", "go", "ahead", "on", "do", "it", "that", "this", "please", "continue",
+		"proceed", "sounds", "good", "great", "lgtm", "looks", "fine", "apply", "carry", "keep", "going", "sorry", "for", "the",
+		"let's", "implement", "plan", "approved", "try", "again", "retry", "resume", "thanks", "thank", "you",
+	}
+	assentOpeners   = []string{"yes", "yeah", "yep", "yup", "sure", "go ahead", "do it", "please do", "sounds good", "lgtm", "approved", "proceed"}
+	continueCues    = []string{"continue", "carry on", "keep going", "pick up", "where we left", "where you left", "left off", "resume", "handoff", "where were we"}
+	questionOpeners = []string{
+		"what", "what's", "why", "how", "where", "where's", "when", "which", "who", "is", "are", "was", "were", "does", "did", "do we",
+		"do you", "do i", "has", "have", "should", "explain", "tell me", "show me", "can you explain", "can you show", "can you tell",
+		"can you give", "can you help me understand", "quick question",
+	}
+	directiveCues = []string{
+		"let's", "lets", "we should", "i'd like to", "i want", "i prefer", "i'd rather", "go with", "stick to", "stick with",
+		"change in plan", "change of plan", "instead", "switch to", "we need to", "we decided", "stays", "keep", "rather than", "use",
+		"we renamed", "throw out", "fine with",
+	}
+	constraintCues = []string{
+		"never", "always", "don't", "do not", "must", "no new", "make sure", "as possible", "from now on", "without changing",
+		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "stick to", "not allowed",
+	}
+	notConstraintCues = []string{"i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
+	correctionOpeners = []string{"no", "nope", "hmm", "hm", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
+	correctionCues    = []string{
+		"doesn't work", "does not work", "didn't work", "not working", "still fails", "still failing", "still broken", "still get",
+		"same error", "that's wrong", "not what i",
+	}
+	confirmationCues = []string{"works", "it worked", "that worked", "that fixed it", "working now", "runs now", "is fixed"}
+	// These say nothing of what a task is about.
+	anyTaskWords = []string{"add", "fix", "update", "implement", "change", "write", "create", "test", "bug", "file", "code", "task", "work", "new", "commit", "help", "check"}
+	fixAllCues   = []string{"fix it", "fix them", "fix these", "fix those", "fix all", "fix both", "fix everything", "for both", "address them", "address these", "address all", "fix the findings", "fix the issues"}
+)

@@ -1,0 +1,287 @@
+// Package digest works out, with no model, what a session did and where it stopped.
+//
+// A [Digest] is a fold: [Digest.Add] takes each event once and keeps the little
+// that matters, so a turn costs the same however long the transcript is.
+// [Digest.Outline] then writes snapshots from it. Every sentence
+// in them is either quoted from the transcript or states a fact of its tool calls.
+package digest
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+// Version names the rules. A stored digest of another version is folded anew
+// from the archive.
+const Version = "rules/1"
+
+// Limits on what is kept of a turn, in bytes, and on how many turns are kept whole.
+const (
+	promptKept  = 4000
+	replyKept   = 12000
+	thinnedKept = 500
+	wholeTurns  = 40
+	mostReplies = 3
+	mostPending = 32
+)
+
+// Digest is the state of the fold. It is stored as JSON.
+type Digest struct {
+	// Place is where the session is now.
+	Place   session.Place  `json:"place"`
+	Head    string         `json:"head,omitempty"`
+	Turns   []*turn        `json:"turns,omitempty"`
+	Pending []pending      `json:"pending,omitempty"`
+	Todos   []session.Todo `json:"todos,omitempty"`
+	// TodosFrom is the event that last changed the todos.
+	TodosFrom string `json:"todos_from,omitempty"`
+}
+
+// turn is a prompt and all that followed it up to the next one.
+type turn struct {
+	Place  session.Place `json:"place"`
+	Head   string        `json:"head,omitempty"`
+	Began  time.Time     `json:"began,omitzero"`
+	Ended  time.Time     `json:"ended,omitzero"`
+	Prompt said          `json:"prompt,omitzero"`
+	// Replies are those that no tool call followed, and Remark the last that one did.
+	Replies []said `json:"replies,omitempty"`
+	Remark  said   `json:"remark,omitzero"`
+	// Answered is set while the last thing that the agent did was to reply.
+	Answered    bool     `json:"answered,omitempty"`
+	Interrupted bool     `json:"interrupted,omitempty"`
+	Failure     said     `json:"failure,omitzero"`
+	Recap       said     `json:"recap,omitzero"`
+	Summary     said     `json:"summary,omitzero"`
+	Plan        said     `json:"plan,omitzero"`
+	Approved    bool     `json:"approved,omitempty"`
+	Choices     []choice `json:"choices,omitempty"`
+	Calls       int      `json:"calls,omitempty"`
+	Steps       []step   `json:"steps,omitempty"`
+}
+
+// said is some text and the event that it came from.
+type said struct {
+	Event  string         `json:"event,omitempty"`
+	Origin session.Origin `json:"origin,omitempty"`
+	Text   string         `json:"text,omitempty"`
+}
+
+// choice is the user's answer in a dialog.
+type choice struct {
+	Question string `json:"question"`
+	Answer   said   `json:"answer"`
+}
+
+func saidIn(e session.Event, limit int) said {
+	return said{Event: e.ID, Origin: e.Origin, Text: strings.Clone(abridge(e.Text, limit))}
+}
+
+// abridge keeps whole lines from both ends: a reply has its result at the top
+// and its open items at the bottom.
+func abridge(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	head, tail := prose.Head(text, limit*2/3), prose.Tail(text, limit/3)
+	if i := strings.LastIndex(head, "\n"); i > len(head)/2 {
+		head = head[:i]
+	}
+	if i := strings.Index(tail, "\n"); i >= 0 && i < len(tail)/2 {
+		tail = tail[i+1:]
+	}
+	if strings.Count(head, "```")%2 == 1 {
+		head += "\n```"
+	}
+	if strings.Count(tail, "```")%2 == 1 {
+		tail = "```\n" + tail
+	}
+	return head + "\n\n" + cutMark + "\n\n" + tail
+}
+
+const cutMark = "[…]"
+
+// Add folds in the next event.
+func (d *Digest) Add(e session.Event) {
+	d.Place = e.Place
+	switch e.Kind {
+	case session.Observed:
+		d.observe(e)
+	case session.Rewind:
+		d.rewind()
+	case session.Prompt:
+		d.begin(e)
+	default:
+		d.continueTurn(e)
+	}
+}
+
+func (d *Digest) begin(e session.Event) {
+	if t := d.last(); t != nil && t.Plan.Text != "" && !t.Approved {
+		t.Approved = approves(e.Text)
+	}
+	t := &turn{Place: e.Place, Head: d.Head, Began: e.Time, Ended: e.Time, Prompt: saidIn(e, promptKept)}
+	if plan, ok := strings.CutPrefix(e.Text, "Implement the following plan:"); ok {
+		t.Plan, t.Approved = said{Event: e.ID, Origin: e.Origin, Text: abridge(strings.TrimSpace(plan), promptKept)}, true
+	}
+	d.Turns = append(d.Turns, t)
+	if old := len(d.Turns) - 1 - wholeTurns; old > 0 {
+		d.Turns[old].thin()
+	}
+}
+
+func (d *Digest) continueTurn(e session.Event) {
+	if d.last() == nil {
+		d.Turns = []*turn{{Place: e.Place, Began: e.Time, Ended: e.Time}}
+	}
+	t := d.last()
+	switch e.Kind {
+	case session.Reply:
+		t.reply(e)
+	case session.Call:
+		d.call(t, e)
+	case session.Result:
+		d.result(t, e)
+	case session.Plan:
+		t.Plan, t.Approved, t.Answered, t.Failure = saidIn(e, promptKept), false, true, said{}
+		d.call(t, e)
+	case session.Answer:
+		t.Choices = append(t.Choices, choice{Question: arg(e.Tool, "question"), Answer: saidIn(e, thinnedKept)})
+	case session.Interrupt:
+		t.Interrupted = !t.Answered
+	case session.Failure:
+		t.Failure = saidIn(e, thinnedKept)
+	case session.Summary:
+		t.Summary = saidIn(e, replyKept)
+		return
+	case session.Recap:
+		t.Recap = saidIn(e, promptKept)
+		return
+	}
+	// What trickles in after the reply does not move the turn to another branch or day.
+	if e.Origin == session.FromAssistant || !t.Answered {
+		t.Place = e.Place
+		if e.Time.After(t.Ended) {
+			t.Ended = e.Time
+		}
+	}
+}
+
+func (t *turn) reply(e session.Event) {
+	t.Failure, t.Recap, t.Interrupted = said{}, said{}, false
+	if e.Interim {
+		t.Remark, t.Answered = saidIn(e, thinnedKept), false
+		return
+	}
+	t.Answered = true
+	if t.Replies = append(t.Replies, saidIn(e, replyKept)); len(t.Replies) > mostReplies {
+		// The shortest of the earlier ones is the likeliest to be "Still waiting."
+		shortest := slices.MinFunc(t.Replies[:mostReplies], func(a, b said) int { return len(a.Text) - len(b.Text) })
+		t.Replies = slices.DeleteFunc(t.Replies, func(r said) bool { return r == shortest })
+	}
+}
+
+// observe takes what a hook saw. Only the hook that ends a turn speaks of that turn.
+func (d *Digest) observe(e session.Event) {
+	d.Head = e.Delta.Head
+	t := d.last()
+	if t == nil || e.Delta.Moment != session.TurnEnded || e.Time.Before(t.Began) {
+		return
+	}
+	if c := t.lastStep(committed); c != nil && c.Hash == "" && t.Head != "" && d.Head != t.Head {
+		c.Hash = prose.Head(d.Head, shortHash)
+	}
+	t.Place, t.Head = e.Place, d.Head
+}
+
+const shortHash = 7
+
+// rewind forgets what was said in the last turn. What was done stays done.
+func (d *Digest) rewind() {
+	for _, t := range slices.Backward(d.Turns) {
+		if t.Prompt.Text != "" {
+			*t = turn{Place: t.Place, Head: t.Head, Began: t.Began, Ended: t.Ended, Steps: t.Steps, Answered: true}
+			d.Pending = nil
+			return
+		}
+	}
+}
+
+// thin keeps just the gist of a turn that is long past.
+func (t *turn) thin() {
+	t.Prompt.Text = abridge(t.Prompt.Text, thinnedKept)
+	if reply := t.lastReply(); reply.Text != "" {
+		reply.Text = abridge(reply.Text, thinnedKept)
+		t.Replies = []said{reply}
+	}
+	t.Remark, t.Recap, t.Summary = said{}, said{}, said{}
+	t.Steps = slices.DeleteFunc(t.Steps, func(s step) bool { return s.Kind == checked || s.Kind == errored })
+}
+
+// Span returns when the first turn began and the last ended, or false before the first.
+func (d *Digest) Span() (began, ended time.Time, ok bool) {
+	if len(d.Turns) == 0 {
+		return began, ended, false
+	}
+	return d.Turns[0].Began, d.last().Ended, true
+}
+
+// Delta returns the open todos, and the files that the current turn has touched.
+func (d *Digest) Delta() (todos []session.Todo, files []string) {
+	if t := d.last(); t != nil {
+		files = replay([]*turn{t}).touched()
+	}
+	return d.openTodos(), files
+}
+
+func (d *Digest) openTodos() []session.Todo {
+	return slices.DeleteFunc(slices.Clone(d.Todos), func(t session.Todo) bool { return !t.Open() || t.Text == "" })
+}
+
+// Absorb credits a subagent's edits and commits to the turns that were running then.
+func (d *Digest) Absorb(subagent *Digest) {
+	for _, sub := range subagent.Turns {
+		for _, s := range sub.Steps {
+			if s.Kind == checked || s.Kind == errored || len(d.Turns) == 0 {
+				continue
+			}
+			later := slices.IndexFunc(d.Turns, func(t *turn) bool { return t.Began.After(s.Time) })
+			if later < 0 {
+				later = len(d.Turns)
+			}
+			if t := d.Turns[max(0, later-1)]; t.Place.Root == sub.Place.Root {
+				t.Steps = append(t.Steps, s)
+				slices.SortStableFunc(t.Steps, func(a, b step) int { return a.Time.Compare(b.Time) })
+			}
+		}
+	}
+}
+
+func (d *Digest) last() *turn {
+	if len(d.Turns) == 0 {
+		return nil
+	}
+	return d.Turns[len(d.Turns)-1]
+}
+
+func (t *turn) lastReply() said {
+	if len(t.Replies) == 0 {
+		return said{}
+	}
+	return t.Replies[len(t.Replies)-1]
+}
+
+func arg(tool *session.Tool, name string) string {
+	if tool != nil {
+		for _, a := range tool.Args {
+			if a.Name == name {
+				return a.Value
+			}
+		}
+	}
+	return ""
+}

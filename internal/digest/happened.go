@@ -1,0 +1,161 @@
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+const (
+	goalShown    = 240
+	commitsShown = 3
+)
+
+// happened returns the two sentences of What Just Happened: what was asked, and what came of it.
+func (a *account) happened() []session.Item {
+	var items []session.Item
+	if goal := a.goal(); goal.Text != "" {
+		item := fact(session.Happened, rankEssential, "The user asked "+quoted(goal.gist(goalShown)), goal.said)
+		if latest := a.latest(); latest.Event != goal.Event && latest.Text != "" {
+			item.Text += ", and later " + quoted(latest.gist(goalShown/2))
+			item.Events = append(item.Events, latest.Event)
+		}
+		item.Text, item.Role = item.Text+".", session.Goal
+		items = append(items, item)
+	}
+	if outcome := a.outcome(); outcome.Text != "" {
+		items = append(items, outcome)
+	}
+	return items
+}
+
+func (a *account) outcome() session.Item {
+	if len(a.ledger.commits) > 0 {
+		return a.commitOutcome()
+	}
+	// The last turn that changed something speaks for the session, or else the last that was answered.
+	var best statement
+	for _, t := range slices.Backward(a.turns) {
+		if !t.changed() && (best.text != "" || len(a.ledger.edits) > 0) {
+			continue
+		}
+		if best = headline(t.statements); best.text != "" {
+			break
+		}
+	}
+	if best.text == "" {
+		return session.Item{}
+	}
+	if best.kind == finding {
+		count := 0
+		for _, s := range a.statements {
+			if s.kind == finding && s.from.Event == best.from.Event {
+				count++
+			}
+		}
+		if count > 1 {
+			best.text = fmt.Sprintf("The agent reported %d open points.", count)
+		}
+	}
+	return fact(session.Happened, rankEssential, prose.Capital(best.text), best.from)
+}
+
+// headline returns the statement that sums up a reply, which is one of its first.
+func headline(statements []statement) (best statement) {
+	if n := len(statements); n > 0 {
+		statements = slices.DeleteFunc(slices.Clone(statements), func(s statement) bool { return s.from.Event != statements[n-1].from.Event })
+	}
+	top := 0.0
+	for i, s := range statements[:min(3, len(statements))] {
+		worth := min(s.score, 3.5) + 2 - float64(i)
+		if (!s.kind.isOpen() || s.kind == finding && i == 0) && worth > top {
+			best, top = s, worth
+		}
+	}
+	return best
+}
+
+func (a *account) commitOutcome() session.Item {
+	commits := a.ledger.commits
+	shown := commits[max(0, len(commits)-commitsShown):]
+	item := fact(session.Happened, rankEssential, "")
+	var names []string
+	for _, c := range shown {
+		name := c.Hash
+		if c.Text != "" {
+			name = strings.TrimSpace(name + " " + quoted(c.Text))
+		}
+		names, item.Events = append(names, cmp.Or(name, "a change")), append(item.Events, c.Event)
+	}
+	item.Text = "Committed " + list(names)
+	if earlier := len(commits) - len(shown); earlier > 0 {
+		item.Text += fmt.Sprintf(", after %d earlier %s", earlier, plural(earlier, "commit"))
+	}
+	if branch := placeOf(a.turns[commits[len(commits)-1].turn].turn).Branch; branch != "" {
+		item.Text += " on " + branch
+	}
+	switch last := commits[len(commits)-1]; {
+	case last.pushed:
+		item.Text += "; pushed"
+	case commits[0].pushed:
+		item.Text += "; the last was not pushed in the session"
+	default:
+		item.Text += "; not pushed in the session"
+	}
+	if pr := a.ledger.request; pr.Text != "" {
+		verb := "opened"
+		if a.ledger.merged {
+			verb = "merged"
+		}
+		item.Text += fmt.Sprintf(", PR #%s %s (%s)", pr.Text[strings.LastIndex(pr.Text, "/")+1:], verb, pr.Text)
+		item.Events = append(item.Events, pr.Event)
+	}
+	item.Text += "."
+	return item
+}
+
+// fact returns an item that rests on sources, the first of which gives its origin.
+func fact(section session.Section, rank int, text string, sources ...said) session.Item {
+	item := session.Item{Section: section, Text: text, Rank: rank, Origin: session.FromAssistant, Status: session.Done}
+	for _, source := range slices.Backward(sources) {
+		item.Origin = cmp.Or(source.Origin, session.FromAssistant)
+		item.Events = slices.Insert(item.Events, 0, source.Event)
+	}
+	return item
+}
+
+// list joins names as "a, b and c".
+func list(names []string) string {
+	if len(names) <= 1 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+}
+
+// few is like list, but names at most limit and counts the rest.
+func few(names []string, limit int) string {
+	if len(names) > limit {
+		names = append(slices.Clone(names[:limit]), fmt.Sprintf("%d more", len(names)-limit))
+	}
+	return list(names)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+func code(command string) string {
+	first, _, more := strings.Cut(strings.TrimSpace(command), "\n")
+	if text := prose.Clip(first, 120); !more || strings.HasSuffix(text, "…") {
+		return "`" + text + "`"
+	}
+	last := command[strings.LastIndex(strings.TrimSpace(command), "\n")+1:]
+	return "`" + prose.Clip(first, 80) + " … " + prose.Clip(last, 80) + "`"
+}

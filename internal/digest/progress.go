@@ -1,0 +1,168 @@
+package digest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+const (
+	requestShown = 1600
+	planShown    = 1100
+	todosShown   = 8
+	filesNamed   = 4
+)
+
+// progress returns what the calls show to be unfinished.
+func (a *account) progress() []session.Item {
+	items := slices.Concat(a.cutOff(), a.plan())
+	open := func(rank int, text string, sources ...said) *session.Item {
+		item := fact(session.InProgress, rank, text, sources...)
+		item.Status = session.Open
+		items = append(items, item)
+		return &items[len(items)-1]
+	}
+	if call := a.running; call != nil && call.Background {
+		open(rankFact, "Left running, with no result recorded: "+code(call.Command)+".", said{Event: call.Event})
+	} else if call != nil {
+		open(rankEssential, "The last command never finished, so its result is unknown: "+code(call.Command)+".", said{Event: call.Event})
+	} else if s := a.stoppedCommand(); s != nil {
+		open(rankFact, "The last command was stopped or denied: "+code(s.Text)+".", said{Event: s.Event})
+	}
+	if files := a.ledger.uncommitted(); len(files) > 0 {
+		item := open(rankEssential, "Edited, not committed: "+few(files, filesNamed)+".", said{Event: a.ledger.dirty[files[0]]})
+		item.Role = session.IfUncommitted
+	}
+	for _, c := range a.failingChecks() {
+		text := code(c.Text) + " failed when last run"
+		if c.Detail != "" {
+			text += ": " + quoted(c.Detail)
+		}
+		if c.stale {
+			text += "; it was not rerun after later edits"
+		}
+		open(rankFact, text+".", said{Event: c.Event})
+	}
+	items = append(items, a.passingCheck()...)
+	for i, t := range slices.Backward(a.turns) {
+		if t.request.confirms() && i > 0 {
+			items = append(items, fact(session.InProgress, rankFact/2, "The user tried it and said "+quoted(t.request.gist(quoteShown))+".", t.Prompt))
+		}
+		if t.request.confirms() || t.lastStep(edited) != nil {
+			break
+		}
+	}
+	for i, todo := range a.todos {
+		state := "To do: "
+		if todo.Status == session.TodoStarted {
+			state = "Started: "
+		}
+		rank := rankFact - i
+		if i >= todosShown {
+			rank = 1
+		}
+		open(rank, state+prose.Stop(prose.Clip(todo.Text, quoteShown)), said{Event: a.todosFrom})
+	}
+	return items
+}
+
+// cutOff quotes the requests that got no reply, and says how far the agent had got.
+func (a *account) cutOff() []session.Item {
+	requests := a.unanswered()
+	if len(requests) == 0 {
+		return nil
+	}
+	last := a.last()
+	why := "This request has no reply yet"
+	switch {
+	case last.Interrupted:
+		why = "The user interrupted the agent during this request"
+	case isLimit(last.Failure.Text):
+		why = "The agent hit a usage limit before it finished this request"
+	case last.Failure.Event != "":
+		why = "The model's service failed before the agent finished this request"
+	}
+	var items []session.Item
+	requests = requests[max(0, len(requests)-3):]
+	for i, r := range requests {
+		item := fact(session.InProgress, rankEssential+1, why+":", r.said)
+		if i > 0 {
+			item.Text = "The user then added:"
+		} else if meaning := a.meaningOf(r); meaning != "" {
+			item.Text = why + ", which answers " + quoted(meaning) + ":"
+		}
+		item.Role, item.Status, item.Quote = session.Unanswered, session.Open, abridge(r.Text, requestShown/len(requests))
+		items = append(items, item)
+	}
+	if remark := last.Remark; remark.Text != "" {
+		items = append(items, fact(session.InProgress, rankFact/2, "The agent's last words were "+quoted(prose.Clip(prose.Plain(remark.Text), quoteShown))+".", remark))
+	}
+	return items
+}
+
+func isLimit(failure string) bool {
+	return prose.Words(failure).HasAny("429", "limit", "limits", "quota", "credit", "credits")
+}
+
+// plan quotes the last plan, unless it has been carried out.
+func (a *account) plan() []session.Item {
+	for i, t := range slices.Backward(a.turns) {
+		if t.Plan.Text == "" {
+			continue
+		}
+		since := a.turns[i:]
+		worked := slices.ContainsFunc(since, func(t *reading) bool { return t.changed() && t.Answered })
+		item := fact(session.InProgress, rankEssential, "The user approved this plan:", t.Plan)
+		item.Status, item.Quote = session.Open, abridge(t.Plan.Text, planShown)
+		switch {
+		case t.Approved && (!worked || len(a.todos) > 0 || len(a.unanswered()) > 0 && len(a.ledger.commits) == 0 && len(since) <= 3):
+			return []session.Item{item}
+		case t.Approved:
+			title, _, _ := strings.Cut(strings.TrimLeft(t.Plan.Text, "# \n"), "\n")
+			return []session.Item{fact(session.Decided, rankFact/2, "The user approved the plan "+quoted(prose.Clip(title, quoteShown))+".", t.Plan)}
+		case len(since) == 1:
+			item.Text = "This plan was proposed, and is not approved:"
+			return []session.Item{item}
+		}
+		break
+	}
+	return nil
+}
+
+func (a *account) stoppedCommand() *step {
+	if t := a.last(); !t.Answered && len(t.Steps) > 0 && t.Steps[len(t.Steps)-1].Kind == stopped {
+		return &t.Steps[len(t.Steps)-1]
+	}
+	return nil
+}
+
+func (a *account) failingChecks() []check {
+	failing := slices.DeleteFunc(slices.Clone(a.ledger.checks), func(c check) bool { return !c.Failed })
+	return failing[max(0, len(failing)-2):]
+}
+
+// passingCheck says whether the work as it stands was tested.
+func (a *account) passingCheck() []session.Item {
+	var fresh []string
+	var sources []said
+	fixed := false
+	for _, c := range slices.Backward(a.ledger.checks) {
+		if !c.Failed && !c.stale && len(fresh) < 2 {
+			fresh, sources, fixed = append(fresh, code(c.Text)), append(sources, said{Event: c.Event}), fixed || c.failedBefore
+		}
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	text := fmt.Sprintf("%s passed", list(fresh))
+	if fixed {
+		text = fmt.Sprintf("%s passed, having failed before", list(fresh))
+	}
+	if len(a.ledger.edits) > 0 {
+		text = "After the last edit, " + text
+	}
+	return []session.Item{fact(session.InProgress, rankFact/2, text+".", sources...)}
+}

@@ -1,0 +1,137 @@
+package digest
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/baton/baton/internal/prose"
+)
+
+// request is a prompt, understood.
+type request struct {
+	said
+	// typed is what the user wrote themselves, without what they pasted.
+	typed []string
+	// pasted is the most telling line of the rest.
+	pasted string
+	words  prose.Phrase
+}
+
+func readRequest(prompt said) request {
+	r := request{said: prompt}
+	fenced, pasting := false, false
+	for line := range strings.Lines(prompt.Text) {
+		text := strings.TrimSpace(line)
+		if strings.HasPrefix(text, "```") {
+			fenced = !fenced
+			continue
+		}
+		if text == "" || text == cutMark {
+			continue
+		}
+		if !fenced && !pasting && isTyped(line) {
+			r.typed = append(r.typed, prose.Split(prose.Plain(text))...)
+			// What follows "look at this:" was written by someone else.
+			pasting = strings.HasSuffix(text, ":") && strings.Count(prompt.Text, "\n") > 8
+		} else if title, ok := strings.CutPrefix(strings.TrimLeft(text, "#"), " "); ok && r.pasted == "" {
+			r.pasted = prose.Plain(title)
+		}
+	}
+	if r.pasted == "" {
+		r.pasted = errorLine(prompt.Text)
+	}
+	r.words = prose.Words(strings.Join(r.typed, " "))
+	return r
+}
+
+// isTyped tells a line of prose from one of code, a log or a terminal.
+func isTyped(line string) bool {
+	text := strings.TrimSpace(line)
+	if strings.HasPrefix(line, "  ") || strings.HasPrefix(line, "\t") || strings.HasSuffix(text, `\`) || strings.IndexAny(text, "❯$[>{}<#|•✗") == 0 {
+		return false
+	}
+	words := strings.Fields(prose.Head(text, 120))
+	if first := strings.ToLower(words[0]); first == "error:" || first == "exit" || strings.Contains(first, "=") || strings.HasSuffix(first, "error:") {
+		return false
+	}
+	plain := 0
+	for _, word := range words {
+		if !strings.ContainsFunc(strings.Trim(word, `.,;:?!"'()*`), func(r rune) bool { return r < unicode.MaxASCII && !unicode.IsLetter(r) && r != '\'' }) {
+			plain++
+		}
+	}
+	return plain*2 >= len(words) || len(words) <= 3 && len(text) < 200
+}
+
+// gist returns the request in the user's words, in at most limit bytes.
+func (r request) gist(limit int) string {
+	text := ""
+	for _, sentence := range r.typed {
+		if text != "" && len(text)+len(sentence) >= limit {
+			break
+		}
+		text = strings.TrimSpace(text + " " + sentence)
+	}
+	if r.pasted != "" && !strings.Contains(text, prose.Head(r.pasted, 30)) && len(text)+len(r.pasted) < limit+limit/4 {
+		text, limit = strings.TrimSpace(text+" "+r.pasted), limit+limit/4
+	}
+	if text == "" {
+		text = r.Text
+	}
+	return prose.Clip(text, limit)
+}
+
+func (r request) assents() bool {
+	return r.words.Len() > 0 && r.words.Only(assentWords...) && r.pasted == ""
+}
+
+func (r request) agrees() bool {
+	return r.assents() || r.words.Skip(openers...).StartsWith(assentOpeners...)
+}
+
+func approves(prompt string) bool {
+	r := readRequest(said{Text: prose.Head(prompt, thinnedKept)})
+	return r.agrees() || r.words.HasAny("implement the plan", "implement this plan")
+}
+
+// continues reports whether the request takes up earlier work without saying what it is.
+func (r request) continues() bool {
+	return r.assents() || r.words.Len() <= 12 && r.words.HasAny(continueCues...)
+}
+
+func (r request) isQuestion() bool {
+	return r.words.Skip(openers...).StartsWith(questionOpeners...) ||
+		len(r.typed) == 1 && prose.IsQuestion(r.typed[0]) && !r.words.HasAny("can you", "could you", "can we", "would you", "please")
+}
+
+// isSubstantial reports whether the request means something by itself.
+func (r request) isSubstantial() bool {
+	return !r.continues() && (len(prose.TermsOf(r.typed...)) >= 2 || r.pasted != "")
+}
+
+func (r request) corrects() bool {
+	return r.words.StartsWith(correctionOpeners...) && !r.words.StartsWith("no problem", "no worries", "no need") || r.words.HasAny(correctionCues...)
+}
+
+func (r request) confirms() bool {
+	return r.words.Len() <= 12 && r.words.HasAny(confirmationCues...) && !r.isQuestion() && !r.words.HasAny("not", "doesn't", "but", "if", "how", "make")
+}
+
+// picks returns the list marker that a short answer such as "2" or "option B" names.
+func (r request) picks() string {
+	words := r.words.Skip(openers...).Skip("let's", "go", "with", "do", "option", "number", "yes", "yeah")
+	if first := words.First(); len(first) == 1 && words.Len() <= 2 {
+		return strings.ToUpper(first)
+	}
+	return ""
+}
+
+// constraints returns the sentences in which the user set a rule.
+func (r request) constraints() []string {
+	return slices.DeleteFunc(slices.Clone(r.typed), func(sentence string) bool {
+		words := prose.Words(sentence)
+		return prose.IsQuestion(sentence) || len(sentence) > 240 || words.Len() < 3 ||
+			!words.HasAny(constraintCues...) || words.HasAny(notConstraintCues...)
+	})
+}

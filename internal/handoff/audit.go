@@ -1,0 +1,225 @@
+package handoff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+// mostCommits bounds each walk of the history.
+const mostCommits = 200
+
+// audit finds out from git what has become of a piece of work.
+type audit struct {
+	project       project.Project
+	work          session.Work
+	branch, trunk string
+	// tip is "" when the branch is gone, and pushed when the remote has none.
+	tip, pushed string
+	trunkTips   []string
+
+	found findings
+	// err is the first failure. After one, the methods that run git return nothing.
+	err error
+}
+
+type commit struct {
+	hash, parents, tree, authored, subject, body string
+}
+
+func (c commit) String() string {
+	return fmt.Sprintf("%.7s “%s”", c.hash, prose.Clip(ingest.Clean(c.subject), 70))
+}
+
+func (a *audit) run(ctx context.Context, files []string) (findings, error) {
+	var hashes []string
+	for _, c := range a.work.Commits {
+		if c.Hash != "" {
+			hashes = append(hashes, c.Hash)
+		}
+	}
+	own := a.lookUp(ctx, append(slices.Clone(hashes), a.work.Head))
+	var last commit
+	if len(hashes) > 0 {
+		last = a.fate(ctx, hashes[len(hashes)-1], own)
+	}
+	if a.tip == "" && a.project.Head() != "" {
+		a.note("The branch %s no longer exists here.", short(a.branch))
+	}
+	if a.tip != "" && a.tip != a.work.Head {
+		a.commitsSince(ctx, own, last)
+	}
+	if last.hash != "" {
+		a.checkMerged(ctx, last)
+	}
+	a.checkFiles(ctx, files)
+	switch {
+	case ctx.Err() != nil:
+		return a.found, errors.New("git took too long")
+	case errors.Is(a.err, exec.ErrNotFound):
+		return a.found, errors.New("git is not on the PATH")
+	}
+	return a.found, a.err
+}
+
+func (a *audit) note(format string, args ...any) {
+	a.found.Notes = append(a.found.Notes, fmt.Sprintf(format, args...))
+}
+
+// fate says what became of the work's last commit, and returns the commit that now stands for it.
+func (a *audit) fate(ctx context.Context, hash string, own []commit) commit {
+	i := slices.IndexFunc(own, func(c commit) bool { return strings.HasPrefix(c.hash, hash) })
+	if i < 0 {
+		a.note("Commit %s is not in this clone, so git cannot tell what became of it.", hash)
+		return commit{}
+	}
+	was := own[i]
+	if a.tip == "" {
+		return was
+	}
+	if a.contains(ctx, a.tip, was.hash) {
+		if last := a.work.Commits[len(a.work.Commits)-1]; !last.Pushed && a.pushed != "" && a.contains(ctx, a.pushed, was.hash) {
+			a.note("Commit %s has since been pushed.", hash)
+		}
+		return was
+	}
+	candidates := a.log(ctx, a.tip, "--not", was.hash)
+	// Amending and rebasing keep the time at which a commit was authored.
+	for _, rule := range []struct {
+		verb  string
+		match func(commit) bool
+	}{
+		{"amended, and is now", func(c commit) bool { return c.authored == was.authored && c.parents == was.parents }},
+		{"squashed into", func(c commit) bool {
+			return c.tree == was.tree && c.subject != was.subject || strings.Contains(c.body, was.subject)
+		}},
+		{"rebased, and is now", func(c commit) bool { return c.authored == was.authored && c.subject == was.subject }},
+		{"rewritten, and is now", func(c commit) bool { return c.subject == was.subject }},
+	} {
+		if i := slices.IndexFunc(candidates, rule.match); i >= 0 {
+			a.note("Commit %s has since been %s %s.", hash, rule.verb, candidates[i])
+			return candidates[i]
+		}
+	}
+	a.note("Commit %s is no longer on this branch, and git cannot tell whether its changes are.", hash)
+	return was
+}
+
+// commitsSince notes the commits that came after the work.
+func (a *audit) commitsSince(ctx context.Context, own []commit, last commit) {
+	args := []string{a.tip}
+	if len(own) == 0 {
+		args = append(args, "--since=@"+strconv.FormatInt(a.work.Ended.Unix()+1, 10))
+	}
+	args = append(args, "--not")
+	for _, c := range append(slices.Clone(own), last) {
+		if c.hash != "" {
+			args = append(args, c.hash)
+		}
+	}
+	since := slices.DeleteFunc(a.log(ctx, args...), func(c commit) bool {
+		return slices.ContainsFunc(a.work.Commits, func(made session.Commit) bool { return made.Subject == c.subject })
+	})
+	switch n := len(since); {
+	case n == 0:
+	case n == 1:
+		a.note("Since then, 1 commit: %s.", since[0])
+	case n == mostCommits:
+		a.note("Since then, %d commits or more, the latest %s.", n, since[0])
+	default:
+		a.note("Since then, %d commits, the latest %s.", n, since[0])
+	}
+}
+
+func (a *audit) checkMerged(ctx context.Context, last commit) {
+	for _, trunk := range a.trunkTips {
+		if a.contains(ctx, trunk, last.hash) {
+			a.found.Merged = true
+			a.note("This work has since been merged into %s.", short(a.trunk))
+			return
+		}
+		if c, ok := a.squashedInto(ctx, trunk, last); ok {
+			a.found.Merged = true
+			a.note("This work has since been squashed or rebased into %s, as %s.", short(a.trunk), c)
+			return
+		}
+	}
+}
+
+// squashedInto looks for a commit on the trunk that left the branch's files as
+// the branch has them, or that quotes the subject of its last commit.
+func (a *audit) squashedInto(ctx context.Context, trunk string, last commit) (commit, bool) {
+	const mostCompared = 6
+	if len(a.log(ctx, "-1", trunk, "--not", last.hash)) == 0 {
+		return commit{}, false
+	}
+	names, _ := a.project.Git(ctx, "diff", "--name-only", "-z", trunk+"..."+last.hash) // fails if they share no history
+	files := strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
+	if len(files) == 0 {
+		return commit{}, false
+	}
+	paths := append([]string{"--"}, files[:min(len(files), mostFilesChecked)]...)
+	candidates := a.log(ctx, append([]string{"--reverse", trunk, "--not", last.hash}, paths...)...)
+	for i, c := range candidates {
+		quotes := strings.HasPrefix(c.subject, last.subject+" (#") || strings.Contains(c.body, "* "+last.subject+"\n")
+		if quotes || c.subject == last.subject && c.authored == last.authored ||
+			i < mostCompared && a.git(ctx, append([]string{"diff", "--name-only", c.hash, last.hash}, paths...)...) == "" {
+			return c, a.err == nil
+		}
+	}
+	return commit{}, false
+}
+
+func (a *audit) checkFiles(ctx context.Context, files []string) {
+	if len(files) == 0 {
+		return
+	}
+	status := a.git(ctx, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--"}, files...)...)
+	for _, file := range files {
+		if !strings.Contains(status, " "+file+"\x00") && !strings.Contains(status, " "+file+"/") {
+			a.found.Clean = append(a.found.Clean, file)
+		}
+	}
+}
+
+// lookUp returns those of the commits that the repository has.
+func (a *audit) lookUp(ctx context.Context, hashes []string) []commit {
+	hashes = slices.DeleteFunc(hashes, func(hash string) bool { return hash == "" || strings.Trim(hash, "0123456789abcdef") != "" })
+	if len(hashes) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(a.log(ctx, append([]string{"--no-walk", "--ignore-missing"}, hashes...)...), func(c commit) bool {
+		return !slices.ContainsFunc(hashes, func(hash string) bool { return strings.HasPrefix(c.hash, hash) })
+	})
+}
+
+func (a *audit) log(ctx context.Context, args ...string) []commit {
+	options := []string{"log", "--max-count=" + strconv.Itoa(mostCommits), "--format=%H%x1f%P%x1f%T%x1f%at%x1f%s%x1f%b", "-z"}
+	var commits []commit
+	for record := range strings.SplitSeq(a.git(ctx, append(options, args...)...), "\x00") {
+		if f := strings.SplitN(record, "\x1f", 6); len(f) == 6 {
+			commits = append(commits, commit{hash: f[0], parents: f[1], tree: f[2], authored: f[3], subject: f[4], body: f[5]})
+		}
+	}
+	return commits
+}
+
+func (a *audit) contains(ctx context.Context, tip, hash string) bool {
+	return tip == hash || a.git(ctx, "rev-list", "-1", hash, "--not", tip) == "" && a.err == nil
+}
+
+func (a *audit) git(ctx context.Context, args ...string) (out string) {
+	if a.err == nil {
+		out, a.err = a.project.Git(ctx, args...)
+	}
+	return out
+}

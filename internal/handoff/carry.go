@@ -1,0 +1,129 @@
+package handoff
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+// On a trunk, items are carried for this long and through this many sessions.
+const (
+	carriedFor      = 7 * 24 * time.Hour
+	carriedSessions = 3
+)
+
+// related reports whether two pieces of work on a trunk are one task. It errs
+// towards no: a wrong yes hands one task's orders to another.
+func related(a, b session.Work) bool {
+	topicA, topicB := prose.Terms(a.Topic), prose.Terms(b.Topic)
+	if len(a.TouchedFiles) == 0 || len(b.TouchedFiles) == 0 {
+		return topicA.Shared(topicB) >= 3 && topicA.Within(topicB) >= 0.6 && topicB.Within(topicA) >= 0.4
+	}
+	sameFile := slices.ContainsFunc(a.TouchedFiles, func(file string) bool { return slices.Contains(b.TouchedFiles, file) })
+	return sameFile && topicA.Shared(topicB) >= 2
+}
+
+// thread returns the works before lead that are part of its task, newest first.
+// On a trunk those are the few that it continues or is related to; elsewhere, all.
+func thread(lead session.Work, earlier []session.Work, isTrunk func(branch string) bool, now time.Time) []session.Work {
+	chain := []session.Work{lead}
+	follows := true // nothing has come between the last of the chain and w
+	for _, w := range earlier {
+		last := chain[len(chain)-1]
+		if w.Key == lead.Key || w.Ended.After(lead.Ended) {
+			continue
+		}
+		continued := follows && last.Continues
+		if isTrunk(w.Branch) {
+			expired := now.Sub(w.Ended) > carriedFor || len(chain) > carriedSessions
+			if follows = !expired && (continued || related(last, w)); !follows {
+				continue
+			}
+		}
+		chain = append(chain, w)
+	}
+	return chain[1:]
+}
+
+// carry returns lead's items, and with them the decisions and open questions of
+// its thread that nothing since has superseded or resolved.
+func carry(lead session.Work, thread []session.Work) []session.Item {
+	items := slices.Clone(lead.Items)
+	var since []claim
+	for age, w := range slices.Concat([]session.Work{lead}, thread) {
+		for _, item := range w.Items {
+			if age == 0 || !isLasting(item) {
+				continue
+			}
+			if item.Section == session.Next {
+				item.Section, item.Text = session.Questions, "Left to do: "+item.Text
+			}
+			c := claimOf(item)
+			if !slices.ContainsFunc(since, func(later claim) bool { return later.settles(c) }) {
+				item.From, item.Rank = &w.Key, max(1, min(item.Rank, 50)-5-age)
+				items = append(items, item)
+			}
+		}
+		for _, item := range w.Items {
+			since = append(since, claimOf(item))
+		}
+	}
+	return items
+}
+
+func isLasting(item session.Item) bool {
+	switch item.Section {
+	case session.Decided, session.Questions:
+		return item.Role == ""
+	case session.Next:
+		return item.Role == session.IfUnmerged && !prose.Words(item.Text).HasAny("push", "pr", "merge", "review", "pull request")
+	}
+	return false
+}
+
+// claim is an item, reduced for comparing with others.
+type claim struct {
+	open, decides bool
+	// what leaves out the reason, and rejects is what the item chose against.
+	all, what, rejects prose.Terms
+}
+
+func claimOf(item session.Item) claim {
+	text := item.Text
+	for _, label := range []string{"Left to do: ", "Raised earlier, no fix seen: ", "Open question: ", "Done: "} {
+		text = strings.TrimPrefix(text, label)
+	}
+	c := claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
+	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
+		text, _, _ = strings.Cut(text, joint)
+	}
+	for _, joint := range []string{"instead of ", "rather than ", "no longer ", "eplaced ", "witched from ", "ropped ", "everted ", ", not "} {
+		before, after, found := strings.Cut(text, joint)
+		if !found {
+			continue
+		}
+		words := strings.Fields(after)
+		end := slices.IndexFunc(words, func(word string) bool { return word == "with" || word == "to" || word == "for" || word == "by" })
+		if end < 0 {
+			end = min(len(words), 4)
+		}
+		c.rejects, text = prose.TermsOf(words[:end]...), before+strings.Join(words[end:], " ")
+		break
+	}
+	c.what = prose.TermsOf(text)
+	return c
+}
+
+// settles reports whether a later claim takes the place of an earlier one.
+func (later claim) settles(earlier claim) bool {
+	if earlier.open {
+		shared := earlier.all.Shared(later.all)
+		return earlier.all.Alike(later.all) || !later.open && shared >= 2 && shared*5 >= len(earlier.all)*2
+	}
+	rejected := later.rejects.Within(earlier.what) > 0.5
+	restated := later.what.Alike(earlier.what) && earlier.what.Within(later.what) >= 0.6
+	return !later.open && rejected || later.decides && restated
+}

@@ -1,0 +1,106 @@
+package handoff
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+// mostFilesChecked bounds the files that a start looks at.
+const mostFilesChecked = 40
+
+// findings are what git says of a piece of work.
+type findings struct {
+	// Basis is a hash of all that the rest depends on.
+	Basis string   `json:"basis"`
+	Notes []string `json:"notes"`
+	// Clean lists the files left uncommitted that have no uncommitted change now.
+	Clean  []string `json:"clean"`
+	Merged bool     `json:"merged"`
+}
+
+// check holds a state against the repository, and drops the items that are no longer true.
+func (d *Desk) check(ctx context.Context, s *state) {
+	if !d.Project.IsRepo() {
+		return
+	}
+	works := []*session.Work{&s.lead}
+	for i := range s.beside {
+		works = append(works, &s.beside[i])
+	}
+	var files []string
+	for _, w := range works {
+		if d.isHere(*w, s.branch) {
+			files = append(files, w.Uncommitted[:min(mostFilesChecked, len(w.Uncommitted))]...)
+		}
+	}
+	found, err := d.findings(ctx, s.lead, s.branch, files)
+	if err != nil {
+		s.notes = append(s.notes, "Not checked against the repository: "+err.Error()+".")
+		return
+	}
+	s.notes = append(s.notes, found.Notes...)
+	if len(s.lead.Uncommitted) > 0 && !d.isHere(s.lead, s.branch) {
+		s.notes = append(s.notes, "Its uncommitted edits were made in "+short(s.lead.Root)+" on "+short(s.lead.Branch)+", and were not checked from here.")
+	}
+	for _, w := range works {
+		settled := len(w.Uncommitted) > 0 && d.isHere(*w, s.branch) && containsAll(found.Clean, w.Uncommitted[:min(mostFilesChecked, len(w.Uncommitted))])
+		if settled && w == &s.lead {
+			s.notes = append(s.notes, "The edits that it left uncommitted have since been committed, stashed or undone.")
+		}
+		w.Items = slices.DeleteFunc(slices.Clone(w.Items), func(item session.Item) bool {
+			return settled && item.Role == session.IfUncommitted || found.Merged && w == &s.lead && item.Role == session.IfUnmerged
+		})
+	}
+}
+
+// isHere reports whether work's uncommitted edits would be in this worktree now.
+func (d *Desk) isHere(w session.Work, branch string) bool {
+	return (w.Root == d.Project.Root || project.RealPath(w.Root) == d.Project.Root) && branch == d.Project.Branch()
+}
+
+func containsAll(set, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(s string) bool { return !slices.Contains(set, s) })
+}
+
+// findings asks git, unless nothing has moved since it was last asked.
+func (d *Desk) findings(ctx context.Context, w session.Work, branch string, files []string) (findings, error) {
+	trunk := d.Project.DefaultBranch()
+	a := audit{project: d.Project, work: w, branch: branch, tip: d.Project.BranchTip(branch), pushed: d.Project.RemoteTip(branch), trunk: trunk}
+	if !d.Project.IsTrunk(branch) {
+		a.trunkTips = slices.DeleteFunc(slices.Compact([]string{d.Project.BranchTip(trunk), d.Project.RemoteTip(trunk)}), func(tip string) bool { return tip == "" })
+	}
+	if a.tip == w.Head && len(w.Commits) == 0 && len(files) == 0 {
+		return findings{}, nil
+	}
+	basis := []string{w.ID, w.Ended.String(), w.Head, fmt.Sprint(w.Commits), a.tip, a.pushed, strings.Join(a.trunkTips, " ")}
+	for _, file := range files {
+		if info, err := os.Stat(filepath.Join(d.Project.Root, file)); err == nil {
+			basis = append(basis, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano()))
+		}
+	}
+	var found findings
+	cache := filepath.Join(d.Home.Checks(), session.Hash(d.Project.Root, branch))
+	if data, err := os.ReadFile(cache); err == nil && json.Unmarshal(data, &found) == nil && found.Basis == session.Hash(basis...) {
+		return found, nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, d.Until)
+	defer cancel()
+	found, err := a.run(ctx, files)
+	if err != nil {
+		return found, err
+	}
+	found.Basis = session.Hash(basis...)
+	if data, err := json.Marshal(found); err == nil {
+		_ = safefile.Write(cache, data) // without it, git is asked again
+	}
+	return found, nil
+}

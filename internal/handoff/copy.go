@@ -1,0 +1,101 @@
+package handoff
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Each branch's handoff is also kept as a plain file. SQLite cannot open a
+// store in a read-only home, and a damaged store should not cost the handoff.
+
+func copyPath(home config.Home, project, branch string) string {
+	return filepath.Join(home.Handoffs(), project, session.Hash(branch)+".md")
+}
+
+// SaveCopies brings the plain copies of some places' handoffs up to date. With ahead
+// it also asks git what the next start will want to know, so that the start need not.
+func SaveCopies(ctx context.Context, r store.Reader, home config.Home, places []session.Place, ahead bool) error {
+	saved := map[string]bool{}
+	for _, place := range slices.Backward(places) {
+		if path := copyPath(home, place.Project, place.Branch); !saved[path] {
+			saved[path] = true
+			if err := saveCopy(ctx, r, home, place, ahead); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func saveCopy(ctx context.Context, r store.Reader, home config.Home, place session.Place, ahead bool) error {
+	d, err := deskAt(ctx, r, place)
+	if err != nil {
+		return err
+	}
+	branch := place.Branch
+	if !d.Project.IsRepo() {
+		branch = ""
+	}
+	d.Home, d.Dir, d.Until = home, place.Root, time.Now().Add(time.Second)
+	s, found, err := d.state(ctx, branch, time.Time{})
+	if err != nil {
+		return err
+	}
+	path := copyPath(home, place.Project, branch)
+	if !found {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	err = safefile.Write(path, []byte(d.write(s, "Handoff", Cap).Text))
+	if ahead && branch == d.Project.Branch() {
+		d.check(ctx, &s)
+	}
+	return err
+}
+
+// FromCopy returns what a new session is told when the store cannot be read.
+func FromCopy(home config.Home, p project.Project, now time.Time) Injection {
+	path := copyPath(home, p.Key, p.Branch())
+	info, err := os.Stat(path)
+	if err != nil {
+		return Injection{}
+	}
+	text, err := os.ReadFile(path)
+	if err != nil || len(text) == 0 || len(text) > Cap.Bytes {
+		return Injection{}
+	}
+	age := Age(info.ModTime(), now)
+	return Injection{
+		Context: session.Fence("This copy was saved " + age + ". It was not checked against newer sessions or the repository.\n" + string(text)),
+		Notice:  "baton: handed over a copy saved " + age,
+	}
+}
+
+// Drop takes a session's work out of handoffs, or puts it back.
+func Drop(ctx context.Context, tx *store.Tx, home config.Home, s store.Record, dropped bool) error {
+	if err := tx.SetDropped(ctx, s, dropped); err != nil {
+		return err
+	}
+	works, err := tx.WorksOf(ctx, store.Everywhere(), s)
+	if err != nil {
+		return err
+	}
+	var places []session.Place
+	for _, w := range works {
+		places = append(places, w.Place)
+	}
+	return SaveCopies(ctx, tx.Reader, home, places, false)
+}

@@ -1,0 +1,99 @@
+package handoff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Close adds a session's snapshots to the log, each with what was carried into it.
+func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
+	works, err := tx.WorksOf(ctx, store.Everywhere(), s)
+	if err != nil {
+		return err
+	}
+	episode, err := tx.EpisodeNumber(ctx, s)
+	if err != nil {
+		return err
+	}
+	for _, w := range works {
+		if w.Weight == session.Trivial {
+			continue // it replaces nothing, and the index has it
+		}
+		d, err := deskAt(ctx, tx.Reader, w.Place)
+		if err != nil {
+			return err
+		}
+		earlier, err := d.works(ctx, w.Branch, w.Ended)
+		if err != nil {
+			return err
+		}
+		w.Items = carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
+		text := d.write(state{branch: w.Branch, lead: w}, "Snapshot", Cap).Text
+		if err := tx.AppendLog(ctx, s, session.LogEntry{Work: w, Episode: episode, Text: text}); err != nil {
+			return err
+		}
+	}
+	return tx.SetStage(ctx, s.Key, store.Closed)
+}
+
+// deskAt returns a desk over what is stored of a place's project, whether or not its folder still exists.
+func deskAt(ctx context.Context, r store.Reader, place session.Place) (*Desk, error) {
+	p := project.Locate(place.Root)
+	if p.Key != place.Project {
+		p = project.Project{Key: place.Project, Root: place.Root, Main: place.Root}
+	}
+	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	return &Desk{View: ingest.Stored(r, scope), Project: p}, err
+}
+
+// Change is a snapshot of the log, with how it differs from the one before.
+type Change struct {
+	session.LogEntry
+	Added   []session.Item `json:"added"`
+	Removed []session.Item `json:"removed"`
+}
+
+// Changes compares each entry with the one before.
+func Changes(entries []session.LogEntry) []Change {
+	changes := []Change{}
+	var before []session.Item
+	for _, entry := range entries {
+		changes = append(changes, Change{LogEntry: entry, Added: notIn(before, entry.Items), Removed: notIn(entry.Items, before)})
+		before = entry.Items
+	}
+	return changes
+}
+
+func notIn(set, items []session.Item) []session.Item {
+	return slices.DeleteFunc(append([]session.Item{}, items...), func(item session.Item) bool {
+		return slices.ContainsFunc(set, func(other session.Item) bool {
+			return other.ID == item.ID || other.Text == item.Text && other.Quote == item.Quote
+		})
+	})
+}
+
+// HistoryText returns the log for reading, oldest first.
+func HistoryText(changes []Change) string {
+	var out strings.Builder
+	for i, c := range changes {
+		fmt.Fprintf(&out, "# %d of %d\n%s", i+1, len(changes), c.Text)
+		if i > 0 {
+			fmt.Fprintf(&out, "Changed from %d:\n", i)
+			for _, item := range c.Removed {
+				fmt.Fprintf(&out, "  − %s: %s\n", item.Section, item.Text)
+			}
+			for _, item := range c.Added {
+				fmt.Fprintf(&out, "  + %s: %s\n", item.Section, item.Text)
+			}
+		}
+		out.WriteString("\n")
+	}
+	return out.String()
+}

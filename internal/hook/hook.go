@@ -1,0 +1,186 @@
+// Package hook is what an agent calls at each start, prompt, turn and end.
+//
+// A hook never fails and never waits long. It adds an entry to the spool and
+// wakes the worker; it opens the store only when there may be something to
+// tell the session, and then only to read.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/internal/worker"
+	"github.com/baton/baton/session"
+)
+
+const (
+	// freshness is how long a start may spend on unread transcripts and git.
+	freshness = 450 * time.Millisecond
+	// storePatience is when it gives up on the store and serves the plain copy.
+	storePatience = 900 * time.Millisecond
+	// deadline is when a hook leaves, whatever it is waiting for.
+	deadline = 1400 * time.Millisecond
+	// longestPayload is read of the input. The members that we need come first.
+	longestPayload = 16 << 20
+)
+
+// Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
+func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) {
+	output, err := within(deadline, func() ([]byte, error) { return run(args, getenv, stdin) })
+	if len(output) > 0 {
+		ignoreBrokenPipe()
+		_, _ = stdout.Write(output) // the agent has gone
+	}
+	if err != nil {
+		ignoreBrokenPipe()
+		_, _ = fmt.Fprintln(stderr, "baton hook:", err)
+	}
+}
+
+// within returns what work does, or an error if it panics or takes longer than limit.
+func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		var r result
+		defer func() {
+			if crash := recover(); crash != nil {
+				r.err = fmt.Errorf("internal error: %v", crash)
+			}
+			done <- r
+		}()
+		r.value, r.err = work()
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-time.After(limit):
+		var none T
+		return none, fmt.Errorf("no answer in %v", limit)
+	}
+}
+
+func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, error) {
+	began := time.Now()
+	if len(args) == 3 && args[1] == "--home" {
+		getenv, args = withHome(getenv, args[2]), args[:1]
+	}
+	if len(args) != 1 {
+		return nil, fmt.Errorf("got %d arguments; the call is: baton hook AGENT [--home DIR]", len(args))
+	}
+	host, known := all.Host(args[0])
+	if !known {
+		return nil, fmt.Errorf("there are no hooks for an agent called %q", args[0])
+	}
+	payload, err := io.ReadAll(io.LimitReader(stdin, longestPayload))
+	if len(payload) == longestPayload {
+		_, err = io.Copy(io.Discard, stdin) // so that the agent's write does not fail
+	}
+	hook, ours := host.ParseHook(payload)
+	if err != nil || !ours {
+		return nil, err
+	}
+	env, err := config.NewEnv(getenv)
+	if err != nil {
+		return nil, err
+	}
+	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), ID: hook.Session}, began: began}
+	told, err := c.handle()
+	if told.Context == "" && told.Notice == "" {
+		return nil, err
+	}
+	return host.HookReply(hook, told.Context, told.Notice), err
+}
+
+func withHome(getenv func(string) string, home string) func(string) string {
+	return func(name string) string {
+		if name == "BATON_HOME" {
+			return home
+		}
+		return getenv(name)
+	}
+}
+
+// call is one run of a hook.
+type call struct {
+	agent.Hook
+	env     config.Env
+	key     session.Key
+	began   time.Time
+	policy  config.Policy
+	project project.Project
+}
+
+func (c *call) isStart() bool {
+	return c.Moment == session.Started || c.Moment == session.Resumed || c.Moment == session.Compacted
+}
+
+func (c *call) handle() (told handoff.Injection, err error) {
+	paused, gapErr := c.trackGaps()
+	if c.env.Off() {
+		return told, gapErr
+	}
+	if !filepath.IsAbs(c.Dir) {
+		c.Dir, _ = os.Getwd() // agents run hooks in the session's folder
+	}
+	c.project = project.Locate(c.Dir)
+	if c.policy, err = config.LoadPolicy(c.env); err != nil {
+		return c.warn(told, err), err
+	}
+	if !c.policy.Allows(c.Dir, project.RealPath(c.Dir), c.project.Main) {
+		return told, nil
+	}
+	told, trouble := c.tell(context.Background())
+	if paused {
+		if c.isStart() {
+			told.Notice = cmp.Or(told.Notice, "baton") + " (capture is paused: baton resume)"
+		}
+		return told, trouble
+	}
+	err = c.report()
+	return c.warn(told, cmp.Or(err, trouble)), cmp.Or(err, trouble)
+}
+
+// trackGaps records when this session runs with capture off, so that no later
+// import takes in what was said then. It reports whether capture is paused.
+func (c *call) trackGaps() (paused bool, err error) {
+	pauses, err := config.Pauses(c.env.Home)
+	if err != nil {
+		return false, err
+	}
+	gaps, err := config.SessionGaps(c.env.Home, c.key.Agent, c.key.ID)
+	if err != nil {
+		return pauses.Off(), err
+	}
+	off, since := pauses.Off() || c.env.Off(), c.began
+	if off && (c.Moment == session.Started || c.env.Off() && c.Moment != session.Resumed) {
+		since = time.Unix(0, 0) // it has been off for all of its life
+	}
+	return pauses.Off(), gaps.Switch(off, since)
+}
+
+// report leaves word for the worker. A prompt does not wake it: the end of the turn will.
+func (c *call) report() error {
+	entry := spool.Entry{Time: c.began, Moment: c.Moment, Session: c.key, Dir: c.Dir, Branch: c.project.Branch(), Head: c.project.Head()}
+	if c.Transcript != "" {
+		entry.Transcript = c.env.Expand(c.Transcript)
+	}
+	if err := spool.Add(c.env.Home, entry); err != nil || c.Moment == session.Prompted {
+		return err
+	}
+	return worker.Wake(c.env)
+}

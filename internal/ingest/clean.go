@@ -1,0 +1,109 @@
+package ingest
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/session"
+)
+
+// cleanPart makes every string of a part fit to store.
+func cleanPart(part *agent.Part) {
+	s := &part.Session
+	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title)
+	kept := part.Events[:0]
+	for _, e := range part.Events {
+		hadText := e.Text != ""
+		cleanAll(&e.ID, &e.Text, &e.Author, &e.Dir, &e.Branch)
+		if e.Tool != nil {
+			cleanTool(e.Tool)
+		}
+		if e.Tool != nil || !hadText || strings.TrimSpace(e.Text) != "" {
+			kept = append(kept, e)
+		}
+	}
+	part.Events = kept
+}
+
+func cleanTool(tool *session.Tool) {
+	cleanAll(&tool.CallID, &tool.Name)
+	for i := range tool.Files {
+		cleanAll(&tool.Files[i])
+	}
+	for i := range tool.Todos {
+		cleanAll(&tool.Todos[i].ID, &tool.Todos[i].Text)
+	}
+	for i := range tool.Args {
+		// A value may be known for a secret only by its name.
+		arg := &tool.Args[i]
+		arg.Name = Clean(arg.Name)
+		arg.Value = strings.TrimPrefix(Clean(arg.Name+": "+arg.Value), arg.Name+": ")
+	}
+}
+
+func cleanAll(texts ...*string) {
+	for _, text := range texts {
+		*text = Clean(*text)
+	}
+}
+
+// Clean returns text without secrets, baton's own output, or anything that could drive a terminal.
+func Clean(text string) string {
+	if text == "" {
+		return ""
+	}
+	// Escape sequences go first, or one in the middle of a secret would hide it.
+	return redact.Text(session.Unfence(printable(text)))
+}
+
+func printable(text string) string {
+	if isPlain(text) {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		switch {
+		case r == '\x1b':
+			size = escapeLength(text[i:])
+		case r == '\r' && !strings.HasPrefix(text[i+1:], "\n"):
+			out.WriteByte('\n')
+		case r == '\n', r == '\t', r >= ' ' && r < 0x7f, r >= 0xa0:
+			out.WriteRune(r)
+		}
+		i += size
+	}
+	return out.String()
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		// In UTF-8 the second range of control characters starts with C2.
+		if c := text[i]; c < ' ' && c != '\n' && c != '\t' || c == 0x7f || c == 0xc2 {
+			return false
+		}
+	}
+	return utf8.ValidString(text)
+}
+
+// escapeLength returns the length of the escape sequence that text starts with.
+func escapeLength(text string) int {
+	const longest = 2048
+	text = text[:min(len(text), longest)]
+	switch {
+	case strings.HasPrefix(text, "\x1b["):
+		if end := strings.IndexFunc(text[2:], func(r rune) bool { return r < ' ' || r > '?' }); end >= 0 && text[2+end] >= '@' && text[2+end] <= '~' {
+			return end + 3
+		}
+	case strings.HasPrefix(text, "\x1b]"):
+		if end := strings.IndexAny(text[2:], "\a\x1b\n"); end >= 0 {
+			return end + 2
+		}
+	case strings.HasPrefix(text, "\x1b\\"):
+		return 2
+	}
+	return 1
+}

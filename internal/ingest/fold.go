@@ -1,0 +1,147 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// folder decides what becomes of each event. An [Ingester] and a [View] share
+// it, so that a hook tells exactly what the worker will later store.
+type folder struct {
+	env    config.Env
+	policy config.Policy
+	pauses config.Gaps
+	places *places
+	// deltas are what hooks saw, waiting for their place among a session's events.
+	deltas   map[session.Key][]session.Event
+	withheld int
+}
+
+func newFolder(env config.Env, policy config.Policy, dir string) (*folder, error) {
+	pauses, err := config.Pauses(env.Home)
+	return &folder{env: env, policy: policy, pauses: pauses, places: newPlaces(dir), deltas: map[session.Key][]session.Event{}}, err
+}
+
+// folded is a session with its digest.
+type folded struct {
+	store.Record
+	digest *digest.Digest
+}
+
+// load returns a stored session, or a new one.
+func load(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
+	record, err := store.OrZero(r.Session(ctx, key))
+	record.Key = key
+	f := &folded{Record: record, digest: &digest.Digest{}}
+	if err != nil || record.Row == 0 {
+		return f, err
+	}
+	if err = r.Digest(ctx, record, digest.Version, f.digest); errors.Is(err, store.ErrNotFound) {
+		f.digest, err = refold(ctx, r, record)
+	}
+	return f, err
+}
+
+// refold builds a session's digest from the archive.
+func refold(ctx context.Context, r store.Reader, record store.Record) (*digest.Digest, error) {
+	d := &digest.Digest{}
+	return d, r.Events(ctx, store.Everywhere(), record, 1, math.MaxInt, func(e session.Event) error {
+		d.Add(e)
+		return nil
+	})
+}
+
+// fold adds a part's new events to f, and returns them placed and numbered.
+func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *agent.Part, from *unreadFile) ([]session.Event, error) {
+	events, original, err := r.Unseen(ctx, f.Key, part.Events)
+	if err != nil {
+		return nil, err
+	}
+	gaps, err := config.SessionGaps(fo.env.Home, f.Agent, cmp.Or(part.Session.Parent, f.Parent, f.ID))
+	if err != nil {
+		return nil, err
+	}
+	last := f.digest.Place
+	kept := events[:0]
+	for _, e := range events {
+		if e.Time.IsZero() {
+			e.Time = cmp.Or(f.Ended, from.modified.UTC())
+		}
+		place, project := fo.places.of(e, last, part.Remote)
+		e.Place, last = place, place
+		if !fo.allows(e, project.Main) || fo.pauses.Cover(e.Time) || gaps.Cover(e.Time) {
+			fo.withheld++
+			continue
+		}
+		if project.Key == place.Project {
+			fo.places.use(project)
+		}
+		kept = append(kept, f.add(e))
+	}
+	if len(kept) > 0 || len(events) == 0 {
+		f.describe(part.Session, original)
+		f.Transcript = cmp.Or(from.Path, f.Transcript)
+	}
+	return kept, nil
+}
+
+func (fo *folder) allows(e session.Event, mainCheckout string) bool {
+	return fo.policy.Allows(e.Dir, fo.places.realPath(e.Dir), e.Root, mainCheckout)
+}
+
+func (f *folded) add(e session.Event) session.Event {
+	f.LastSeq++
+	e.Seq = f.LastSeq
+	f.digest.Add(e)
+	f.Project, f.Audience = e.Project, e.Audience
+	if e.Kind == session.Observed {
+		f.Open = e.Delta.Moment != session.Ended
+		if e.Delta.Moment == session.TurnEnded {
+			e.Delta.Todos, e.Delta.Files = f.digest.Delta()
+		}
+	}
+	if began, ended, ok := f.digest.Span(); ok {
+		f.Began, f.Ended = began, ended
+	} else {
+		f.Began, f.Ended = e.Time, e.Time
+	}
+	return e
+}
+
+func (f *folded) describe(s session.Session, original string) {
+	f.Parent, f.Title = cmp.Or(s.Parent, f.Parent), cmp.Or(s.Title, f.Title)
+	f.ForkOf, f.Scripted = cmp.Or(f.ForkOf, s.ForkOf, original), f.Scripted || s.Scripted
+}
+
+// interleave puts the waiting deltas of a part's session among its events, by time.
+func (fo *folder) interleave(part *agent.Part) {
+	deltas := fo.deltas[part.Session.Key]
+	for i := 0; i < len(part.Events) && len(deltas) > 0; i++ {
+		if deltas[0].Time.Before(part.Events[i].Time) {
+			part.Events, deltas = slices.Insert(part.Events, i, deltas[0]), deltas[1:]
+		}
+	}
+	fo.deltas[part.Session.Key] = deltas
+}
+
+// outline writes up a session, with what its subagents changed.
+func (f *folded) outline(subagents []*folded) (digest.Outline, bool) {
+	for _, sub := range subagents {
+		f.digest.Absorb(sub.digest)
+	}
+	out, ok := f.digest.Outline(f.Session)
+	out.Whole.Open = f.Open
+	for i := range out.Branches {
+		out.Branches[i].Open = f.Open
+	}
+	return out, ok
+}

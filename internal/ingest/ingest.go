@@ -1,0 +1,175 @@
+// Package ingest is the one way into the store: it reads transcripts, cleans and
+// places their events, archives them, and keeps each session's snapshots current.
+//
+// An [Ingester] writes, and its caller must hold the worker's lock. A [View] only
+// reads: it folds what is still unread into the stored state, in memory.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Ingester reads transcripts into a store.
+type Ingester struct {
+	// Progress, if set, is told how many bytes of how many have been read.
+	Progress func(done, total int64)
+
+	store *store.Store
+	*folder
+	report  Report
+	touched map[session.Key]bool
+	// presumedOver holds open sessions that are to be closed all the same.
+	presumedOver map[session.Key]bool
+}
+
+// Report counts what an ingester has done.
+type Report struct {
+	// Files is the number of transcripts that had changed.
+	Files int `json:"files"`
+	// Sessions is the number that gained events, and Subagents the same of subagents.
+	Sessions  int `json:"sessions"`
+	Subagents int `json:"subagents"`
+	Events    int `json:"events"`
+	// Skipped is the number of lines that were damaged or of an unknown kind.
+	Skipped int `json:"skipped"`
+	// Withheld is the number of events that the user's settings kept out.
+	Withheld int      `json:"withheld"`
+	Warnings []string `json:"-"`
+	// Failures are the files that could not be read. They do not stop the others.
+	Failures []error `json:"-"`
+}
+
+// New returns an ingester. Events that name no folder are filed under dir.
+func New(s *store.Store, env config.Env, policy config.Policy, dir string) (*Ingester, error) {
+	f, err := newFolder(env, policy, dir)
+	return &Ingester{store: s, folder: f, touched: map[session.Key]bool{}, presumedOver: map[session.Key]bool{}}, err
+}
+
+// Report returns the counts so far.
+func (in *Ingester) Report() Report { return in.report }
+
+// Import archives what is new in files. Follow it with [Ingester.Outline].
+func (in *Ingester) Import(ctx context.Context, files []File) error {
+	unread, err := in.unread(ctx, in.store.Reader, files)
+	if err != nil {
+		return err
+	}
+	inImportOrder(unread)
+	var done, total int64
+	for _, u := range unread {
+		total += u.size
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for p := range readAhead(ctx, unread) {
+		if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) {
+			in.report.Failures = append(in.report.Failures, p.err)
+		}
+		if err := in.store.Update(ctx, func(tx *store.Tx) error { return in.commit(ctx, tx, p) }); err != nil {
+			return fmt.Errorf("import %s: %w", p.file.Path, err)
+		}
+		if p.last {
+			in.report.Files, done = in.report.Files+1, done+p.file.size
+		}
+		if in.Progress != nil {
+			in.Progress(done, total)
+		}
+	}
+	return ctx.Err()
+}
+
+// commit stores a batch with its cursor: after a crash we have both or neither.
+func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
+	t := &p.file.stored
+	withheld := in.withheld
+	for _, part := range p.batch.Parts {
+		in.interleave(part)
+		f, err := in.append(ctx, tx, part, p.file)
+		if err != nil {
+			return err
+		}
+		if f.Project != "" {
+			t.Project = f.Project
+		}
+	}
+	if in.withheld > withheld {
+		t.Withheld = in.policy.Fingerprint()
+	}
+	in.report.Withheld, in.report.Skipped = in.withheld, in.report.Skipped+p.batch.Skipped
+	if warning := p.file.Path + ": " + redact.Text(p.batch.Warning); p.batch.Warning != "" && !slices.Contains(in.report.Warnings, warning) {
+		in.report.Warnings = append(in.report.Warnings, warning)
+	}
+	if p.batch.Cursor == nil {
+		return nil
+	}
+	t.Cursor, t.Skipped, t.Size, t.Modified = p.batch.Cursor, t.Skipped+p.batch.Skipped, 0, 0
+	if p.last && p.err == nil {
+		t.Size, t.Modified = p.file.size, p.file.modified.UnixNano()
+	}
+	return tx.SaveTranscript(ctx, *t, time.Now())
+}
+
+func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, from *unreadFile) (*folded, error) {
+	f, err := load(ctx, tx.Reader, part.Session.Key)
+	if err != nil {
+		return nil, err
+	}
+	before := f.Record
+	retracted, err := tx.Retract(ctx, f.Record, part.Retract)
+	if err == nil && retracted {
+		f.Stage = store.Archived
+		f.digest, err = refold(ctx, tx.Reader, f.Record)
+	}
+	if err != nil {
+		return nil, err
+	}
+	events, err := in.fold(ctx, tx.Reader, f, part, from)
+	// Nothing at all is kept of a session whose events were all withheld.
+	if err != nil || len(events) == 0 && (f.Row == 0 || f.Record == before && !retracted) {
+		return f, err
+	}
+	f.Stage = store.Archived
+	if err := tx.SaveSession(ctx, &f.Record); err != nil {
+		return nil, err
+	}
+	in.count(f, events)
+	return f, errors.Join(tx.Append(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest), in.saveCheckouts(ctx, tx))
+}
+
+func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {
+	for _, p := range in.places.takeNew() {
+		if err := tx.SaveCheckout(ctx, p.Checkout(), p.Key, redact.Text(p.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *Ingester) count(f *folded, events []session.Event) {
+	for _, e := range events {
+		if e.Kind == session.Observed {
+			continue
+		}
+		in.report.Events++
+		if in.touched[f.Key] {
+			continue
+		}
+		if in.touched[f.Key] = true; f.Parent == "" {
+			in.report.Sessions++
+		} else {
+			in.report.Subagents++
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// sessionsPerCommit keeps transactions short without paying for one per session.
+const sessionsPerCommit = 32
+
+// Outline brings the snapshots and index lines of all sessions with new events
+// up to date, and gives an episode to those that are over. It returns the places
+// whose snapshots have changed.
+func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
+	var places []session.Place
+	// Outlining a subagent puts its parent back in the queue.
+	for {
+		due, err := in.store.SessionsAt(ctx, store.Archived)
+		if err != nil || len(due) == 0 {
+			return places, err
+		}
+		for chunk := range slices.Chunk(due, sessionsPerCommit) {
+			err := in.store.Update(ctx, func(tx *store.Tx) error {
+				for _, s := range chunk {
+					changed, err := in.outline(ctx, tx, s)
+					if err != nil {
+						return err
+					}
+					places = append(places, changed...)
+				}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+// IsOver reports whether a session is to be closed.
+func (in *Ingester) IsOver(s store.Record) bool { return !s.Open || in.presumedOver[s.Key] }
+
+func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record) ([]session.Place, error) {
+	view := Stored(tx.Reader, store.Everywhere())
+	out, spoken, err := view.Outline(ctx, s.Key)
+	if err != nil {
+		return nil, err
+	}
+	if !spoken {
+		return nil, tx.SetStage(ctx, s.Key, store.Closed)
+	}
+	before, err := tx.WorksOf(ctx, store.Everywhere(), s)
+	if err != nil {
+		return nil, err
+	}
+	if s.Parent != "" {
+		// A subagent's work counts as its parent's.
+		out.Branches = nil
+		if err := view.requeueParent(ctx, tx, s); err != nil {
+			return nil, err
+		}
+	}
+	if err := tx.SaveSnapshots(ctx, s, out.Whole, out.Branches); err != nil {
+		return nil, err
+	}
+	if in.IsOver(s) {
+		if err := tx.AppendEpisode(ctx, s, EpisodeOf(s, out)); err != nil {
+			return nil, err
+		}
+	}
+	var places []session.Place
+	for _, w := range slices.Concat(before, out.Branches) {
+		places = append(places, w.Place)
+	}
+	return places, tx.SetStage(ctx, s.Key, store.Outlined)
+}
+
+// requeueParent has a subagent's parent outlined again. Only one level is
+// followed, so that transcripts that name each other as parents cannot loop.
+func (v *View) requeueParent(ctx context.Context, tx *store.Tx, s store.Record) error {
+	parent, err := store.OrZero(v.Session(ctx, session.Key{Agent: s.Agent, Source: s.Source, ID: s.Parent}))
+	if err != nil || parent.Row == 0 || parent.Parent != "" {
+		return err
+	}
+	return tx.SetStage(ctx, parent.Key, store.Archived)
+}
+
+// EpisodeOf returns the episode that a session has as it now stands.
+func EpisodeOf(s store.Record, out digest.Outline) session.Episode {
+	return session.Episode{Compressor: digest.Version, LastSeq: s.LastSeq, Items: slices.Concat(out.Whole.Items, out.Story)}
+}

@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/store"
+)
+
+// unreadFile is a transcript that has changed since it was last read.
+type unreadFile struct {
+	File
+	size     int64
+	modified time.Time
+	stored   store.Transcript
+}
+
+// unread returns the files that have changed, each once, with its cursor.
+func (fo *folder) unread(ctx context.Context, r store.Reader, files []File) ([]*unreadFile, error) {
+	var paths []string
+	for i, f := range files {
+		// A hook and a user may name one file by two paths.
+		files[i].Path = filepath.Join(fo.places.realPath(filepath.Dir(f.Path)), filepath.Base(f.Path))
+		paths = append(paths, files[i].Path)
+	}
+	known, err := r.Transcripts(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	var unread []*unreadFile
+	listed := map[string]bool{}
+	for _, f := range files {
+		info, err := os.Stat(f.Path)
+		if err != nil || listed[f.Path] {
+			continue // a transcript that is gone is no request to forget
+		}
+		listed[f.Path] = true
+		u := &unreadFile{File: f, size: info.Size(), modified: info.ModTime(), stored: known[f.Path]}
+		switch t := u.stored; {
+		case t.Agent != f.Reader.Name(), t.Withheld != "" && t.Withheld != fo.policy.Fingerprint():
+			u.stored = store.Transcript{Path: f.Path, Agent: f.Reader.Name()}
+		case t.Size == u.size && t.Modified == u.modified.UnixNano():
+			continue
+		default:
+			if u.stored.Cursor, err = r.Cursor(ctx, f.Path); err != nil {
+				return nil, err
+			}
+		}
+		unread = append(unread, u)
+	}
+	return unread, nil
+}
+
+// inImportOrder puts the folders with the newest work first. Within a folder the
+// oldest file is first, so that shared history is filed under the original and not its fork.
+func inImportOrder(files []*unreadFile) {
+	if len(files) < 2 {
+		return
+	}
+	newest, created := map[string]time.Time{}, map[*unreadFile]time.Time{}
+	for _, f := range files {
+		if dir := filepath.Dir(f.Path); f.modified.After(newest[dir]) {
+			newest[dir] = f.modified
+		}
+		probe, _ := f.Reader.Probe(f.Path) // Read will meet the same error, and report it
+		created[f] = probe.Created
+	}
+	slices.SortStableFunc(files, func(a, b *unreadFile) int {
+		dirA, dirB := filepath.Dir(a.Path), filepath.Dir(b.Path)
+		return cmp.Or(newest[dirB].Compare(newest[dirA]), cmp.Compare(dirA, dirB), created[a].Compare(created[b]), a.modified.Compare(b.modified))
+	})
+}
+
+// piece is a cleaned batch of a file.
+type piece struct {
+	file  *unreadFile
+	batch agent.Batch
+	// last marks the end of the file, or of as much as could be read before err.
+	last bool
+	err  error
+}
+
+// readAhead parses and cleans files on another core while the caller stores them.
+func readAhead(ctx context.Context, files []*unreadFile) <-chan piece {
+	pieces := make(chan piece, 2)
+	send := func(p piece) error {
+		select {
+		case pieces <- p:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	go func() {
+		defer close(pieces)
+		for _, f := range files {
+			// Each batch is held back until it is known whether it is the last.
+			held := piece{file: f}
+			err := f.read(ctx, func(batch agent.Batch) (err error) {
+				if held.batch.Cursor != nil {
+					err = send(held)
+				}
+				held.batch = batch
+				return err
+			})
+			held.last, held.err = true, err
+			if ctx.Err() != nil || send(held) != nil {
+				return
+			}
+		}
+	}()
+	return pieces
+}
+
+// read passes on the file's unread batches, cleaned. Nothing else calls a reader.
+func (f *unreadFile) read(ctx context.Context, emit func(agent.Batch) error) error {
+	return f.Reader.Read(ctx, f.Path, f.stored.Cursor, func(batch agent.Batch) error {
+		for _, part := range batch.Parts {
+			cleanPart(part)
+		}
+		return emit(batch)
+	})
+}

@@ -1,0 +1,240 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// View is a project's history as of now: what is stored, and what is still to be.
+type View struct {
+	store.Reader
+	Scope store.Scope
+	// Unread is the number of transcripts that there was no time or no way to read.
+	Unread int
+
+	sessions map[session.Key]*folded
+	// fresh holds the sessions whose stored snapshots are out of date.
+	fresh    map[session.Key]bool
+	outlines map[session.Key]digest.Outline
+}
+
+// Stored returns a view of just what is stored.
+func Stored(r store.Reader, scope store.Scope) *View {
+	return &View{
+		Reader: r, Scope: scope,
+		sessions: map[session.Key]*folded{}, fresh: map[session.Key]bool{}, outlines: map[session.Key]digest.Outline{},
+	}
+}
+
+// Peek describes a look beyond what is stored.
+type Peek struct {
+	Env    config.Env
+	Policy config.Policy
+	Dir    string
+	// Entries is the spool. It must be listed before the store is read, or an
+	// entry that the worker stores meanwhile would be in neither.
+	Entries []spool.Entry
+	// Until is when to stop reading transcripts.
+	Until time.Time
+}
+
+// recently is how long a transcript that no hook has named is looked at by a peek.
+const recently = 3 * 24 * time.Hour
+
+// Peek folds the unread tails of the project's transcripts into the view. It writes nothing.
+func (v *View) Peek(ctx context.Context, p Peek) error {
+	fo, err := newFolder(p.Env, p.Policy, p.Dir)
+	if err != nil {
+		return err
+	}
+	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.project(e.Dir).Key) })
+	open, err := v.OpenSessions(ctx, v.Scope)
+	if err != nil {
+		return err
+	}
+	files := slices.DeleteFunc(fo.near(open, p.Dir, time.Now()), func(f File) bool {
+		info, err := os.Stat(f.Path)
+		return err != nil || time.Since(info.ModTime()) > recently && !slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })
+	})
+	unread, err := fo.unread(ctx, v.Reader, append(files, fo.expect(entries)...))
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(unread, func(a, b *unreadFile) int { return b.modified.Compare(a.modified) })
+	for _, file := range unread {
+		if err := v.peekAt(ctx, fo, file, p.Until); err != nil {
+			return err
+		}
+	}
+	for _, e := range entries {
+		part, from := fo.leftover(e)
+		if err := v.add(ctx, fo, part, from); err != nil {
+			return err
+		}
+	}
+	// The worker may have stored events, and not yet got to their snapshots.
+	due, err := v.SessionsAt(ctx, store.Archived)
+	for _, s := range due {
+		if v.covers(s.Project) && time.Now().Before(p.Until) {
+			v.markFresh(s)
+		}
+	}
+	return err
+}
+
+func (v *View) covers(project string) bool { return slices.Contains(v.Scope.Projects, project) }
+
+func (v *View) peekAt(ctx context.Context, fo *folder, file *unreadFile, until time.Time) error {
+	if file.stored.Project != "" && !v.covers(file.stored.Project) {
+		return nil
+	}
+	reading, stop := context.WithDeadline(ctx, until)
+	defer stop()
+	// Half a tail would tell of a state that is long past, so none is added until all is read.
+	var parts []*agent.Part
+	if err := file.read(reading, func(batch agent.Batch) error {
+		parts = append(parts, batch.Parts...)
+		return nil
+	}); err != nil {
+		v.Unread++
+		return nil //nolint:nilerr // the handoff says that it is incomplete, and the worker reports the cause
+	}
+	for _, part := range parts {
+		fo.interleave(part)
+		if err := v.add(ctx, fo, part, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unreadFile) error {
+	if len(part.Events) == 0 {
+		return nil
+	}
+	f, err := v.load(ctx, part.Session.Key)
+	if err != nil {
+		return err
+	}
+	events, err := fo.fold(ctx, v.Reader, f, part, from)
+	if len(events) > 0 {
+		v.markFresh(f.Record)
+	}
+	return err
+}
+
+func (v *View) markFresh(s store.Record) {
+	v.fresh[session.Key{Agent: s.Agent, Source: s.Source, ID: cmp.Or(s.Parent, s.ID)}] = true
+}
+
+func (v *View) load(ctx context.Context, key session.Key) (f *folded, err error) {
+	if f = v.sessions[key]; f == nil {
+		if f, err = load(ctx, v.Reader, key); err == nil {
+			v.sessions[key] = f
+		}
+	}
+	return f, err
+}
+
+// Outline writes up a session. It reports false if nothing has been said in it.
+func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bool, error) {
+	if out, ok := v.outlines[key]; ok {
+		return out, len(out.Branches) > 0, nil
+	}
+	f, err := v.load(ctx, key)
+	if err != nil {
+		return digest.Outline{}, false, err
+	}
+	stored, err := v.Subagents(ctx, key)
+	for _, s := range stored {
+		if err == nil {
+			_, err = v.load(ctx, s.Key)
+		}
+	}
+	if err != nil {
+		return digest.Outline{}, false, err
+	}
+	var subagents []*folded
+	for _, s := range v.sessions {
+		if s.Parent == key.ID && s.Agent == key.Agent && s != f {
+			subagents = append(subagents, s)
+		}
+	}
+	out, spoken := f.outline(subagents)
+	v.outlines[key] = out
+	return out, spoken, nil
+}
+
+// Unhooked returns the sessions that the peek found and no hook has reported.
+func (v *View) Unhooked() []session.Session {
+	var found []session.Session
+	for key := range v.fresh {
+		if f := v.sessions[key]; f != nil && f.Row == 0 && !f.Open && v.covers(f.Project) {
+			found = append(found, f.Session)
+		}
+	}
+	return found
+}
+
+// eachFresh calls visit for each session that has more to say than its stored snapshots do.
+func (v *View) eachFresh(ctx context.Context, visit func(*folded, digest.Outline)) error {
+	for key := range v.fresh {
+		out, spoken, err := v.Outline(ctx, key)
+		if err != nil {
+			return err
+		}
+		if spoken {
+			visit(v.sessions[key], out)
+		}
+	}
+	return nil
+}
+
+// Works is like [store.Reader.Works] in the view's scope.
+func (v *View) Works(ctx context.Context, q store.WorkQuery) ([]session.Work, error) {
+	limit := q.Limit
+	q.Limit += len(v.fresh)
+	works, err := v.Reader.Works(ctx, v.Scope, q)
+	if err != nil {
+		return nil, err
+	}
+	works = slices.DeleteFunc(works, func(w session.Work) bool { return v.fresh[w.Key] })
+	err = v.eachFresh(ctx, func(f *folded, out digest.Outline) {
+		for _, w := range out.Branches {
+			if !f.Dropped && v.covers(w.Project) && q.Matches(w) {
+				works = slices.Insert(works, 0, w)
+			}
+		}
+	})
+	slices.SortStableFunc(works, func(a, b session.Work) int { return b.Ended.Compare(a.Ended) })
+	return works[:min(limit, len(works))], err
+}
+
+// Index is like [store.Reader.Index] in the view's scope.
+func (v *View) Index(ctx context.Context, limit int) ([]session.IndexLine, error) {
+	lines, err := v.Reader.Index(ctx, v.Scope, limit)
+	if err != nil {
+		return nil, err
+	}
+	lines = slices.DeleteFunc(lines, func(line session.IndexLine) bool { return v.fresh[line.Key] })
+	err = v.eachFresh(ctx, func(f *folded, out digest.Outline) {
+		if w := out.Whole; v.covers(w.Project) {
+			lines = append(lines, session.IndexLine{
+				Session: f.Session, Ref: f.Ref(), Project: w.Project, Branch: w.Branch,
+				Objective: w.Objective, Outcome: w.Outcome, Files: w.TouchedFiles, Dropped: f.Dropped,
+			})
+		}
+	})
+	slices.SortStableFunc(lines, func(a, b session.IndexLine) int { return b.Ended.Compare(a.Ended) })
+	return lines[:min(limit, len(lines))], err
+}

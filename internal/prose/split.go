@@ -1,0 +1,176 @@
+package prose
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type piece struct {
+	text  string
+	leans bool
+}
+
+// split cuts a block into sentences. One that refers back, or follows one too
+// short to mean anything, stays with the one before if there is room.
+func split(text string) []piece {
+	const tooShort = 32
+	var pieces []piece
+	for _, sentence := range Split(text) {
+		refers := Words(sentence).StartsWith("it", "it's", "its", "this", "that", "that's", "these", "those", "they", "they're",
+			"so", "but", "and", "also", "otherwise", "instead", "then", "both", "neither", "same", "which")
+		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) {
+			before := &pieces[n-1]
+			short := len(before.text) < tooShort && !IsFiller(before.text)
+			if (short || refers && !IsFiller(before.text)) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
+				before.text += " " + sentence
+				continue
+			}
+		}
+		pieces = append(pieces, piece{text: sentence, leans: refers && len(pieces) > 0})
+	}
+	return pieces
+}
+
+// Split cuts one line of text into sentences.
+func Split(text string) []string {
+	var sentences []string
+	start, depth, quoted := 0, 0, false
+	for i, r := range text {
+		end := i + utf8.RuneLen(r)
+		switch {
+		case r == '`':
+			quoted = !quoted
+		case quoted:
+		case r == '(':
+			depth++
+		case r == ')':
+			depth = max(0, depth-1)
+		case depth == 0 && end < len(text) && (strings.ContainsRune("。？！", r) || isStop(r, text[start:i], text[end:])):
+			sentences = append(sentences, strings.TrimSpace(text[start:end]))
+			start = end
+		}
+	}
+	return append(sentences, strings.TrimSpace(text[start:]))
+}
+
+func isStop(r rune, before, after string) bool {
+	if r != '.' && r != '?' && r != '!' || !strings.HasPrefix(after, " ") || strings.HasSuffix(before, ".") || strings.HasSuffix(before, "/") {
+		return false
+	}
+	switch strings.ToLower(before[strings.LastIndexAny(before, " (")+1:]) {
+	case "e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "no", "":
+		return r != '.' || strings.EqualFold(before, "no")
+	}
+	return true
+}
+
+// finish makes each piece a whole sentence of a length that a line can hold.
+func finish(pieces []piece) []piece {
+	for i := range pieces {
+		p := &pieces[i]
+		p.text = shorten(p.text)
+		p.leans = p.leans || len(p.text) > longestSentence
+		p.text = Stop(p.text)
+	}
+	return pieces
+}
+
+// shorten drops asides, and then last clauses, from a sentence that is too long.
+func shorten(text string) string {
+	for len(text) > longestSentence {
+		open := strings.LastIndex(text, " (")
+		length := strings.Index(text[open+1:], ")")
+		if open < 0 || length < 0 || strings.Count(text[open+1:open+1+length], "(") > 1 || strings.Count(text[:open], "`")%2 == 1 {
+			break
+		}
+		text = text[:open] + text[open+length+2:]
+	}
+	if len(text) <= longestSentence {
+		return text
+	}
+	for _, joint := range []string{"; ", " — ", ", and ", ", so ", ", which ", ": "} {
+		if cut := strings.LastIndex(text[:longestSentence], joint); cut > 60 && strings.Count(text[:cut], "`")%2 == 0 {
+			return text[:cut]
+		}
+	}
+	return text
+}
+
+// Stop ends text with a full stop, unless it has an ending.
+func Stop(text string) string {
+	text = strings.TrimRight(text, " ,;:")
+	if text == "" || endsSentence(text) {
+		return text
+	}
+	return text + "."
+}
+
+func endsSentence(text string) bool {
+	r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"”`))
+	return strings.ContainsRune(".?!…。？！", r)
+}
+
+// IsQuestion reports whether text ends in a question mark.
+func IsQuestion(text string) bool {
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？")
+}
+
+// IsFiller spots a sentence that only acknowledges, such as "Done."
+func IsFiller(sentence string) bool {
+	return Words(sentence).Only("done", "ok", "okay", "perfect", "great", "good", "excellent", "yes", "right", "sure", "all",
+		"applied", "updated", "fixed", "clean", "set", "got", "it", "you're", "absolutely", "exactly", "correct", "thanks", "green")
+}
+
+// Capital starts text with a capital, unless it starts with an identifier.
+func Capital(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	if strings.IndexFunc(strings.TrimRight(word, ",:"), func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) >= 0 || word == "" {
+		return text
+	}
+	r, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(r)) + text[size:]
+}
+
+// Lower starts text in lower case, unless it starts with an identifier or an acronym.
+func Lower(text string) string {
+	r, size := utf8.DecodeRuneInString(text)
+	word, _, _ := strings.Cut(text[size:], " ")
+	if word == "" && r != 'A' || strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) >= 0 {
+		return text
+	}
+	return string(unicode.ToLower(r)) + text[size:]
+}
+
+// Clip returns text on one line of at most limit bytes, cut at a word and marked if it was longer.
+func Clip(text string, limit int) string {
+	text = strings.Join(strings.Fields(Head(text, 8*limit)), " ")
+	if len(text) <= limit {
+		return text
+	}
+	text = Head(text, limit-len("…"))
+	if space := strings.LastIndex(text, " "); space > limit*2/3 {
+		text = text[:space]
+	}
+	return strings.TrimRight(text, " ,;:.") + "…"
+}
+
+// Head returns at most the first limit bytes of text, without cutting a character.
+func Head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:max(0, limit)]
+}
+
+// Tail returns at most the last limit bytes of text, without cutting a character.
+func Tail(text string, limit int) string {
+	start := max(0, len(text)-limit)
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return text[start:]
+}

@@ -1,0 +1,145 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/store"
+)
+
+// Health says whether baton works.
+type Health struct {
+	OK     bool   `json:"ok"`
+	Home   string `json:"home"`
+	Paused bool   `json:"paused"`
+	// Only lists the repositories that capture is limited to.
+	Only     []string        `json:"only"`
+	Agents   []AgentHealth   `json:"agents"`
+	Problems []agent.Problem `json:"problems"`
+}
+
+// AgentHealth says whether capture works for one agent.
+type AgentHealth struct {
+	Agent    string    `json:"agent"`
+	Present  bool      `json:"present"`
+	Works    bool      `json:"works"`
+	LastHook time.Time `json:"last_hook,omitzero"`
+	store.Reading
+	Problems []agent.Problem `json:"problems"`
+}
+
+// Examine checks baton's own state and each agent's connection.
+func Examine(ctx context.Context, env config.Env) Health {
+	h := Health{Home: string(env.Home), Only: []string{}, Problems: []agent.Problem{}}
+	report := func(err error, fix string) {
+		if err != nil && !slices.ContainsFunc(h.Problems, func(p agent.Problem) bool { return p.What == err.Error() }) {
+			h.Problems = append(h.Problems, agent.Problem{What: err.Error(), Fix: fix})
+		}
+	}
+	policy, err := config.LoadPolicy(env)
+	report(err, "mend that file; nothing is captured until then")
+	pauses, err := config.Pauses(env.Home)
+	report(err, "make that file readable")
+	h.Paused, h.Only = pauses.Off(), append(h.Only, policy.Only...)
+	report(checkWritable(env.Home), "make that folder writable, or set BATON_HOME and run: baton init")
+
+	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	if err == nil {
+		defer s.Close()
+		err = s.Verify(ctx)
+	}
+	report(err, "if it is damaged, restore it from a backup, or move it aside and run: baton import")
+	if err != nil {
+		s = nil
+	}
+	if problem, err := os.ReadFile(env.Home.Problem()); err == nil {
+		report(fmt.Errorf("%s", problem), "mend the cause, then run: baton import")
+	}
+	h.OK = len(h.Problems) == 0
+	ownTrouble := !h.OK || h.Paused
+	for _, host := range all.Hosts() {
+		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)
+		a.Works = a.Present && len(a.Problems) == 0 && !ownTrouble
+		h.Agents, h.OK = append(h.Agents, a), h.OK && len(a.Problems) == 0
+	}
+	return h
+}
+
+func checkWritable(home config.Home) error {
+	if _, err := os.Stat(string(home)); os.IsNotExist(err) {
+		return nil
+	}
+	probe, err := os.CreateTemp(string(home), "probe")
+	if err != nil {
+		return err
+	}
+	_ = probe.Close() // nothing was written
+	return os.Remove(probe.Name())
+}
+
+// examineAgent checks one agent. s is nil if the store cannot be read, and
+// everywhere says that each of the agent's sessions should have reached baton.
+func examineAgent(ctx context.Context, env config.Env, host agent.Host, s *store.Store, everywhere bool) AgentHealth {
+	a := AgentHealth{Agent: host.Name(), Present: host.Present(env), Problems: []agent.Problem{}}
+	if s != nil {
+		a.LastHook, _ = s.LastHook(ctx, a.Agent) // the store has just been verified
+		a.Reading, _ = s.ReadingOf(ctx, a.Agent)
+	}
+	if !a.Present {
+		return a
+	}
+	if a.Problems = append(a.Problems, Diagnose(env, a.Agent)...); len(a.Problems) > 0 || !everywhere || s == nil {
+		return a
+	}
+	if path := unhookedTranscript(env, host, ConnectedAt(env.Home, a.Agent), a.LastHook); path != "" {
+		a.Problems = append(a.Problems, agent.Problem{
+			What: "its latest session fired no hook: " + path,
+			Fix:  "check that no project or managed setting turns hooks off, start the agent again, then run: baton import",
+		})
+	}
+	return a
+}
+
+// Diagnose returns what in an agent's settings keeps it from calling baton.
+func Diagnose(env config.Env, agentName string) []agent.Problem {
+	host, known := all.Host(agentName)
+	if !known {
+		return nil
+	}
+	binary := readRecord(env.Home).Binary
+	if binary == "" {
+		lasting, _ := lastingBinary(env.Home)
+		binary = lasting.Path
+	}
+	if _, err := os.Stat(binary); err != nil && !ConnectedAt(env.Home, agentName).IsZero() {
+		return []agent.Problem{{What: "its hooks run " + binary + ", which is gone", Fix: "run: baton init"}}
+	}
+	return host.Diagnose(env, command(env, binary))
+}
+
+// unhookedTranscript returns the agent's latest transcript if it began after both baton's connection and its last hook.
+func unhookedTranscript(env config.Env, host agent.Host, connected, lastHook time.Time) string {
+	var latest string
+	var modified time.Time
+	for _, path := range host.Transcripts(env) {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(modified) {
+			latest, modified = path, info.ModTime()
+		}
+	}
+	// A subagent's transcript may begin long after the prompt that its session is on.
+	const longestTurn = 2 * time.Hour
+	probe, err := host.Probe(latest)
+	if err != nil || connected.IsZero() || !probe.Created.After(connected) || probe.Created.Sub(lastHook) < longestTurn {
+		return ""
+	}
+	if gaps, err := os.Stat(env.Home.Gaps()); err == nil && gaps.ModTime().After(lastHook) {
+		return "" // it may have run under BATON_OFF
+	}
+	return latest
+}

@@ -1,0 +1,204 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"github.com/baton/baton/session"
+)
+
+// blockBytes is the size at which a block is ended. Larger ones compress a
+// little better, and make reading one event slower.
+const blockBytes = 128 << 10
+
+// idsPerQuery keeps a statement well inside SQLite's limit on parameters.
+const idsPerQuery = 500
+
+func identityOf(key session.Key, identity string) []byte {
+	sum := sha256.Sum256([]byte(key.Agent + "\x00" + key.Source + "\x00" + identity))
+	return sum[:12]
+}
+
+func eventIdentity(key session.Key, e session.Event) []byte {
+	return identityOf(key, cmp.Or(e.Identity, e.ID))
+}
+
+// Unseen returns the events that the store does not have yet. If it has some
+// of them under another session, as it does for a fork, original is that session's id.
+func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Event) (unseen []session.Event, original string, err error) {
+	type owned struct {
+		identity []byte
+		session  string
+	}
+	scan := func(rows *sql.Rows) (o owned, err error) {
+		err = rows.Scan(&o.identity, &o.session)
+		return o, err
+	}
+	seen := map[string]bool{}
+	for chunk := range slices.Chunk(events, idsPerQuery) {
+		var identities [][]byte
+		for _, e := range chunk {
+			identities = append(identities, eventIdentity(key, e))
+		}
+		condition, args := in("e.identity", identities)
+		stored, err := all(ctx, r, scan, "SELECT e.identity, s.native_id FROM events e JOIN sessions s ON s.id = e.session WHERE "+condition, args...)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, o := range stored {
+			if seen[string(o.identity)] = true; o.session != key.ID {
+				original = o.session
+			}
+		}
+		for i, e := range chunk {
+			if !seen[string(identities[i])] {
+				seen[string(identities[i])], unseen = true, append(unseen, e)
+			}
+		}
+	}
+	return unseen, original, nil
+}
+
+// Append archives and indexes events, which must be unseen and numbered.
+func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) error {
+	var block bytes.Buffer
+	encoder := json.NewEncoder(&block)
+	encoder.SetEscapeHTML(false)
+	first := 0
+	for i, e := range events {
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+		if block.Len() < blockBytes && i < len(events)-1 {
+			continue
+		}
+		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)",
+			s.Row, events[first].Seq, e.Seq, compress(block.Bytes())); err != nil {
+			return err
+		}
+		first = i + 1
+		block.Reset()
+	}
+	return tx.index(ctx, s, events)
+}
+
+func (tx *Tx) index(ctx context.Context, s Record, events []session.Event) error {
+	addEvent, err := tx.tx.PrepareContext(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	if err != nil {
+		return err
+	}
+	defer addEvent.Close()
+	addWords, err := tx.tx.PrepareContext(ctx, "INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)")
+	if err != nil {
+		return err
+	}
+	defer addWords.Close()
+	ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row
+	for _, e := range events {
+		_, err := addEvent.ExecContext(ctx, eventIdentity(s.Key, e), s.Row, e.Seq, e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch)
+		if text := e.Searchable(); err == nil && text != "" {
+			_, err = addWords.ExecContext(ctx, text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Retract hides events that the agent has withdrawn, and reports whether there
+// were any. Their blocks are not rewritten.
+func (tx *Tx) Retract(ctx context.Context, s Record, identities []string) (bool, error) {
+	retracted := false
+	for _, identity := range identities {
+		id, err := OrZero(one(ctx, tx.Reader, scanValue[int64],
+			"UPDATE events SET identity = NULL WHERE identity = ? AND session = ? RETURNING id", identityOf(s.Key, identity), s.Row))
+		if err == nil && id != 0 {
+			retracted, err = true, tx.exec(ctx, "DELETE FROM words WHERE rowid = ?", id)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return retracted, nil
+}
+
+// Events calls visit for a session's events from one number to another, in order.
+func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int, visit func(session.Event) error) error {
+	condition, args := scope.where("e")
+	hidden, err := all(ctx, r, scanValue[int], "SELECT seq FROM events e WHERE NOT (identity IS NOT NULL AND "+condition+") AND session = ? AND seq BETWEEN ? AND ? ORDER BY seq",
+		append(args, s.Row, from, to)...)
+	if err != nil {
+		return err
+	}
+	for from <= min(to, s.LastSeq) {
+		data, err := one(ctx, r, scanValue[[]byte], "SELECT data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, from)
+		if err == nil {
+			data, err = decompress(data)
+		}
+		if err != nil {
+			return err
+		}
+		for line := range bytes.Lines(data) {
+			var e session.Event
+			if err := json.Unmarshal(line, &e); err != nil {
+				return err
+			}
+			if e.Seq < from || e.Seq > to {
+				continue
+			}
+			from = e.Seq + 1
+			if _, hide := slices.BinarySearch(hidden, e.Seq); hide {
+				continue
+			}
+			if err := visit(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Located is where an event is.
+type Located struct {
+	Session Record
+	Seq     int
+}
+
+func scanLocated(rows *sql.Rows) (l Located, err error) {
+	err = rows.Scan(append(l.Session.fields(), &l.Seq)...)
+	return l, err
+}
+
+// EventsNamed finds the events with an id of the agent's own. With a session, it looks only there.
+func (r Reader) EventsNamed(ctx context.Context, scope Scope, within Record, id string) ([]Located, error) {
+	condition, args := scope.where("e")
+	if within.Row != 0 {
+		condition, args = condition+" AND e.session = ?", append(args, within.Row)
+	}
+	return all(ctx, r, scanLocated, "SELECT "+recordColumns+", e.seq FROM events e JOIN sessions s ON s.id = e.session WHERE "+
+		condition+" AND e.native_id = ? AND e.identity IS NOT NULL", append(args, id)...)
+}
+
+// Match returns the events that best match a full-text query. With perSession,
+// it returns only the best of each session.
+func (r Reader) Match(ctx context.Context, scope Scope, query string, limit int, perSession bool) ([]Located, error) {
+	condition, args := scope.where("e")
+	grouping := "e.id"
+	if perSession {
+		grouping = "e.session"
+	}
+	return all(ctx, r, scanLocated, `
+		WITH hits AS MATERIALIZED (SELECT rowid, rank FROM words WHERE words MATCH ?),
+		best AS (
+			SELECT e.session, e.seq, min(hits.rank) AS rank FROM hits JOIN events e ON e.id = hits.rowid
+			WHERE `+condition+` GROUP BY `+grouping+` ORDER BY 3, e.time DESC LIMIT ?)
+		SELECT `+recordColumns+`, best.seq FROM best JOIN sessions s ON s.id = best.session ORDER BY best.rank, s.ended DESC`,
+		slices.Concat([]any{query}, args, []any{limit})...)
+}

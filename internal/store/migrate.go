@@ -1,0 +1,62 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"fmt"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Version is the number of the last migration.
+const Version = 1
+
+func (r Reader) version(ctx context.Context) (version int, err error) {
+	err = r.q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
+	return version, err
+}
+
+func checkVersion(version int) error {
+	switch {
+	case version > Version:
+		return fmt.Errorf("its format is version %d and this baton knows up to %d; upgrade baton", version, Version)
+	case version < Version:
+		return fmt.Errorf("its format is version %d; run baton import to bring it to %d", version, Version)
+	}
+	return nil
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	version, err := s.version(ctx)
+	if err != nil {
+		return err
+	}
+	if version >= Version {
+		return checkVersion(version)
+	}
+	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	files, err := migrations.ReadDir("migrations")
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx *Tx) error {
+		// Another process may have got here first.
+		version, err := tx.version(ctx)
+		if err != nil || version >= Version {
+			return err
+		}
+		for i, file := range files[version:] {
+			script, err := migrations.ReadFile("migrations/" + file.Name())
+			if err == nil {
+				err = tx.exec(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", script, version+i+1))
+			}
+			if err != nil {
+				return fmt.Errorf("migration %s: %w", file.Name(), err)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/session"
+)
+
+// SaveSnapshots replaces a session's index line, which is taken from whole, and its snapshots.
+func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, branches []session.Work) error {
+	err := tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ? WHERE id = ?",
+		whole.Branch, whole.Objective, whole.Outcome, toJSON(append([]string{}, whole.TouchedFiles...)), s.Row)
+	if err == nil {
+		err = tx.exec(ctx, "DELETE FROM snapshots WHERE session = ?", s.Row)
+	}
+	for _, w := range branches {
+		if err != nil {
+			break
+		}
+		lists := w.Snapshot
+		w.Snapshot = session.Snapshot{Items: w.Items}
+		err = tx.exec(ctx, `INSERT INTO snapshots (session, project, audience, branch, ended, weight,
+			open_todos, touched_files, decisions, errors_encountered, work) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			s.Row, w.Project, w.Audience, w.Branch, toMillis(w.Ended), w.Weight,
+			toJSON(lists.OpenTodos), toJSON(lists.TouchedFiles), toJSON(lists.Decisions), toJSON(lists.ErrorsEncountered), toJSON(w))
+	}
+	return err
+}
+
+// WorkQuery picks snapshots of some branches.
+type WorkQuery struct {
+	// Branches is empty for work on any branch.
+	Branches []string
+	// Until leaves out work that ended later, unless it is zero.
+	Until   time.Time
+	AtLeast session.Weight
+	Limit   int
+}
+
+// Matches reports whether the query, limit aside, would pick w.
+func (q WorkQuery) Matches(w session.Work) bool {
+	return (len(q.Branches) == 0 || slices.Contains(q.Branches, w.Branch)) &&
+		w.Weight >= q.AtLeast && (q.Until.IsZero() || toMillis(w.Ended) <= toMillis(q.Until))
+}
+
+// Works returns the latest snapshots that the user has not dropped, newest first.
+func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
+	condition, args := scope.where("w")
+	if len(q.Branches) > 0 {
+		branches, names := in("w.branch", q.Branches)
+		condition, args = condition+" AND "+branches, append(args, names...)
+	}
+	if !q.Until.IsZero() {
+		condition, args = condition+" AND w.ended <= ?", append(args, toMillis(q.Until))
+	}
+	// The inner query sorts the index alone, so that only the chosen rows are read.
+	return r.works(ctx, `w.rowid IN (
+		SELECT w.rowid FROM snapshots w JOIN sessions s ON s.id = w.session
+		WHERE `+condition+` AND w.weight >= ? AND NOT s.dropped ORDER BY w.ended DESC, w.session DESC LIMIT ?)`,
+		append(args, q.AtLeast, q.Limit)...)
+}
+
+// WorksOf returns a session's snapshots.
+func (r Reader) WorksOf(ctx context.Context, scope Scope, s Record) ([]session.Work, error) {
+	condition, args := scope.where("w")
+	return r.works(ctx, condition+" AND w.session = ?", append(args, s.Row)...)
+}
+
+func (r Reader) works(ctx context.Context, condition string, args ...any) ([]session.Work, error) {
+	return all(ctx, r, func(rows *sql.Rows) (w session.Work, err error) {
+		err = rows.Scan(inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered}, &w.Open)
+		return w, err
+	}, `SELECT w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered, s.open
+		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+" ORDER BY w.ended DESC, w.session DESC", args...)
+}
+
+// Index returns the index lines of the latest sessions, newest first. A limit below 1 means all.
+func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
+	if limit < 1 {
+		limit = -1
+	}
+	condition, args := sessionsIn(scope)
+	return all(ctx, r, func(rows *sql.Rows) (line session.IndexLine, err error) {
+		var s Record
+		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files})...)
+		line.Session, line.Ref, line.Project, line.Dropped = s.Session, s.Ref(), s.Project, s.Dropped
+		return line, err
+	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files FROM sessions s WHERE "+condition+
+		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC LIMIT ?", append(args, limit)...)
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/baton/baton/session"
+)
+
+// Reader reads from a store, or from within a transaction.
+type Reader struct {
+	q interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+	}
+}
+
+// Scope is what a caller may see. The zero value sees nothing.
+type Scope struct {
+	// Projects lists the keys of a project and its aliases. AllProjects overrides it.
+	Projects    []string
+	AllProjects bool
+	Audience    session.Audience
+}
+
+// Everywhere is the owner's view of all projects.
+func Everywhere() Scope { return Scope{AllProjects: true, Audience: session.OwnerOnly} }
+
+// where returns the scope as a condition on table. The owner sees every audience.
+func (s Scope) where(table string) (condition string, args []any) {
+	condition = "TRUE"
+	if !s.AllProjects {
+		condition, args = in(table+".project", s.Projects)
+	}
+	if s.Audience != session.OwnerOnly {
+		condition, args = condition+" AND "+table+".audience = ?", append(args, s.Audience)
+	}
+	return condition, args
+}
+
+func in[T any](column string, values []T) (condition string, args []any) {
+	for _, v := range values {
+		args = append(args, v)
+	}
+	if len(values) == 0 {
+		return "FALSE", nil
+	}
+	return column + " IN (?" + strings.Repeat(", ?", len(values)-1) + ")", args
+}
+
+// all runs a query and turns each row into a T.
+func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := r.q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var results []T
+	for rows.Next() {
+		result, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, rows.Err()
+}
+
+// one is like all, for a query that gives one row or ErrNotFound.
+func one[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) (T, error) {
+	results, err := all(ctx, r, scan, query, args...)
+	if len(results) == 0 {
+		var none T
+		if err == nil {
+			err = ErrNotFound
+		}
+		return none, err
+	}
+	return results[0], nil
+}
+
+// OrZero turns ErrNotFound into the zero value.
+func OrZero[T any](value T, err error) (T, error) {
+	if errors.Is(err, ErrNotFound) {
+		return value, nil
+	}
+	return value, err
+}
+
+func scanValue[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
+	_, err := tx.tx.ExecContext(ctx, query, args...)
+	return err
+}
+
+// millis stores a time in a column.
+type millis struct{ *time.Time }
+
+func toMillis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+func (m millis) Scan(value any) error {
+	if n, _ := value.(int64); n != 0 {
+		*m.Time = time.UnixMilli(n).UTC()
+	}
+	return nil
+}
+
+// inJSON reads a column of JSON into what it points to.
+type inJSON struct{ target any }
+
+func (j inJSON) Scan(value any) error {
+	text, _ := value.(string)
+	return json.Unmarshal([]byte(text), j.target)
+}
+
+func toJSON(value any) string {
+	data, _ := json.Marshal(value) // our own types always encode
+	return string(data)
+}
+
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<18))
+		return e
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		return d
+	})
+)
+
+func compress(data []byte) []byte { return compressor().EncodeAll(data, nil) }
+
+func decompress(value any) ([]byte, error) {
+	data, _ := value.([]byte)
+	plain, err := decompressor().DecodeAll(data, nil)
+	if err != nil {
+		return nil, fmt.Errorf("the store is damaged: %w", err)
+	}
+	return plain, nil
+}
+
+// packed reads a column of compressed JSON into what it points to.
+type packed struct{ target any }
+
+func (p packed) Scan(value any) error {
+	plain, err := decompress(value)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(plain, p.target)
+}
+
+func scanPacked[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(packed{&value})
+	return value, err
+}
+
+func pack(value any) []byte { return compress([]byte(toJSON(value))) }

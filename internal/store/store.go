@@ -1,0 +1,162 @@
+// Package store holds all of baton's SQL. [Open] gives a [Store], whose
+// [Store.Update] runs a transaction; both can be read from, through [Reader].
+// Whatever returns what was said takes a [Scope].
+//
+// The layout is in migrations/. A release never edits a migration that has been
+// released: it adds the next.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/baton/baton/internal/safefile"
+)
+
+// ErrNotFound is returned for something that the store does not have.
+var ErrNotFound = errors.New("not found")
+
+// Store is baton's database.
+type Store struct {
+	Reader
+	db   *sql.DB
+	path string
+}
+
+// Tx is a transaction.
+type Tx struct {
+	Reader
+	tx *sql.Tx
+}
+
+// Open opens the store at path for writing, and creates or migrates it if need be.
+func Open(ctx context.Context, path string) (*Store, error) {
+	// SQLite would create the file readable by all, and gives its other files the same mode.
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := safefile.Append(path, ""); err != nil {
+			return nil, err
+		}
+	}
+	// With secure_delete from the first byte on, forgetting can really erase.
+	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous(normal)")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+// OpenReadOnly opens the store without ever changing it or waiting long for it.
+// A store that does not exist yet reads as an empty one.
+func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return openEmpty(ctx)
+	}
+	s, err := connect(path, "mode=ro&_pragma=busy_timeout(150)")
+	if err != nil {
+		return nil, err
+	}
+	version, err := s.version(ctx)
+	if err == nil && version == 0 {
+		_ = s.Close() // nothing was read
+		return openEmpty(ctx)
+	}
+	if err == nil {
+		err = checkVersion(version)
+	}
+	if err != nil {
+		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+func openEmpty(ctx context.Context) (*Store, error) {
+	s, err := connect("empty", "mode=memory")
+	if err != nil {
+		return nil, err
+	}
+	s.db.SetMaxOpenConns(1) // each connection would be a database of its own
+	return s, s.migrate(ctx)
+}
+
+func connect(path, options string) (*Store, error) {
+	name := filepath.ToSlash(path)
+	if filepath.IsAbs(path) && !strings.HasPrefix(name, "/") {
+		name = "/" + name // before a drive letter
+	}
+	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: name}).EscapedPath()+"?"+options)
+	if err != nil {
+		return nil, fmt.Errorf("store %s: %w", path, err)
+	}
+	return &Store{Reader: Reader{db}, db: db, path: path}, nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Update runs change in a transaction, which is committed if it returns nil.
+func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
+	return s.transact(ctx, func(tx *Tx) error {
+		// Another process may have migrated the store since this one opened it.
+		version, err := tx.version(ctx)
+		if err == nil {
+			err = checkVersion(version)
+		}
+		if err != nil {
+			return s.explain(err)
+		}
+		return change(tx)
+	})
+}
+
+// View runs read against the store as it is at one instant, whatever is written meanwhile.
+func (s *Store) View(ctx context.Context, read func(Reader) error) error {
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return s.explain(err)
+	}
+	defer func() { _ = tx.Rollback() }() // nothing was written
+	return read(Reader{tx})
+}
+
+func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return s.explain(err)
+	}
+	defer func() { _ = tx.Rollback() }() // after a commit this does nothing
+	if err := change(&Tx{Reader: Reader{tx}, tx: tx}); err != nil {
+		return err
+	}
+	return s.explain(tx.Commit())
+}
+
+func (s *Store) explain(err error) error {
+	if err == nil || strings.HasPrefix(err.Error(), "store ") {
+		return err
+	}
+	return fmt.Errorf("store %s: %w", s.path, err)
+}
+
+// Verify reads the whole database, and returns an error if it is damaged.
+func (s *Store) Verify(ctx context.Context) error {
+	var verdict string
+	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
+		return s.explain(err)
+	}
+	if verdict != "ok" {
+		return s.explain(errors.New("damaged: " + verdict))
+	}
+	return nil
+}

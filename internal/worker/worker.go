@@ -1,0 +1,203 @@
+// Package worker does all the writing that hooks leave undone. There is no
+// daemon: a hook calls [Wake], which starts a process that calls [Run] and exits.
+// One lock keeps the worker and imports from reading the same transcript at once.
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Command is the hidden command that calls [Run].
+const Command = "worker"
+
+const lockPoll = 10 * time.Millisecond
+
+func lockOf(home config.Home) *flock.Flock {
+	return flock.New(home.Lock(), flock.SetPermissions(safefile.FileMode))
+}
+
+// Busy reports whether a worker or an import is running.
+func Busy(home config.Home) bool {
+	lock := lockOf(home)
+	free, err := lock.TryLock()
+	_ = lock.Close() // it was only a probe
+	return err == nil && !free
+}
+
+// Wake starts a worker, unless one is running: that one looks at the spool again before it leaves.
+func Wake(env config.Env) error {
+	if Busy(env.Home) {
+		return nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	environment := os.Environ()
+	if env.CustomHome {
+		environment = slices.DeleteFunc(environment, func(v string) bool { return strings.HasPrefix(v, "BATON_HOME=") })
+		environment = append(environment, "BATON_HOME="+string(env.Home))
+	}
+	return startDetached(self, []string{Command}, environment, string(env.Home))
+}
+
+// Run empties the spool, unless another process holds the lock.
+func Run(ctx context.Context, env config.Env) error {
+	for {
+		// The spool is looked at after each unlock, since a hook that found the lock taken has started no worker.
+		entries, err := spool.List(env.Home)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		lock := lockOf(env.Home)
+		if locked, err := lock.TryLock(); err != nil || !locked {
+			return err
+		}
+		err = drain(ctx, env)
+		if err = errors.Join(err, lock.Close()); err != nil {
+			return err
+		}
+	}
+}
+
+// CatchUp returns once the spool is empty, or when patience has run out.
+func CatchUp(ctx context.Context, env config.Env, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); ; time.Sleep(lockPoll) {
+		if err := Run(ctx, env); err != nil {
+			return err
+		}
+		if entries, err := spool.List(env.Home); err != nil || len(entries) == 0 || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// Locked runs work while no worker does, and waits for that if need be.
+func Locked(ctx context.Context, home config.Home, work func() error) error {
+	if err := os.MkdirAll(string(home), safefile.FolderMode); err != nil {
+		return err
+	}
+	lock := lockOf(home)
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return fmt.Errorf("lock %s: %w", home.Lock(), err)
+	}
+	return errors.Join(work(), lock.Close())
+}
+
+// Import is a request to read transcripts.
+type Import struct {
+	Files  []ingest.File
+	Policy config.Policy
+	// Dir is where events that name no folder are filed.
+	Dir      string
+	Progress func(done, total int64)
+}
+
+// Do carries out the import. When it returns, all is searchable and handoffs are current.
+func (i Import) Do(ctx context.Context, env config.Env) (report ingest.Report, err error) {
+	err = Locked(ctx, env.Home, func() (err error) {
+		report, err = i.withSpool(ctx, env)
+		return err
+	})
+	if err == nil {
+		err = Run(ctx, env)
+	}
+	return report, err
+}
+
+// drain stores the spool, and leaves word of any failure for the next session start.
+func drain(ctx context.Context, env config.Env) (err error) {
+	var report ingest.Report
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = fmt.Errorf("internal error: %v", crash)
+		}
+		if problem := errors.Join(append(report.Failures, err)...); problem != nil {
+			_ = safefile.Write(env.Home.Problem(), []byte(ingest.Clean(problem.Error()))) // there is nowhere else to say it
+		}
+	}()
+	policy, err := config.LoadPolicy(env)
+	if err == nil {
+		report, err = Import{Policy: policy}.withSpool(ctx, env)
+	}
+	return err
+}
+
+func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Report, err error) {
+	entries, err := spool.List(env.Home)
+	if err != nil {
+		return report, err
+	}
+	s, err := store.Open(ctx, env.Home.Database())
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	in, err := ingest.New(s, env, i.Policy, i.Dir)
+	if err != nil {
+		return report, err
+	}
+	// The spool goes first, so that its deltas land among the events that they belong with.
+	if err := in.Drain(ctx, entries); err != nil {
+		return report, err
+	}
+	in.Progress = i.Progress
+	if err := in.Import(ctx, i.Files); err != nil {
+		return in.Report(), err
+	}
+	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.Ended })
+	if err := settle(ctx, s, in, env.Home, ended); err != nil {
+		return in.Report(), err
+	}
+	// A problem stands until something has been captured again.
+	if report = in.Report(); report.Events > 0 || len(i.Files) > 0 {
+		if err := os.Remove(env.Home.Problem()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return report, err
+		}
+	}
+	return report, spool.Remove(env.Home, entries)
+}
+
+// settle takes sessions with new events through their remaining stages.
+func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home config.Home, ended bool) error {
+	places, err := in.Outline(ctx)
+	if err != nil {
+		return err
+	}
+	outlined, err := s.SessionsAt(ctx, store.Outlined)
+	if err != nil {
+		return err
+	}
+	const perCommit = 64
+	for chunk := range slices.Chunk(slices.DeleteFunc(outlined, func(r store.Record) bool { return !in.IsOver(r) }), perCommit) {
+		err := s.Update(ctx, func(tx *store.Tx) error {
+			for _, record := range chunk {
+				if err := handoff.Close(ctx, tx, record); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return handoff.SaveCopies(ctx, s.Reader, home, places, ended)
+}
