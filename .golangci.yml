@@ -1,0 +1,73 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      # These cannot fail, or close something that was only read.
+      exclude-functions:
+        - fmt.Fprintf(*text/tabwriter.Writer)
+        - fmt.Fprintln(*text/tabwriter.Writer)
+        - (*database/sql.Rows).Close
+        - (*database/sql.Stmt).Close
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point down the layers of docs/architecture.md, or along one.
+    depguard:
+      rules:
+        nouns:
+          files: ["**/session/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton, desc: the nouns import nothing of ours}
+        foundations:
+          files: ["**/internal/{config,embed,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
+        agents:
+          files: ["**/internal/{agent,config,embed,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/handoff, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
+        below-front-ends:
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/cli, desc: only a front end imports a front end}
+            - {pkg: github.com/baton/baton/internal/demo, desc: only a front end imports a front end}
+            - {pkg: github.com/baton/baton/internal/hook, desc: only a front end imports a front end}
+            - {pkg: github.com/baton/baton/internal/mcp, desc: only a front end imports a front end}
+            - {pkg: github.com/baton/baton/internal/setup, desc: only a front end imports a front end}
+            - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
+        sql:
+          files: ["!**/internal/store/**", "!$test"]
+          deny:
+            - {pkg: database/sql, desc: all SQL lives in package store}
+  exclusions:
+    rules:
+      - {linters: [errcheck], source: '^\s*defer \w+\.Close\(\)'}
+
+formatters:
+  enable:
+    - gofumpt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true
