@@ -61,17 +61,7 @@ func (a *account) last() *reading { return a.turns[len(a.turns)-1] }
 func (a *account) gather() {
 	for i, t := range a.turns {
 		a.statements = append(a.statements, a.userDecisions(i)...)
-		retried := a.retried(i)
-		for _, s := range t.statements {
-			if s.turn = i; !retried || s.kind.isOpen() {
-				a.statements = append(a.statements, s)
-			}
-		}
-		if attempt, ok := mainChange(t.statements); ok && retried {
-			attempt.text, attempt.kind, attempt.turn = "Tried first, and not enough: "+attempt.text, deadEnd, i
-			attempt.score = 3.4
-			a.statements = append(a.statements, attempt)
-		}
+		a.statements = append(a.statements, a.agentStatements(i)...)
 		for _, c := range a.ledger.commits {
 			if c.turn == i {
 				a.statements = append(a.statements, reasonsOf(c.step, i)...)
@@ -82,8 +72,84 @@ func (a *account) gather() {
 		}
 		a.statements = append(a.statements, summarised(t.Summary, i)...)
 	}
+	for i := range a.statements {
+		a.statements[i].order = i
+	}
 	all := slices.Clone(a.statements)
+	for i, t := range a.turns {
+		// A request that led to a change resolves what it names.
+		if t.changed() || i+1 < len(a.turns) && a.turns[i+1].changed() && !a.turns[i+1].request.isSubstantial() {
+			all = append(all, statement{text: t.Prompt.Text, kind: done, turn: i, terms: prose.TermsOf(t.request.gist(goalShown))})
+		}
+	}
 	a.statements = slices.DeleteFunc(a.statements, func(s statement) bool { return s.kind.isOpen() && a.settled(s, all) })
+}
+
+// agentStatements returns a turn's statements, weighed by what became of the turn.
+func (a *account) agentStatements(i int) []statement {
+	const investigation = 3
+	t := a.turns[i]
+	statements := slices.Clone(t.statements)
+	main := mainChange(statements)
+	retried := a.retried(i)
+	if retried {
+		main = redone(statements, a.turns[i+1:min(i+3, len(a.turns))], main)
+	}
+	// A diagnosis matters if a fix came of it, or if it is where the session stopped.
+	consequential := t.changed() || i+1 == len(a.turns) || a.turns[i+1].changed() && (!a.turns[i+1].request.isSubstantial() ||
+		prose.TermsOf(a.turns[i+1].request.typed...).Shared(prose.TermsOf(t.lastReply().Text)) > 0)
+	for j := range statements {
+		s := &statements[j]
+		switch s.turn = i; {
+		case s.kind.isOpen():
+		case retried && j == main:
+			s.text, s.kind, s.score = "Tried first, and not enough: "+s.text, deadEnd, 3.8
+		case retried:
+			s.kind = remark
+		case j == main && t.lastStep(edited) != nil:
+			// Each piece of work gets a line before any gets a second.
+			s.kind, s.score = max(s.kind, done), max(s.score, solid)+1.2
+		case s.leads && a.unfixed(i):
+			s.text, s.kind, s.score = "The user hit "+quoted(t.request.pasted)+", and no fix followed. "+s.text, finding, 4.5
+			s.terms = prose.TermsOf(t.request.pasted)
+		case s.kind == cause && !consequential:
+			s.score -= 2
+		case s.kind == remark && s.leads && t.Calls >= investigation && !t.changed():
+			// What was found may well have been mended since, unless it set the task.
+			if s.kind, s.score = conclusion, s.score+0.5; i > 0 && changesIn(a.turns[i:]) > 1 {
+				s.score -= 1.5
+			}
+		case s.kind == remark && s.score >= 1 && !s.leans && !s.hedged && t.lastStep(edited) != nil:
+			// It describes the change, and is worth a line if it is about what the session is.
+			s.kind, s.score = detail, s.score-0.1
+		case s.kind == remark && s.score >= 1 && !s.leans && !s.hedged && len(a.ledger.edits) == 0 && t.Calls >= investigation:
+			s.kind, s.score = conclusion, s.score-0.4
+		}
+	}
+	return statements
+}
+
+// unfixed reports whether a turn near the end was given an error, and only explained it.
+func (a *account) unfixed(i int) bool {
+	const nearTheEnd = 4
+	next := a.turns[i:min(i+2, len(a.turns))]
+	return a.turns[i].request.failed && len(a.turns)-i <= nearTheEnd && !slices.ContainsFunc(next, (*reading).changed) &&
+		!slices.ContainsFunc(a.turns[i+1:], func(t *reading) bool { return t.request.confirms() })
+}
+
+// redone returns the index of the change that later turns have most to say about, or else main.
+func redone(statements []statement, later []*reading, main int) int {
+	var said []string
+	for _, t := range later {
+		said = append(said, t.lastReply().Text)
+	}
+	terms, most := prose.TermsOf(said...), 0.0
+	for i, s := range statements {
+		if share := s.terms.Within(terms) + 0.3*s.score - 0.03*float64(i); (s.kind == done || s.kind == decision) && !s.leans && share > most {
+			main, most = i, share
+		}
+	}
+	return main
 }
 
 // summarised returns what a compaction recorded. It counts for less than the replies that it sums up.
@@ -103,10 +169,10 @@ func (a *account) retried(i int) bool {
 		return false
 	}
 	this, next := a.turns[i], a.turns[i+1]
-	sameError := next.request.pasted != "" && slices.ContainsFunc(a.turns[:i+1], func(earlier *reading) bool {
+	sameError := next.request.failed && slices.ContainsFunc(a.turns[:i+1], func(earlier *reading) bool {
 		return prose.TermsOf(next.request.pasted).Within(prose.TermsOf(earlier.request.pasted)) >= 0.7
 	})
-	if !sameError && !next.request.corrects() {
+	if !sameError && !next.request.corrects() && !next.request.doubts() {
 		return false
 	}
 	redo := []*turn{next.turn}
@@ -117,14 +183,16 @@ func (a *account) retried(i int) bool {
 	return slices.ContainsFunc(after.touched(), func(file string) bool { return before.edits[file] > 0 }) && (sameError || len(after.edits) <= len(before.edits))
 }
 
-// mainChange returns the statement that best says what a turn changed.
-func mainChange(statements []statement) (best statement, ok bool) {
-	for _, s := range statements {
-		if (s.kind == done || s.kind == decision) && s.score > best.score {
-			best, ok = s, true
+// mainChange returns the index of the statement that best says what a turn changed, or -1.
+func mainChange(statements []statement) int {
+	best, top := -1, 1.0
+	for i, s := range statements {
+		worth := s.score + 0.08*float64(min(12, len(s.terms))) - 0.12*float64(i)
+		if (s.kind == done || s.kind == decision || s.kind == remark && s.leads) && !s.leans && worth > top {
+			best, top = i, worth
 		}
 	}
-	return best, ok
+	return best
 }
 
 // settled reports whether something that was left open has been dealt with since, or has gone stale.
@@ -133,22 +201,18 @@ func (a *account) settled(open statement, all []statement) bool {
 	if len(later) == 0 {
 		return false
 	}
-	changes := 0
-	for _, t := range later {
-		if t.changed() {
-			changes++
-		}
-	}
-	next := later[0].request
+	changes, next := changesIn(later), later[0].request
 	switch open.kind {
-	case question:
-		return true
 	case nextStep:
-		return changes > 0 || len(later) > 1 || next.agrees()
-	case offer:
-		const mostTurnsAgo = 3
-		takenUp := slices.ContainsFunc(later, func(t *reading) bool { return open.terms.Shared(prose.TermsOf(t.request.typed...)) >= 2 })
-		if takenUp || next.agrees() || next.picks() != "" || later[0].changed() && !next.isSubstantial() || len(later) > mostTurnsAgo || isAboutCommitting(open) {
+		return slices.ContainsFunc(later, func(t *reading) bool { return !t.request.isHousekeeping() }) || isAboutCommitting(open)
+	case question, offer:
+		takenUp := slices.ContainsFunc(later, func(t *reading) bool {
+			return open.terms.Shared(prose.TermsOf(t.request.typed...)) >= 2 || t.changed() && t.request.agrees() && t == later[0]
+		})
+		// Long after, only a side matter can still be open: the main task has moved on.
+		aside := len(later) <= 3 && changes <= 1 || prose.Words(open.text).HasAny("also", "separate")
+		passedOver := next.isHousekeeping() || open.kind == offer && aside && next.isSubstantial() && !next.agrees() && !next.corrects()
+		if takenUp || !passedOver || len(open.terms) < 4 || isAboutCommitting(open) {
 			return true
 		}
 	case unverified:
@@ -156,13 +220,22 @@ func (a *account) settled(open statement, all []statement) bool {
 		return confirmed || changes > 2
 	default:
 		const mostChangesAgo = 4
-		if changes > mostChangesAgo || len(later) > 2*mostChangesAgo || later[0].changed() && (next.agrees() || next.words.HasAny(fixAllCues...)) {
+		if changes > mostChangesAgo || len(later) > 3*mostChangesAgo || later[0].changed() && (next.agrees() || next.words.HasAny(fixAllCues...)) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(all, func(s statement) bool {
-		return s.turn > open.turn && (a.turns[s.turn].changed() || s.kind == open.kind) && resolves(s, open)
+		return s.turn > open.turn && (a.turns[s.turn].changed() || s.kind == open.kind || s.kind == done) && resolves(s, open)
 	})
+}
+
+func changesIn(turns []*reading) (n int) {
+	for _, t := range turns {
+		if t.lastStep(edited) != nil {
+			n++
+		}
+	}
+	return n
 }
 
 func resolves(later, open statement) bool {

@@ -10,6 +10,9 @@ import (
 	"github.com/baton/baton/session"
 )
 
+// testRunners is how many of the checkers run tests; they come first.
+const testRunners = 8
+
 var (
 	checkers = []string{
 		"pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tox", "tsc", "eslint", "ruff", "mypy", "pyright",
@@ -60,16 +63,20 @@ func (r *run) verdict(checks []shell.Command, last shell.Command) []step {
 		hidden = hidden || c.Piped
 	}
 	endsInCheck := isCheck(last) && !last.Piped
-	s := step{Kind: checked, Text: prose.Clip(strings.Join(names, " && "), commandShown)}
 	switch {
 	case r.outcome == session.Succeeded && endsInCheck && len(checks) == 1:
 	case r.outcome == session.Failed && endsInCheck, reportsFailure(r.output):
-		s.Failed, s.Detail = true, errorLine(r.output)
+		// Which of several checks failed is not known.
+		return []step{{Kind: checked, Text: prose.Clip(strings.Join(names, " && "), commandShown), Failed: true, Detail: errorLine(r.output)}}
 	case r.outcome == session.Succeeded && !hidden:
 	case !r.says("ok  ", "PASS", " passed", "0 issues", "test result: ok"):
 		return nil
 	}
-	return []step{s}
+	var passed []step
+	for _, name := range names {
+		passed = append(passed, step{Kind: checked, Text: prose.Clip(name, commandShown)})
+	}
+	return passed
 }
 
 func reportsFailure(output string) bool {
@@ -98,7 +105,7 @@ func errorLine(output string) string {
 	} {
 		for line := range strings.Lines(output) {
 			if slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(line, cue) }) {
-				return strings.Clone(prose.Clip(line, shown))
+				return strings.Clone(prose.ClipMiddle(line, shown))
 			}
 		}
 	}

@@ -187,8 +187,7 @@ func (r *run) commit(c shell.Command) []step {
 	if r.commits == nil {
 		r.commits = reportedCommits(r.output)
 	}
-	message := cmp.Or(strings.Join(c.Values("-m", "--message"), "\n\n"), c.Input)
-	subject, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	subject, body, _ := strings.Cut(messageOf(c), "\n")
 	made := step{Kind: committed}
 	switch {
 	case len(r.commits) > 0:
@@ -198,15 +197,30 @@ func (r *run) commit(c shell.Command) []step {
 	case c.Piped && !r.says(" changed, ", " create mode "):
 		return nil
 	}
-	// The subject that the agent wrote comes first: git's echo of it is tool output.
+	// git's echo of the subject is not used: it is tool output.
 	if subject != "" && subject != "$" {
 		made.Text = subject
 	}
-	made.Text, made.Detail, made.Amends = prose.Clip(made.Text, 120), abridge(withoutTrailers(body), promptKept), c.Has("--amend")
+	made.Text, made.Detail, made.Amends = prose.Clip(made.Text, 120), abridge(strings.TrimSpace(body), promptKept), c.Has("--amend")
 	if c.Has("-a", "--all") {
 		return []step{{Kind: staged, Files: []string{"."}}, made}
 	}
 	return []step{made}
+}
+
+func messageOf(commit shell.Command) string {
+	subject, body, _ := strings.Cut(strings.TrimSpace(cmp.Or(strings.Join(commit.Values("-m", "--message"), "\n\n"), commit.Input)), "\n")
+	return strings.TrimSpace(subject + "\n\n" + withoutTrailers(body))
+}
+
+// commitMessageIn returns the message of the commit that a script would make, or "".
+func commitMessageIn(script string) string {
+	for _, c := range shell.Parse(script) {
+		if sub := c.Sub("-C", "-c"); c.Name == "git" && sub.Name == "commit" {
+			return messageOf(sub)
+		}
+	}
+	return ""
 }
 
 // reportedCommits reads git's lines of the form "[main (root-commit) 1a2b3c4] Subject".

@@ -6,24 +6,24 @@ package digest
 // In the agent's words.
 var (
 	reasonCues = []string{
-		"because", "since", "so that", "so it", "so the", "so we", "so they", "so there", "so a", "so no", "so nothing", "to avoid",
-		"to prevent", "to keep", "to match", "to protect", "to stay", "to make sure", "to ensure", "in order to", "due to",
-		"otherwise", "which means", "avoids", "prevents", "ensures", "safe for", "that way",
+		"so that", "so it", "so the", "so we", "so they", "so there", "so a", "so no", "so nothing", "to avoid", "to prevent",
+		"to keep", "to match", "to protect", "to stay", "to make sure", "to ensure", "in order to", "due to", "otherwise",
+		"which means", "avoids", "prevents", "ensures", "safe for", "that way", "since", "because",
 	}
 	choiceCues = []string{
-		"instead of", "rather than", "decided", "decision", "chose", "chosen", "opted", "went with", "going with", "settled on",
-		"deliberately", "intentionally", "intentional", "on purpose", "by design", "in favor of", "in favour of", "trade off",
-		"tradeoff", "we keep", "we use", "we will", "we'll", "keep it as is", "push back", "not worth", "untouched",
-		"did not add", "didn't add", "left as is", "stays", "stay", "default", "defaults", "precedence", "switched to", "replaced",
+		"instead of", "rather than", "decided", "chose", "opted", "went with", "going with", "settled on", "deliberately",
+		"intentionally", "intentional", "on purpose", "by design", "in favor of", "in favour of", "trade off", "tradeoff", "we keep",
+		"we use", "we will", "we'll", "keep it as is", "push back", "pushed back", "not worth", "untouched", "unchanged",
+		"did not add", "didn't add", "left as is", "stays", "stay", "by default", "defaults to", "precedence", "switched to",
+		"i kept", "i left", "i used", "i picked", "only a hint", "no longer",
 	}
 	causeCues = []string{
-		"root cause", "caused by", "the cause", "found the issue", "found the bug", "found the problem", "the issue was",
-		"the issue is", "the problem was", "the problem is", "the bug was", "the bug is", "turned out", "turns out", "culprit",
-		"was missing because", "the failure was", "failure was",
+		"root cause", "caused by", "the cause", "the issue was", "the issue is", "the problem was", "the problem is",
+		"the bug was", "the bug is", "turned out", "turns out", "culprit", "failure was", "failed because", "fails because",
 	}
 	deadEndCues = []string{
-		"doesn't help", "didn't help", "does not help", "did not help", "didn't work", "did not work", "doesn't work",
-		"won't work", "no effect", "dead end", "ruled out", "abandoned", "made no difference", "did not fix", "didn't fix",
+		"doesn't help", "didn't help", "does not help", "did not help", "didn't work", "did not work", "no effect", "dead end",
+		"ruled out", "abandoned", "made no difference", "did not fix", "didn't fix", "i tried", "we tried",
 	}
 	unverifiedCues = []string{
 		"haven't run", "haven't rerun", "have not run", "did not run", "didn't run", "did not rerun", "didn't rerun",
@@ -31,43 +31,60 @@ var (
 		"could not run", "couldn't run", "could not fully", "couldn't verify", "could not verify", "unable to run",
 		"wasn't able to", "was not able to", "not been tried", "not been tested", "did not test", "didn't test",
 	}
+	// The first list says that something is open wherever it stands, and the second only mostly does.
+	plainlyOpenCues = []string{
+		"open question", "open questions", "still open", "remains open", "remain open", "undecided", "unresolved", "needs a decision",
+		"to be decided", "known issue", "residual risk", "testing gap", "issue remains", "still need to decide",
+	}
 	openCues = []string{
-		"still open", "still need", "still needs", "still missing", "still fails", "still failing", "still broken", "still to",
-		"still points", "still not", "still has to", "still takes", "not yet", "yet to", "remains open", "remain open",
-		"open question", "undecided", "unresolved", "unclear", "not sure", "follow up", "todo", "blocked", "only partial",
-		"only partially", "are partial", "known issue", "needs a decision", "not fixed", "not implemented", "tracked separately",
-		"separate issue", "remaining work", "left to do", "no tests",
+		"still need", "still needs", "still missing", "still fails", "still failing", "still broken", "still to", "still points",
+		"still has to", "not yet", "yet to", "unclear", "not sure", "as a follow up", "worth a follow up", "todo", "is blocked",
+		"still blocked", "blocked by", "only partial", "only partially", "are partial", "not fixed", "not implemented",
+		"remaining work", "left to do", "no tests", "no _ tests", "no test coverage", "out of scope", "not in scope",
 	}
 	openHeadings = []string{
-		"finding", "findings", "issues", "problems", "bugs", "missing", "incomplete", "remaining", "open", "concerns", "follow up",
-		"follow ups", "todo", "to do", "blockers", "risks", "caveats", "limitations", "partial", "gaps", "pending", "outstanding",
-		"separately", "unresolved", "left",
+		"finding", "findings", "issues", "bugs", "missing", "incomplete", "remaining", "open", "concerns", "follow ups", "follow up",
+		"todo", "to do", "blockers", "risks", "caveats", "limitations", "partial", "gaps", "pending", "outstanding", "separately",
+		"unresolved", "what's left",
 	}
-	closedHeadings = []string{"fixed", "fixes", "resolved", "done", "completed", "applied", "addressed", "closed", "summary of", "no"}
+	closedHeadings = []string{
+		"fixed", "fixes", "resolved", "done", "completed", "applied", "addressed", "closed", "no", "intentional", "intentionally",
+		"expected", "acceptable", "ok", "fine", "confirmed",
+	}
 	changeHeadings = []string{
 		"changed", "changes", "change", "fix", "fixed", "fixes", "applied", "implemented", "what it does", "behavior", "behaviour",
-		"solution", "decisions", "design", "approach",
+		"solution", "decisions", "design", "approach", "summary", "updated",
 	}
-	idleHeadings = []string{"verification", "verified", "test results", "testing", "tests", "test plan", "sources", "files changed", "usage", "example"}
-	nextLabels   = []string{"next step", "next steps", "next action", "up next", "next up", "next", "still open", "still to do", "remaining", "todo", "to do", "left to do"}
-	severities   = []string{"critical", "high", "medium", "low", "major", "minor", "blocker", "p0", "p1", "p2", "p3"}
-	offerCues    = []string{
-		"want me to", "would you like me to", "should i", "shall i", "do you want me to", "if you want i can", "if you'd like i can",
-		"if you like i can", "let me know if you want", "let me know if you'd like", "say the word", "just say so", "if you want",
+	idleHeadings = []string{
+		"verification", "verified", "test results", "testing", "tests", "test", "test plan", "sources", "files changed", "files",
+		"usage", "example", "relevant code", "implemented in",
+	}
+	// Under these the agent weighs what might be done.
+	proposalHeadings = []string{"options", "option", "ways", "paths", "alternatives", "recommendation", "recommendations", "suggestion", "suggestions", "suggested", "proposed", "expected"}
+	nextHeadings     = []string{"next step", "next steps", "next action", "up next", "next up"}
+	nextLabels       = []string{"next", "next step", "next steps", "next action", "up next", "next up", "still open", "still to do", "remaining", "todo", "to do", "left to do"}
+	causeLabels      = []string{"issue", "bug", "problem", "cause", "root cause"}
+	changeLabels     = []string{"change", "fix", "solution", "note", "result", "fixed just now"}
+	severities       = []string{"critical", "high", "medium", "low", "major", "minor", "blocker", "p0", "p1", "p2", "p3"}
+	offerCues        = []string{
+		"want me to", "would you like me to", "should i", "shall i", "if you want i can", "if you'd like i can", "if you like i can",
+		"let me know if you want", "let me know if you'd like", "say the word", "just say so", "let me know and i can",
 	}
 	doneVerbs = []string{
 		"added", "fixed", "updated", "removed", "renamed", "moved", "implemented", "changed", "created", "replaced", "switched",
 		"migrated", "refactored", "extracted", "bumped", "upgraded", "deleted", "dropped", "rewrote", "rewritten", "wired", "made",
-		"set", "introduced", "split", "merged", "converted", "disabled", "enabled", "patched", "wrote", "built", "reverted",
+		"introduced", "split", "merged", "converted", "disabled", "enabled", "patched", "wrote", "built", "reverted", "flattened",
 		"corrected", "restored", "simplified", "configured", "installed", "raised", "lowered", "reduced", "increased", "cleaned",
 	}
+	resultCues = []string{"now", "was rewritten", "were rewritten", "fixed", "fixes", "down from", "up from", "faster", "no longer"}
 	// These speak of the commit, the tests or the conversation, which other items cover.
 	bookkeepingCues = []string{
 		"tests pass", "test pass", "tests still pass", "all pass", "all passing", "lint is clean", "lint clean", "linting is clean",
-		"build passes", "all green", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
+		"build passes", "all green", "packages pass", "suite pass", "passes", "pushed and", "verified", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
 		"worktree is clean", "working tree", "waiting for", "let me", "i'll", "i will", "you can", "you could", "you'd", "try", "tip",
 	}
-	hedgeCues = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "option", "recommend", "recommendation", "suggest"}
+	instructionOpeners = []string{"run", "rerun", "let's", "check", "see", "please"}
+	hedgeCues          = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "your", "option", "recommend", "recommendation", "suggest"}
 )
 
 // In the user's words.
@@ -87,16 +104,18 @@ var (
 		"can you give", "can you help me understand", "quick question",
 	}
 	directiveCues = []string{
-		"let's", "lets", "we should", "i'd like to", "i want", "i prefer", "i'd rather", "go with", "stick to", "stick with",
-		"change in plan", "change of plan", "instead", "switch to", "we need to", "we decided", "stays", "keep", "rather than", "use",
-		"we renamed", "throw out", "fine with",
+		"let's", "lets", "we should", "i'd like to", "i prefer", "i'd rather", "go with", "stick to", "stick with", "change in plan",
+		"change of plan", "instead", "switch to", "we decided", "stays", "rather than", "we renamed", "fine with", "we'll use", "is now",
 	}
-	constraintCues = []string{
+	directiveOpeners = []string{"use", "keep", "drop", "leave", "skip"}
+	housekeepingCues = []string{"commit", "commits", "push", "pr", "pull request"}
+	constraintCues   = []string{
 		"never", "always", "don't", "do not", "must", "no new", "make sure", "as possible", "from now on", "without changing",
-		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "stick to", "not allowed",
+		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "not allowed",
 	}
 	notConstraintCues = []string{"i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
-	correctionOpeners = []string{"no", "nope", "hmm", "hm", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
+	correctionOpeners = []string{"no", "nope", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
+	doubtOpeners      = []string{"hmm", "hm"}
 	correctionCues    = []string{
 		"doesn't work", "does not work", "didn't work", "not working", "still fails", "still failing", "still broken", "still get",
 		"same error", "that's wrong", "not what i",

@@ -90,9 +90,13 @@ func abridge(text string, limit int) string {
 	head, tail := prose.Head(text, limit*2/3), prose.Tail(text, limit/3)
 	if i := strings.LastIndex(head, "\n"); i > len(head)/2 {
 		head = head[:i]
+	} else {
+		head += "…"
 	}
 	if i := strings.Index(tail, "\n"); i >= 0 && i < len(tail)/2 {
 		tail = tail[i+1:]
+	} else {
+		tail = "…" + tail
 	}
 	if strings.Count(head, "```")%2 == 1 {
 		head += "\n```"
@@ -173,7 +177,7 @@ func (d *Digest) continueTurn(e session.Event) {
 
 func (t *turn) reply(e session.Event) {
 	t.Failure, t.Recap, t.Interrupted = said{}, said{}, false
-	if e.Interim {
+	if e.Interim || strings.HasSuffix(strings.TrimSpace(e.Text), ":") {
 		t.Remark, t.Answered = saidIn(e, thinnedKept), false
 		return
 	}

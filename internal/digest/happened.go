@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/session"
 )
 
@@ -24,7 +25,7 @@ func (a *account) happened() []session.Item {
 			item.Text += ", and later " + quoted(latest.gist(goalShown/2))
 			item.Events = append(item.Events, latest.Event)
 		}
-		item.Text, item.Role = item.Text+".", session.Goal
+		item.Text, item.Role = prose.Stop(item.Text), session.Goal
 		items = append(items, item)
 	}
 	if outcome := a.outcome(); outcome.Text != "" {
@@ -36,6 +37,9 @@ func (a *account) happened() []session.Item {
 func (a *account) outcome() session.Item {
 	if len(a.ledger.commits) > 0 {
 		return a.commitOutcome()
+	}
+	if recap := a.recap(); recap.text != "" {
+		return fact(session.Happened, rankEssential, recap.text, recap.from)
 	}
 	// The last turn that changed something speaks for the session, or else the last that was answered.
 	var best statement
@@ -64,14 +68,33 @@ func (a *account) outcome() session.Item {
 	return fact(session.Happened, rankEssential, prose.Capital(best.text), best.from)
 }
 
+// recap returns the agent's own summary of a session with several changes, if it wrote one after the last.
+func (a *account) recap() (recap statement) {
+	changes := 0
+	for _, t := range a.turns {
+		if t.changed() {
+			changes, recap = changes+1, statement{}
+		}
+		for _, s := range prose.Read(t.Recap.Text) {
+			if _, isNext := cutNextLabel(s.Text); !isNext && !s.Broken && len(s.Text) > len(recap.text) {
+				recap = statement{text: s.Text, from: t.Recap}
+			}
+		}
+	}
+	if changes < 2 {
+		return statement{}
+	}
+	return recap
+}
+
 // headline returns the statement that sums up a reply, which is one of its first.
 func headline(statements []statement) (best statement) {
 	if n := len(statements); n > 0 {
 		statements = slices.DeleteFunc(slices.Clone(statements), func(s statement) bool { return s.from.Event != statements[n-1].from.Event })
 	}
 	top := 0.0
-	for i, s := range statements[:min(3, len(statements))] {
-		worth := min(s.score, 3.5) + 2 - float64(i)
+	for i, s := range statements[:min(4, len(statements))] {
+		worth := min(s.score, 3.5) + 2 - 0.7*float64(i)
 		if (!s.kind.isOpen() || s.kind == finding && i == 0) && worth > top {
 			best, top = s, worth
 		}
@@ -92,11 +115,14 @@ func (a *account) commitOutcome() session.Item {
 		names, item.Events = append(names, cmp.Or(name, "a change")), append(item.Events, c.Event)
 	}
 	item.Text = "Committed " + list(names)
-	if earlier := len(commits) - len(shown); earlier > 0 {
-		item.Text += fmt.Sprintf(", after %d earlier %s", earlier, plural(earlier, "commit"))
-	}
 	if branch := placeOf(a.turns[commits[len(commits)-1].turn].turn).Branch; branch != "" {
 		item.Text += " on " + branch
+	}
+	if len(commits) > len(shown) {
+		item.Text += fmt.Sprintf(", the last of %d commits", len(commits))
+	}
+	if passed, sources := a.passed(); passed != "" && len(a.ledger.dirty) == 0 {
+		item.Text, item.Events = item.Text+"; "+passed, append(item.Events, sources...)
 	}
 	switch last := commits[len(commits)-1]; {
 	case last.pushed:
@@ -111,7 +137,7 @@ func (a *account) commitOutcome() session.Item {
 		if a.ledger.merged {
 			verb = "merged"
 		}
-		item.Text += fmt.Sprintf(", PR #%s %s (%s)", pr.Text[strings.LastIndex(pr.Text, "/")+1:], verb, pr.Text)
+		item.Text += fmt.Sprintf(", PR #%s %s", pr.Text[strings.LastIndex(pr.Text, "/")+1:], verb)
 		item.Events = append(item.Events, pr.Event)
 	}
 	item.Text += "."
@@ -144,18 +170,21 @@ func few(names []string, limit int) string {
 	return list(names)
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
+// code quotes a command. A long script is given by its commands, without their long arguments.
+func code(script string) string {
+	const shown, longArgument = 140, 40
+	text := strings.TrimSpace(script)
+	if commands := shell.Parse(script); (len(text) > shown || strings.Contains(text, "\n")) && len(commands) > 0 {
+		var parts []string
+		for _, c := range commands {
+			for i, arg := range c.Args {
+				if len(arg) > longArgument {
+					c.Args[i] = "…"
+				}
+			}
+			parts = append(parts, c.String())
+		}
+		text = strings.Join(parts, "; ")
 	}
-	return noun + "s"
-}
-
-func code(command string) string {
-	first, _, more := strings.Cut(strings.TrimSpace(command), "\n")
-	if text := prose.Clip(first, 120); !more || strings.HasSuffix(text, "…") {
-		return "`" + text + "`"
-	}
-	last := command[strings.LastIndex(strings.TrimSpace(command), "\n")+1:]
-	return "`" + prose.Clip(first, 80) + " … " + prose.Clip(last, 80) + "`"
+	return "`" + prose.Clip(text, shown) + "`"
 }

@@ -117,7 +117,7 @@ func (l *ledger) check(s step) {
 	latest := check{step: s}
 	l.checks = slices.DeleteFunc(l.checks, func(earlier check) bool {
 		// A pass of the same tool, after edits, is taken to cover a failure with other arguments.
-		covered := earlier.Text == s.Text || !s.Failed && earlier.stale && strings.Contains(s.Text, toolOf(earlier.Text))
+		covered := earlier.Text == s.Text || !s.Failed && (strings.HasSuffix(earlier.Text, " && "+s.Text) || earlier.stale && strings.Contains(earlier.Text, toolOf(s.Text)))
 		latest.failedBefore = latest.failedBefore || earlier.Text == s.Text && (earlier.Failed || earlier.failedBefore)
 		return covered
 	})

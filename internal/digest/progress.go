@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,8 +28,13 @@ func (a *account) progress() []session.Item {
 		open(rankFact, "Left running, with no result recorded: "+code(call.Command)+".", said{Event: call.Event})
 	} else if call != nil {
 		open(rankEssential, "The last command never finished, so its result is unknown: "+code(call.Command)+".", said{Event: call.Event})
-	} else if s := a.stoppedCommand(); s != nil {
+		if message := commitMessageIn(call.Command); message != "" {
+			open(rankFact/2, "It was to commit "+quoted(abridgeLine(message, 5*quoteShown/2)), said{Event: call.Event})
+		}
+	} else if s := a.finalStep(); s.Kind == stopped {
 		open(rankFact, "The last command was stopped or denied: "+code(s.Text)+".", said{Event: s.Event})
+	} else if s.Kind == errored {
+		open(rankFact, code(s.Text)+" failed: "+quoted(s.Detail), said{Event: s.Event})
 	}
 	if files := a.ledger.uncommitted(); len(files) > 0 {
 		item := open(rankEssential, "Edited, not committed: "+few(files, filesNamed)+".", said{Event: a.ledger.dirty[files[0]]})
@@ -46,10 +50,21 @@ func (a *account) progress() []session.Item {
 		}
 		open(rankFact, text+".", said{Event: c.Event})
 	}
-	items = append(items, a.passingCheck()...)
+	// With all committed, the outcome says this.
+	if passed, sources := a.passed(); passed != "" && (len(a.ledger.commits) == 0 || len(a.ledger.dirty) > 0) {
+		item := fact(session.InProgress, rankFact/2, prose.Capital(passed)+".")
+		if item.Events = sources; len(a.ledger.edits) == 0 {
+			item.Rank /= 2
+		}
+		items = append(items, item)
+	}
+	for _, t := range a.abandoned() {
+		open(rankFact/2, "The user interrupted the work on "+quoted(t.request.gist(quoteShown))+" after edits to "+
+			few(replay([]*turn{t.turn}).touched(), 2)+", and went on to something else.", t.Prompt)
+	}
 	for i, t := range slices.Backward(a.turns) {
 		if t.request.confirms() && i > 0 {
-			items = append(items, fact(session.InProgress, rankFact/2, "The user tried it and said "+quoted(t.request.gist(quoteShown))+".", t.Prompt))
+			items = append(items, fact(session.InProgress, rankFact/2, "The user tried it and said "+quoted(t.request.gist(quoteShown)), t.Prompt))
 		}
 		if t.request.confirms() || t.lastStep(edited) != nil {
 			break
@@ -98,7 +113,7 @@ func (a *account) cutOff() []session.Item {
 		items = append(items, item)
 	}
 	if remark := last.Remark; remark.Text != "" {
-		items = append(items, fact(session.InProgress, rankFact/2, "The agent's last words were "+quoted(prose.Clip(prose.Plain(remark.Text), quoteShown))+".", remark))
+		items = append(items, fact(session.InProgress, rankFact/2, "The agent's last words were "+quoted(prose.Clip(prose.Plain(remark.Text), quoteShown)), remark))
 	}
 	return items
 }
@@ -132,11 +147,12 @@ func (a *account) plan() []session.Item {
 	return nil
 }
 
-func (a *account) stoppedCommand() *step {
-	if t := a.last(); !t.Answered && len(t.Steps) > 0 && t.Steps[len(t.Steps)-1].Kind == stopped {
-		return &t.Steps[len(t.Steps)-1]
+// finalStep returns the last step of a turn that got no reply.
+func (a *account) finalStep() step {
+	if t := a.last(); !t.Answered && len(t.Steps) > 0 {
+		return t.Steps[len(t.Steps)-1]
 	}
-	return nil
+	return step{}
 }
 
 func (a *account) failingChecks() []check {
@@ -144,25 +160,64 @@ func (a *account) failingChecks() []check {
 	return failing[max(0, len(failing)-2):]
 }
 
-// passingCheck says whether the work as it stands was tested.
-func (a *account) passingCheck() []session.Item {
-	var fresh []string
-	var sources []said
+// passed says which checks the work has passed as it stands, with the events that show it.
+func (a *account) passed() (text string, events []string) {
+	const mostRuns = 2
+	var runs, others []string
 	fixed := false
 	for _, c := range slices.Backward(a.ledger.checks) {
-		if !c.Failed && !c.stale && len(fresh) < 2 {
-			fresh, sources, fixed = append(fresh, code(c.Text)), append(sources, said{Event: c.Event}), fixed || c.failedBefore
+		words := prose.Words(c.Text)
+		if c.Failed || c.stale {
+			continue
+		}
+		events = append(events, c.Event)
+		if words.HasAny("test", "tests", "unittest") || words.StartsWith(checkers[:testRunners]...) {
+			runs, fixed = append(runs, code(c.Text)), fixed || c.failedBefore
+		}
+		for _, kind := range []string{"lint", "build"} {
+			if words.HasAny(kind) && !slices.Contains(others, kind) {
+				others = append(others, kind)
+			}
 		}
 	}
-	if len(fresh) == 0 {
-		return nil
+	if len(runs) > 0 {
+		// The runs with the fewest arguments are likely the widest.
+		slices.SortStableFunc(runs, func(x, y string) int { return len(x) - len(y) })
+		others = slices.Insert(others, 0, "tests ("+strings.Join(runs[:min(mostRuns, len(runs))], ", ")+")")
 	}
-	text := fmt.Sprintf("%s passed", list(fresh))
+	if len(others) == 0 {
+		return "", nil
+	}
+	if text = list(others) + " passed"; len(a.ledger.edits) > 0 {
+		text += " after the last edit"
+	}
 	if fixed {
-		text = fmt.Sprintf("%s passed, having failed before", list(fresh))
+		text += ", having failed before"
 	}
-	if len(a.ledger.edits) > 0 {
-		text = "After the last edit, " + text
+	return text, events
+}
+
+// abandoned returns the earlier turns that were interrupted with edits half made, which no later turn came back to.
+func (a *account) abandoned() (turns []*reading) {
+	for i, t := range a.turns[:len(a.turns)-1] {
+		if !t.Interrupted || i <= a.ledger.cleanAt && len(a.ledger.commits) > 0 || t.lastStep(edited) == nil || a.turns[i+1].changed() {
+			continue
+		}
+		files := replay([]*turn{t.turn}).touched()
+		if !slices.ContainsFunc(a.turns[i+1:], func(later *reading) bool { return replay([]*turn{later.turn}).edits[files[0]] > 0 }) {
+			turns = append(turns, t)
+		}
 	}
-	return []session.Item{fact(session.InProgress, rankFact/2, text+".", sources...)}
+	return turns
+}
+
+// abridgeLine returns the whole sentences at the start of text that fit in limit, on one line.
+func abridgeLine(text string, limit int) string {
+	line := ""
+	for _, s := range prose.Read(text) {
+		if len(line)+len(s.Text) < limit {
+			line += " " + s.Text
+		}
+	}
+	return strings.TrimSpace(line)
 }

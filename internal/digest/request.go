@@ -15,11 +15,14 @@ type request struct {
 	typed []string
 	// pasted is the most telling line of the rest.
 	pasted string
+	// failed is set when that line is an error.
+	failed bool
 	words  prose.Phrase
 }
 
 func readRequest(prompt said) request {
 	r := request{said: prompt}
+	var rest []string
 	fenced, pasting := false, false
 	for line := range strings.Lines(prompt.Text) {
 		text := strings.TrimSpace(line)
@@ -34,12 +37,16 @@ func readRequest(prompt said) request {
 			r.typed = append(r.typed, prose.Split(prose.Plain(text))...)
 			// What follows "look at this:" was written by someone else.
 			pasting = strings.HasSuffix(text, ":") && strings.Count(prompt.Text, "\n") > 8
-		} else if title, ok := strings.CutPrefix(strings.TrimLeft(text, "#"), " "); ok && r.pasted == "" {
+			continue
+		}
+		if title, ok := strings.CutPrefix(strings.TrimLeft(text, "#"), " "); ok && r.pasted == "" && !fenced && len(r.typed) > 0 {
 			r.pasted = prose.Plain(title)
 		}
+		rest = append(rest, text)
 	}
 	if r.pasted == "" {
-		r.pasted = errorLine(prompt.Text)
+		r.pasted = errorLine(strings.Join(rest, "\n"))
+		r.failed = r.pasted != ""
 	}
 	r.words = prose.Words(strings.Join(r.typed, " "))
 	return r
@@ -79,7 +86,7 @@ func (r request) gist(limit int) string {
 	if text == "" {
 		text = r.Text
 	}
-	return prose.Clip(text, limit)
+	return prose.ClipMiddle(text, limit)
 }
 
 func (r request) assents() bool {
@@ -112,6 +119,29 @@ func (r request) isSubstantial() bool {
 
 func (r request) corrects() bool {
 	return r.words.StartsWith(correctionOpeners...) && !r.words.StartsWith("no problem", "no worries", "no need") || r.words.HasAny(correctionCues...)
+}
+
+// doubts reports whether the user questions what was just said.
+func (r request) doubts() bool {
+	return r.words.StartsWith(doubtOpeners...) && !prose.IsQuestion(r.typed[len(r.typed)-1]) && r.words.HasAny("no", "none", "not", "isn't", "doesn't", "don't", "didn't")
+}
+
+// isHousekeeping reports whether the request is only to commit, push or open a pull request.
+func (r request) isHousekeeping() bool {
+	return r.words.HasAny(housekeepingCues...) && r.words.Len() <= 12 && len(r.typed) == 1
+}
+
+// directive returns the sentences in which the user says how things are to be.
+func (r request) directive() string {
+	const mostSentences = 3
+	var kept []string
+	for _, sentence := range r.typed[:min(mostSentences, len(r.typed))] {
+		words := prose.Words(sentence).Skip(openers...)
+		if words.HasAny(directiveCues...) && !words.StartsWith(questionOpeners...) && !words.HasAny("let's check", "let's see", "let's look") || words.StartsWith(directiveOpeners...) {
+			kept = append(kept, sentence)
+		}
+	}
+	return prose.Clip(strings.Join(kept, " "), quoteShown)
 }
 
 func (r request) confirms() bool {

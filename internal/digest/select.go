@@ -13,28 +13,31 @@ import (
 const (
 	rankEssential = 100
 	rankFact      = 80
-	// worthSaying is the least score of a statement that gets into a snapshot.
-	worthSaying = 2.3
+	// worthSaying is the least worth of a statement that gets into a snapshot.
+	worthSaying = 1.8
+	// solid is the score of a plain statement of a change.
+	solid = 2.3
 )
 
 // choose returns the statements worth a line. Each pick lowers the worth of
 // those that repeat it, and of the others from its turn, so that a snapshot
 // covers the session and not just its longest reply.
 func (a *account) choose(told prose.Terms) []statement {
-	pool := slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
+	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
 		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85
-	})
-	pool = a.condenseOldFindings(pool)
-	for i := range pool {
-		pool[i].score += a.timeliness(pool[i])
-	}
+	}))
+	weights := a.termWeights()
+	weights.damp(told)
 	var chosen []statement
-	fromTurn := map[int]int{}
+	fromTurn, offers := map[int]int{}, 0
 	worth := func(s statement) float64 {
-		if s.kind.isOpen() {
-			return s.score
+		score := s.score + a.timeliness(s)
+		if s.kind == offer {
+			return score - 0.3 - float64(offers)
+		} else if s.kind.isOpen() {
+			return score
 		}
-		return s.score*(1-0.55*s.terms.Within(told)) - 0.12*float64(fromTurn[s.turn])
+		return 0.6*score + weights.density(s) - 0.12*float64(fromTurn[s.turn])
 	}
 	for len(pool) > 0 {
 		best, bestWorth := 0, 0.0
@@ -43,39 +46,91 @@ func (a *account) choose(told prose.Terms) []statement {
 				best, bestWorth = i, w
 			}
 		}
-		if bestWorth < worthSaying*0.75 {
+		if bestWorth < worthSaying {
 			break
 		}
 		pick := pool[best]
 		pool = slices.Delete(pool, best, best+1)
-		if pick.score < worthSaying || slices.ContainsFunc(pool, func(s statement) bool { return supersedes(s, pick) }) {
+		if slices.ContainsFunc(pool, func(s statement) bool { return supersedes(s, pick) }) {
 			continue
 		}
 		pick.score = bestWorth
 		chosen = append(chosen, pick)
 		pool = slices.DeleteFunc(pool, func(s statement) bool {
-			return s.kind.isOpen() == pick.kind.isOpen() && s.terms.Within(pick.terms) >= 0.7 || supersedes(pick, s)
+			return s.kind.isOpen() == pick.kind.isOpen() && s.terms.Within(pick.terms) >= 0.65 || supersedes(pick, s)
 		})
-		fromTurn[pick.turn]++
-		told = prose.TermsOf(strings.Join(told, " "), pick.text)
+		if fromTurn[pick.turn]++; pick.kind == offer {
+			offers++
+		}
+		weights.damp(pick.terms)
 	}
-	slices.SortStableFunc(chosen, func(x, y statement) int { return cmp.Compare(x.turn, y.turn) })
+	slices.SortStableFunc(chosen, func(x, y statement) int { return cmp.Or(x.turn-y.turn, x.order-y.order) })
 	return chosen
+}
+
+// termWeights says how much each term matters to the session.
+type termWeights map[string]float64
+
+// termWeights weighs a term by the number of places that have it. What a session
+// is about recurs in its prompts, replies and commits, and a digression does not.
+func (a *account) termWeights() termWeights {
+	counts := map[string]float64{}
+	count := func(weight float64, text string) {
+		for _, term := range prose.TermsOf(text) {
+			counts[term] += weight
+		}
+	}
+	for _, t := range a.turns {
+		count(1.5, t.request.gist(2*goalShown))
+		count(1, t.Recap.Text)
+		var said []string
+		for _, s := range t.statements {
+			said = append(said, s.text)
+		}
+		count(1, strings.Join(said, " "))
+		for _, s := range t.Steps {
+			if s.Kind == committed || s.Kind == proposed {
+				count(1.5, s.Text+" "+s.Detail)
+			}
+		}
+	}
+	weights := termWeights{}
+	often := min(5, 1+float64(len(a.turns)))
+	for term, n := range counts {
+		weights[term] = min(n, often) / often
+	}
+	return weights
+}
+
+// damp marks terms as said.
+func (w termWeights) damp(terms prose.Terms) {
+	for _, term := range terms {
+		w[term] *= 0.3
+	}
+}
+
+// density is how much that matters, and is still unsaid, a statement packs into its length.
+func (w termWeights) density(s statement) float64 {
+	sum := 0.0
+	for _, term := range s.terms {
+		sum += w[term]
+	}
+	return min(2, 32*sum/float64(len(s.text)+90))
 }
 
 // supersedes reports whether later says again, perhaps with other values, what earlier said.
 func supersedes(later, earlier statement) bool {
-	return later.turn > earlier.turn && later.score >= worthSaying && !later.kind.isOpen() && !earlier.kind.isOpen() &&
-		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.terms.Within(later.terms) >= 0.6
+	return later.turn > earlier.turn && later.score >= solid && !later.leans && !later.kind.isOpen() && !earlier.kind.isOpen() &&
+		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.terms.Within(later.terms) >= 0.65
 }
 
 // timeliness favours what came late, and above all what is still open at the end.
 func (a *account) timeliness(s statement) float64 {
 	age := float64(len(a.turns) - 1 - s.turn)
 	if s.kind.isOpen() {
-		return 0.6 - 0.25*age
+		return 0.6 - min(1.1, 0.2*age)
 	}
-	return 0.3 - min(0.5, 0.04*age)
+	return 0.3 - min(1.2, 0.03*age)
 }
 
 // condenseOldFindings folds a long list from an earlier turn into one statement of its labels.
@@ -91,7 +146,8 @@ func (a *account) condenseOldFindings(pool []statement) []statement {
 			}
 		}
 		if len(labels) >= longList {
-			first.text, first.score = prose.Stop(prose.Clip(strings.Join(labels, "; "), 280)), 5
+			const mostLabels = 7
+			first.text, first.score = prose.Stop(few(labels, mostLabels)), 5
 			first.terms = prose.TermsOf(first.text)
 			pool = append(slices.DeleteFunc(pool, listed), first)
 		}
@@ -106,15 +162,21 @@ func (a *account) itemOf(s statement) session.Item {
 		Origin: s.from.Origin, Events: []string{s.from.Event}, Rank: int(s.score * 10),
 	}
 	switch s.kind {
+	case conclusion:
+		item.Text = "Found: " + s.text
+	case decision:
+		if heading := prose.Words(s.heading); heading.StartsWith("skipped", "not changed", "not done", "left") && heading.Len() <= 4 {
+			item.Text = "Skipped: " + s.text
+		}
 	case done:
 		if s.turn > a.ledger.cleanAt {
-			item.Section, item.Text = session.InProgress, "Done: "+s.text
+			item.Section, item.Text = session.InProgress, "Done: "+prose.Capital(s.text)
 		}
 	case unverified:
 		item.Section, item.Status = session.InProgress, session.Open
 	case offer:
 		item.Section, item.Status, item.Role = session.Questions, session.Open, session.Offer
-		item.Text = "Offered, not taken up: " + s.text
+		item.Text = "Offered, not answered: " + s.text
 		if isAboutCommitting(s) {
 			item.Role = session.IfUncommitted
 		}
@@ -124,6 +186,9 @@ func (a *account) itemOf(s statement) session.Item {
 		item.Section, item.Status = session.Questions, session.Open
 		if slices.ContainsFunc(a.turns[s.turn+1:], func(t *reading) bool { return t.lastStep(edited) != nil }) {
 			item.Text = "Raised earlier, no fix seen: " + s.text
+			if prose.Words(s.heading).HasAny(openHeadings...) && len(s.heading) <= 40 {
+				item.Text += " (" + s.heading + ")"
+			}
 		}
 	}
 	return item

@@ -2,6 +2,7 @@ package digest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
@@ -33,25 +34,22 @@ func (a *account) userDecisions(i int) []statement {
 	if i == 0 || len(rules) > 0 || len(r.typed) == 0 {
 		return found
 	}
-	before, gist := a.turns[i-1], r.gist(quoteShown)
-	acted := t.changed() || t.Calls > 0 && i == len(a.turns)-1
+	before, gist, directive := a.turns[i-1], r.gist(quoteShown), r.directive()
+	// Without a change to show for it, or with the next prompt taking it back, it was only a thought.
+	followed := t.changed() || !t.Interrupted && (i+1 == len(a.turns) || a.turns[i+1].changed() && !a.turns[i+1].request.isSubstantial())
 	switch {
 	case r.picks() != "":
 		if option := optionIn(before.lastReply().Text, r.picks()); option != "" {
-			add(r.said, 4.5, "The user chose: ", option)
+			add(r.said, 4.2, "The user chose: ", prose.Stop(strings.TrimSuffix(option, "?")))
 		}
-	case r.assents(), r.isQuestion(), r.pasted != "":
-	case r.corrects() && (acted || t.Interrupted):
-		add(r.said, 3.4, "The user corrected: ", quoted(gist))
-	case r.words.HasAny(directiveCues...) && len(prose.TermsOf(gist)) >= 2 && !t.Interrupted && !r.words.HasAny("commit", "fix"):
-		score := 2.6
-		if acted || i+1 < len(a.turns) && a.turns[i+1].changed() {
-			score = 3.8
-		}
-		add(r.said, score, "The user decided: ", quoted(gist))
-	case acted && r.words.Len() <= 6 && strings.ContainsAny(gist, "0123456789"):
+	case r.assents(), r.isHousekeeping(), r.pasted != "":
+	case (r.corrects() || r.doubts()) && !r.isQuestion() && (a.retried(i-1) || r.corrects() && t.changed()):
+		add(r.said, 3.8, "The user corrected: ", quoted(gist))
+	case followed && len(prose.TermsOf(directive)) >= 2 && !prose.Words(directive).HasAny("fix"):
+		add(r.said, 3.6, "The user decided: ", quoted(directive))
+	case followed && t.Answered && r.words.Len() <= 6 && strings.ContainsAny(gist, "0123456789"):
 		if asked := lastOffer(before.statements); asked.terms.Shared(prose.TermsOf(gist)) > 0 {
-			add(r.said, 4.5, "The user chose ", quoted(gist)+" when told: "+asked.text)
+			add(r.said, 4.2, "The user chose ", quoted(gist)+" when told: "+asked.text)
 		}
 	}
 	return found
@@ -90,16 +88,22 @@ func (a *account) goal() request {
 	return first
 }
 
-// latest returns the last request that led to work, or with none the last that means something.
-func (a *account) latest() (latest request) {
-	worked := false
-	for i, t := range a.turns {
-		acted := t.lastStep(edited) != nil || i+1 < len(a.turns) && !a.turns[i+1].request.isSubstantial() && a.turns[i+1].lastStep(edited) != nil
-		if t.request.isSubstantial() && len(t.request.typed) > 0 && (acted || !worked) {
-			latest, worked = t.request, acted
+// latest returns the last request that set a task, if that is another task than the goal.
+func (a *account) latest() request {
+	const ownWords = 3
+	for _, t := range slices.Backward(a.turns) {
+		r := t.request
+		if r.isHousekeeping() || t.lastStep(edited) == nil && len(a.ledger.edits) > 0 {
+			continue
 		}
+		terms := prose.TermsOf(r.gist(goalShown / 2))
+		plain := r.pasted == "" && !r.isQuestion() && !r.agrees() && !r.corrects() && !r.words.StartsWith(doubtOpeners...)
+		if plain && t.Answered && len(terms)-terms.Shared(prose.TermsOf(a.goal().gist(goalShown))) >= ownWords {
+			return r
+		}
+		break
 	}
-	return latest
+	return request{}
 }
 
 // unanswered returns the requests at the end that got no reply, oldest first.

@@ -21,8 +21,10 @@ type Sentence struct {
 	Listed, Nested bool
 	// Opens is set for the first sentence of a block.
 	Opens bool
-	// Leans is set when it depends on a sentence or a listing that it could not take along.
+	// Leans is set when it refers back to a sentence that it could not take along.
 	Leans bool
+	// Broken is set when it is no whole sentence without a listing or a list, or is far too long.
+	Broken bool
 }
 
 // Read returns the sentences of a text. Listings and tables are left out, and a
@@ -59,7 +61,7 @@ func Read(markdown string) []Sentence {
 		}
 		for n, t := range texts {
 			sentences = append(sentences, Sentence{
-				Text: t.text, Under: under, Label: b.label, Marker: b.marker, Leans: t.leans,
+				Text: t.text, Under: under, Label: b.label, Marker: b.marker, Leans: t.leans, Broken: t.broken,
 				Listed: b.kind == listItem, Nested: b.depth >= 2, Opens: n == 0,
 			})
 		}
@@ -87,19 +89,19 @@ func complete(b block, following []block) (texts []piece, taken int, leadsIn boo
 	stem, open := strings.CutSuffix(last.text, ":")
 	if !open {
 		leadsIn = len(following) > 0 && following[0].kind == listItem && isLabel(last.text)
-		last.leans = last.leans || leadsIn
+		last.broken = leadsIn
 		return finish(texts), 0, leadsIn
 	}
 	items := itemsBelow(b, following)
 	joined := stem + ": " + strings.Join(items, "; ")
 	switch {
-	case len(items) > 0 && !isLabel(stem) && !announces(stem) && len(joined) <= longestSentence:
+	case len(items) > 0 && (!isLabel(stem) || b.kind == listItem && Capital(stem) == stem) && !announces(stem) && len(joined) <= longestSentence:
 		last.text, taken = joined, len(items)
 	case len(following) > 0 && following[0].kind == code && isOneLiner(following[0].text) && !announces(stem):
 		last.text, taken = stem+": `"+strings.TrimSpace(following[0].text)+"`", 1
 	default:
 		last.text, leadsIn = stem, true
-		last.leans = last.leans || isLabel(stem) || announces(stem) || dangles(stem)
+		last.broken = isLabel(stem) || announces(stem) || dangles(stem)
 	}
 	return finish(texts), taken, leadsIn
 }
@@ -127,7 +129,7 @@ func isOneLiner(listing string) bool {
 
 // isLabel spots the likes of "What changed", which name a list and state nothing.
 func isLabel(text string) bool {
-	return strings.Count(text, " ") < 3 && len(text) < 40 && !strings.HasSuffix(text, " now") && !endsSentence(text)
+	return Words(text).Len() < 4 && len(text) < 40 && !strings.HasSuffix(text, " now") && !endsSentence(text)
 }
 
 // announces spots the likes of "Here is what I found".
@@ -140,7 +142,8 @@ func announces(text string) bool {
 func dangles(text string) bool {
 	switch strings.ToLower(text[strings.LastIndex(text, " ")+1:]) {
 	case "with", "by", "is", "are", "was", "were", "to", "as", "in", "on", "of", "for", "from", "like", "use", "run", "ran",
-		"now", "it", "that", "via", "using", "because", "be", "shows", "has", "have", "both", "at", "does", "you", "can", "should":
+		"now", "it", "that", "via", "using", "because", "be", "shows", "has", "have", "both", "at", "does", "you", "can", "should", "more", "when", "means",
+		"the", "duplicated", "this", "following", "exists":
 		return true
 	}
 	return false

@@ -7,29 +7,33 @@ import (
 )
 
 type piece struct {
-	text  string
-	leans bool
+	text          string
+	leans, broken bool
 }
 
 // split cuts a block into sentences. One that refers back, or follows one too
 // short to mean anything, stays with the one before if there is room.
 func split(text string) []piece {
-	const tooShort = 32
+	const tooFewWords = 7
 	var pieces []piece
 	for _, sentence := range Split(text) {
-		refers := Words(sentence).StartsWith("it", "it's", "its", "this", "that", "that's", "these", "those", "they", "they're",
-			"so", "but", "and", "also", "otherwise", "instead", "then", "both", "neither", "same", "which")
-		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) {
+		refers := refersBack(sentence)
+		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) && !IsFiller(pieces[n-1].text) {
 			before := &pieces[n-1]
-			short := len(before.text) < tooShort && !IsFiller(before.text)
-			if (short || refers && !IsFiller(before.text)) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
+			if (refers || Words(before.text).Len() < tooFewWords) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
 				before.text += " " + sentence
 				continue
 			}
 		}
-		pieces = append(pieces, piece{text: sentence, leans: refers && len(pieces) > 0})
+		pieces = append(pieces, piece{text: sentence, leans: refers})
 	}
 	return pieces
+}
+
+func refersBack(sentence string) bool {
+	return strings.HasPrefix(sentence, "(") || Words(sentence).StartsWith(
+		"it", "it's", "its", "this", "that", "that's", "these", "those", "they", "they're", "so", "but", "and", "or", "otherwise",
+		"instead", "then", "both", "neither", "same", "which", "in that case", "in this case", "if it", "if so", "if not", "if that")
 }
 
 // Split cuts one line of text into sentences.
@@ -59,10 +63,11 @@ func isStop(r rune, before, after string) bool {
 		return false
 	}
 	switch strings.ToLower(before[strings.LastIndexAny(before, " (")+1:]) {
-	case "e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "no", "":
-		return r != '.' || strings.EqualFold(before, "no")
+	case "e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "":
+		return r != '.'
 	}
-	return true
+	// A number after a colon is a list marker.
+	return !strings.HasSuffix(strings.TrimRight(before, "0123456789"), ": ")
 }
 
 // finish makes each piece a whole sentence of a length that a line can hold.
@@ -70,7 +75,7 @@ func finish(pieces []piece) []piece {
 	for i := range pieces {
 		p := &pieces[i]
 		p.text = shorten(p.text)
-		p.leans = p.leans || len(p.text) > longestSentence
+		p.broken = p.broken || len(p.text) > longestSentence || strings.HasPrefix(p.text, "…") || strings.Contains(Tail(p.text, 5), "…")
 		p.text = Stop(p.text)
 	}
 	return pieces
@@ -107,7 +112,7 @@ func Stop(text string) string {
 }
 
 func endsSentence(text string) bool {
-	r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"”`))
+	r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(text, `"”)`))
 	return strings.ContainsRune(".?!…。？！", r)
 }
 
@@ -119,13 +124,14 @@ func IsQuestion(text string) bool {
 // IsFiller spots a sentence that only acknowledges, such as "Done."
 func IsFiller(sentence string) bool {
 	return Words(sentence).Only("done", "ok", "okay", "perfect", "great", "good", "excellent", "yes", "right", "sure", "all",
-		"applied", "updated", "fixed", "clean", "set", "got", "it", "you're", "absolutely", "exactly", "correct", "thanks", "green")
+		"applied", "updated", "fixed", "clean", "set", "got", "it", "you're", "absolutely", "exactly", "correct", "thanks", "green",
+		"and", "pushed", "committed", "tests", "pass", "i", "found", "the", "issue", "problem", "bug", "now", "no", "took", "a", "look", "reviewed", "against", "code")
 }
 
 // Capital starts text with a capital, unless it starts with an identifier.
 func Capital(text string) string {
 	word, _, _ := strings.Cut(text, " ")
-	if strings.IndexFunc(strings.TrimRight(word, ",:"), func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) >= 0 || word == "" {
+	if strings.IndexFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) >= 0 || word == "" {
 		return text
 	}
 	r, size := utf8.DecodeRuneInString(text)
@@ -153,6 +159,15 @@ func Clip(text string, limit int) string {
 		text = text[:space]
 	}
 	return strings.TrimRight(text, " ,;:.") + "…"
+}
+
+// ClipMiddle is like [Clip], but keeps the end too, where an error has its cause.
+func ClipMiddle(text string, limit int) string {
+	if whole := Clip(text, limit); !strings.HasSuffix(whole, "…") {
+		return whole
+	}
+	_, end, _ := strings.Cut(strings.Join(strings.Fields(Tail(text, limit/3)), " "), " ")
+	return strings.TrimSpace(Clip(text, limit-len(end)-1) + " " + end)
 }
 
 // Head returns at most the first limit bytes of text, without cutting a character.
