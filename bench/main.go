@@ -1,0 +1,48 @@
+//go:build unix
+
+// Command bench measures baton's speed and memory, each as a ratio to something
+// measured in the same run. docs/performance.md has the method and the figures.
+//
+//	go run ./bench HISTORY
+//
+// HISTORY is a scratch home folder with Claude Code transcripts under .claude
+// and their projects' folders under work. The benchmark adds files to it.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"text/tabwriter"
+)
+
+func main() {
+	if len(os.Args) != 2 {
+		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY")
+		os.Exit(2)
+	}
+	if err := run(os.Args[1]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(history string) (err error) {
+	scratch, err := os.MkdirTemp("", "baton-bench")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	if history, err = filepath.Abs(history); err != nil {
+		return err
+	}
+	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
+	for _, step := range []func(){b.prepare, b.importing, b.hooks, b.searching} {
+		if step(); b.err != nil {
+			break
+		}
+	}
+	return errors.Join(b.table.Flush(), b.err)
+}
