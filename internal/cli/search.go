@@ -25,13 +25,14 @@ func (a *app) searchCommand() *cobra.Command {
 				return wrongCall("--limit must be at least 1")
 			}
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) error {
-				hits, err := search.Find(ctx, r, scope, q)
+				results, err := search.Searcher{Reader: r, Here: scope, Chunks: search.Chunking{Window: 4, Overlap: 3}, Now: time.Now()}.Find(ctx, q)
+				hits := results.Hits
 				if err != nil {
 					return err
 				}
 				var text strings.Builder
 				for _, hit := range hits {
-					fmt.Fprintf(&text, "%s  %s %s %s\n    %s\n", hit.Ref, hit.Time.Local().Format(time.DateOnly), hit.Agent, label(hit.Kind, hit.Origin), hit.Snippet)
+					fmt.Fprintf(&text, "%s  %s %s %s\n    %s\n", hit.Ref, hit.Time.Local().Format(time.DateOnly), hit.Agent, hit.Role, hit.Snippet)
 				}
 				if len(hits) == 0 && !a.json {
 					a.warnf("nothing was found")

@@ -66,46 +66,41 @@ func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Ev
 
 // Append archives and indexes events, which must be unseen and numbered.
 func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) error {
-	var block bytes.Buffer
-	encoder := json.NewEncoder(&block)
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	first := 0
 	for i, e := range events {
 		if err := encoder.Encode(e); err != nil {
 			return err
 		}
-		if block.Len() < blockBytes && i < len(events)-1 {
+		if lines.Len() < blockBytes && i < len(events)-1 {
 			continue
 		}
 		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)",
-			s.Row, events[first].Seq, e.Seq, compress(block.Bytes())); err != nil {
+			s.Row, events[first].Seq, e.Seq, compress(lines.Bytes())); err != nil {
 			return err
 		}
 		first = i + 1
-		block.Reset()
+		lines.Reset()
 	}
-	return tx.index(ctx, s, events)
+	if err := tx.list(ctx, s, events); err != nil {
+		return err
+	}
+	return tx.indexEvents(ctx, s, events)
 }
 
-func (tx *Tx) index(ctx context.Context, s Record, events []session.Event) error {
+func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {
 	addEvent, err := tx.tx.PrepareContext(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`)
 	if err != nil {
 		return err
 	}
 	defer addEvent.Close()
-	addWords, err := tx.tx.PrepareContext(ctx, "INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)")
-	if err != nil {
-		return err
-	}
-	defer addWords.Close()
 	ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row
 	for _, e := range events {
-		_, err := addEvent.ExecContext(ctx, eventIdentity(s.Key, e), s.Row, e.Seq, e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch)
-		if text := e.Searchable(); err == nil && text != "" {
-			_, err = addWords.ExecContext(ctx, text)
-		}
-		if err != nil {
+		if _, err := addEvent.ExecContext(ctx, eventIdentity(s.Key, e), s.Row, e.Seq, e.ID, string(e.Kind),
+			toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
 			return err
 		}
 	}
@@ -113,18 +108,16 @@ func (tx *Tx) index(ctx context.Context, s Record, events []session.Event) error
 }
 
 // Retract hides events that the agent has withdrawn, and reports whether there
-// were any. Their blocks are not rewritten.
+// were any. Their blocks and postings are not rewritten.
 func (tx *Tx) Retract(ctx context.Context, s Record, identities []string) (bool, error) {
 	retracted := false
 	for _, identity := range identities {
 		id, err := OrZero(one(ctx, tx.Reader, scanValue[int64],
 			"UPDATE events SET identity = NULL WHERE identity = ? AND session = ? RETURNING id", identityOf(s.Key, identity), s.Row))
-		if err == nil && id != 0 {
-			retracted, err = true, tx.exec(ctx, "DELETE FROM words WHERE rowid = ?", id)
-		}
 		if err != nil {
 			return false, err
 		}
+		retracted = retracted || id != 0
 	}
 	return retracted, nil
 }
@@ -138,31 +131,55 @@ func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int,
 		return err
 	}
 	for from <= min(to, s.LastSeq) {
-		data, err := one(ctx, r, scanValue[[]byte], "SELECT data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, from)
-		if err == nil {
-			data, err = decompress(data)
-		}
+		b, err := r.blockWith(ctx, s, from)
 		if err != nil {
 			return err
 		}
-		for line := range bytes.Lines(data) {
+		// A block has one line for each of its numbers.
+		seq := b.firstSeq - 1
+		for line := range bytes.Lines(b.lines) {
+			seq++
+			if _, hide := slices.BinarySearch(hidden, seq); hide || seq < from || seq > to {
+				continue
+			}
 			var e session.Event
 			if err := json.Unmarshal(line, &e); err != nil {
 				return err
-			}
-			if e.Seq < from || e.Seq > to {
-				continue
-			}
-			from = e.Seq + 1
-			if _, hide := slices.BinarySearch(hidden, e.Seq); hide {
-				continue
 			}
 			if err := visit(e); err != nil {
 				return err
 			}
 		}
+		from = max(from, seq) + 1
 	}
 	return nil
+}
+
+// Event returns one event.
+func (r Reader) Event(ctx context.Context, scope Scope, s Record, seq int) (event session.Event, err error) {
+	err = r.Events(ctx, scope, s, seq, seq, func(e session.Event) error {
+		event = e
+		return nil
+	})
+	if err == nil && event.Seq == 0 {
+		err = ErrNotFound
+	}
+	return event, err
+}
+
+type block struct {
+	firstSeq int
+	lines    []byte
+}
+
+func (r Reader) blockWith(ctx context.Context, s Record, seq int) (block, error) {
+	return one(ctx, r, func(rows *sql.Rows) (b block, err error) {
+		var data sql.RawBytes
+		if err = rows.Scan(&b.firstSeq, &data); err == nil {
+			b.lines, err = decompress([]byte(data))
+		}
+		return b, err
+	}, "SELECT first_seq, data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, seq)
 }
 
 // Located is where an event is.
@@ -184,21 +201,4 @@ func (r Reader) EventsNamed(ctx context.Context, scope Scope, within Record, id 
 	}
 	return all(ctx, r, scanLocated, "SELECT "+recordColumns+", e.seq FROM events e JOIN sessions s ON s.id = e.session WHERE "+
 		condition+" AND e.native_id = ? AND e.identity IS NOT NULL", append(args, id)...)
-}
-
-// Match returns the events that best match a full-text query. With perSession,
-// it returns only the best of each session.
-func (r Reader) Match(ctx context.Context, scope Scope, query string, limit int, perSession bool) ([]Located, error) {
-	condition, args := scope.where("e")
-	grouping := "e.id"
-	if perSession {
-		grouping = "e.session"
-	}
-	return all(ctx, r, scanLocated, `
-		WITH hits AS MATERIALIZED (SELECT rowid, rank FROM words WHERE words MATCH ?),
-		best AS (
-			SELECT e.session, e.seq, min(hits.rank) AS rank FROM hits JOIN events e ON e.id = hits.rowid
-			WHERE `+condition+` GROUP BY `+grouping+` ORDER BY 3, e.time DESC LIMIT ?)
-		SELECT `+recordColumns+`, best.seq FROM best JOIN sessions s ON s.id = best.session ORDER BY best.rank, s.ended DESC`,
-		slices.Concat([]any{query}, args, []any{limit})...)
 }

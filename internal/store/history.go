@@ -23,7 +23,11 @@ func (tx *Tx) AppendEpisode(ctx context.Context, s Record, episode session.Episo
 	if err != nil || slices.EqualFunc(last.Items, episode.Items, func(a, b session.Item) bool { return a.ID == b.ID }) {
 		return err
 	}
-	return tx.exec(ctx, "INSERT INTO episodes (session, data) VALUES (?, ?)", s.Row, pack(episode))
+	number, err := one(ctx, tx.Reader, scanValue[int64], "INSERT INTO episodes (session, data) VALUES (?, ?) RETURNING id", s.Row, pack(episode))
+	if err == nil {
+		tx.indexEpisode(number, episode)
+	}
+	return err
 }
 
 // AppendLog adds a snapshot to the log, unless the session has already logged the same.

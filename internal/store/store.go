@@ -19,6 +19,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/safefile"
 )
 
@@ -30,12 +31,15 @@ type Store struct {
 	Reader
 	db   *sql.DB
 	path string
+	// builder is used by one transaction at a time, since each holds the write lock.
+	builder *index.Builder
 }
 
 // Tx is a transaction.
 type Tx struct {
 	Reader
-	tx *sql.Tx
+	tx      *sql.Tx
+	builder *index.Builder
 }
 
 // Open opens the store at path for writing, and creates or migrates it if need be.
@@ -99,7 +103,7 @@ func connect(path, options string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
-	return &Store{Reader: Reader{db}, db: db, path: path}, nil
+	return &Store{Reader: Reader{db}, db: db, path: path, builder: &index.Builder{}}, nil
 }
 
 // Close closes the store.
@@ -136,8 +140,13 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
 		return s.explain(err)
 	}
 	defer func() { _ = tx.Rollback() }() // after a commit this does nothing
-	if err := change(&Tx{Reader: Reader{tx}, tx: tx}); err != nil {
+	t := &Tx{Reader: Reader{tx}, tx: tx, builder: s.builder}
+	if err := change(t); err != nil {
+		t.builder.Pages() // what was rolled back must not reach the next segment
 		return err
+	}
+	if err := t.flushIndex(ctx); err != nil {
+		return s.explain(err)
 	}
 	return s.explain(tx.Commit())
 }

@@ -42,6 +42,7 @@ CREATE TABLE sessions (
   ended      INTEGER NOT NULL,
   transcript TEXT NOT NULL,
   last_seq   INTEGER NOT NULL,
+  words      INTEGER NOT NULL DEFAULT 0,
   open       INTEGER NOT NULL,
   stage      INTEGER NOT NULL, -- see Stage
   dropped    INTEGER NOT NULL DEFAULT 0,
@@ -81,9 +82,19 @@ CREATE TABLE events (
 );
 CREATE INDEX events_by_session ON events (session, seq);
 
--- The words of each event, under its id. The text itself is only in the archive.
-CREATE VIRTUAL TABLE words USING fts5 (
-  text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+-- The full-text index, in the format of package index. It can be rebuilt from
+-- the archive and the episodes.
+CREATE TABLE segments (
+  id        INTEGER PRIMARY KEY,
+  tier      INTEGER NOT NULL,
+  documents INTEGER NOT NULL,
+  words     INTEGER NOT NULL
+);
+CREATE TABLE pages (
+  segment   INTEGER NOT NULL,
+  last_term TEXT NOT NULL,
+  data      BLOB NOT NULL,
+  PRIMARY KEY (segment, last_term)
 );
 
 -- The fold of each session, as JSON under zstd. It can be rebuilt from the archive.

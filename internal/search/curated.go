@@ -1,0 +1,165 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/baton/baton/internal/index"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// stateWorks is how many of a branch's snapshots count as its state.
+const stateWorks = 3
+
+// addCurated adds the items that have all of the query's words. Unless they
+// were asked for alone, they leave half of the room to their evidence.
+func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates []candidate) error {
+	room := f.query.Limit
+	if f.query.Layer == "" {
+		room -= room / 2
+	}
+	allowed := map[int64]store.Span{}
+	for _, span := range spans {
+		allowed[span.Row] = span
+	}
+	if f.wants(State) {
+		if err := f.addState(ctx, allowed, room); err != nil {
+			return err
+		}
+	}
+	if f.wants(Episode) {
+		return f.addEpisodes(ctx, allowed, candidates, room)
+	}
+	return nil
+}
+
+func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, room int) error {
+	scope, q := f.Here, store.WorkQuery{AtLeast: session.Discussed, Limit: stateWorks}
+	if branch := cmp.Or(f.query.Branch, f.Branch); branch != "" {
+		q.Branches = []string{branch}
+	}
+	if f.query.Layer == State && f.query.Branch == "" {
+		const manyBranches = 100
+		scope, q.Branches, q.Limit = f.scope, nil, manyBranches
+	} else if !slices.ContainsFunc(slices.Collect(maps.Values(allowed)), func(s store.Span) bool { return f.isHere(s.Project) }) {
+		return nil
+	}
+	works, err := f.Reader.Works(ctx, scope, q)
+	for _, w := range works {
+		for _, item := range w.Items {
+			if err != nil || len(f.Hits) >= room || !f.covers(item.Text) {
+				continue
+			}
+			var s store.Record
+			if s, err = f.Reader.Session(ctx, w.Key); err == nil && allowed[s.Row].Row != 0 {
+				err = f.addItem(ctx, s, item, State)
+			}
+		}
+	}
+	return err
+}
+
+// covers reports whether text has all of the terms that are needed.
+func (f *finding) covers(text string) bool {
+	terms, found := f.ranker.query.terms, map[int]bool{}
+	index.Locate(text, terms, func(_, term int) {
+		if !terms[term].Extra {
+			found[term] = true
+		}
+	})
+	return len(found) == f.needed
+}
+
+func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span, candidates []candidate, room int) error {
+	items := map[int64][]int{}
+	for number, runs := range f.episodes {
+		if complete := f.completeItems(runs); len(complete) > 0 {
+			items[number] = complete
+		}
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	rows, err := f.Reader.CurrentEpisodes(ctx, slices.Collect(maps.Keys(items)))
+	if err != nil {
+		return err
+	}
+	best := map[int64]float32{}
+	for _, c := range candidates {
+		best[c.at[0]] = max(best[c.at[0]], c.score)
+	}
+	numbers := slices.SortedFunc(maps.Keys(rows), func(a, b int64) int { return cmp.Or(cmp.Compare(best[rows[b]], best[rows[a]]), cmp.Compare(b, a)) })
+	for _, number := range numbers {
+		if allowed[rows[number]].Row == 0 || len(f.Hits) >= room {
+			continue
+		}
+		s, err := f.session(ctx, rows[number])
+		if err != nil {
+			return err
+		}
+		episode, err := f.Reader.Episode(ctx, number)
+		for _, i := range items[number] {
+			if err == nil && i < len(episode.Items) && len(f.Hits) < room {
+				err = f.addItem(ctx, s, episode.Items[i], Episode)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// completeItems returns the numbers of an episode's items that have all of the terms that are needed.
+func (f *finding) completeItems(runs [][]index.Run) []int {
+	for term, t := range f.ranker.query.terms {
+		if !t.Extra && len(runs[term]) == 0 {
+			return nil
+		}
+	}
+	var complete []int
+	found := map[int]int{}
+	for term, t := range f.ranker.query.terms {
+		for _, run := range runs[term] {
+			run.Each(func(item, _ int, _ index.Shape) {
+				if !t.Extra {
+					if found[item]++; found[item] == f.needed {
+						complete = append(complete, item)
+					}
+				}
+			})
+		}
+	}
+	return complete
+}
+
+// addItem adds a curated hit, which stands in for the event that it rests on.
+func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item, layer Layer) error {
+	// What was asked is the user's own message, and no more curated for being quoted.
+	quotesPrompt := item.Role == session.Goal && f.query.Layer == ""
+	if quotesPrompt || len(item.Events) == 0 || f.has(s.Key, item.Events[0]) || f.query.PerSession && f.has(s.Key, "") {
+		return nil
+	}
+	sources, err := f.Reader.EventsNamed(ctx, f.scope, s, item.Events[0])
+	if err != nil || len(sources) == 0 {
+		return err
+	}
+	admitted, err := f.Reader.Admitted(ctx, f.scope, f.query.Filter, []store.Position{{s.Row, int64(sources[0].Seq)}})
+	if err != nil || len(admitted) == 0 {
+		return err
+	}
+	_, e, err := f.open(ctx, admitted[0])
+	if err != nil {
+		return err
+	}
+	role := Assistant
+	if item.Origin == session.FromOwner || item.Origin == session.FromPerson {
+		role = User
+	}
+	added, err := f.add(ctx, s, e, Hit{Kind: string(layer), Layer: layer, Role: role}, item.Text)
+	f.satisfied = f.satisfied || added
+	return err
+}
