@@ -55,7 +55,8 @@ func (p Project) Lineage(branch string) Lineage {
 // branchLeftFor returns the branch that was checked out when branch was created.
 func (p Project) branchLeftFor(branch string, created time.Time) string {
 	for _, entry := range readReflog(filepath.Join(p.gitDir, "logs", "HEAD")) {
-		if from, to, ok := entry.checkout(); ok && to == branch && !entry.time.Before(created) {
+		// A later checkout is a return to the branch, from anywhere.
+		if from, to, ok := entry.checkout(); ok && to == branch && !entry.time.Before(created) && entry.time.Sub(created) < time.Minute {
 			return from
 		}
 	}

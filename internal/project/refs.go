@@ -95,7 +95,7 @@ func (p Project) headFile() string {
 }
 
 func (p Project) ref(name string) string {
-	if !p.IsRepo() || !filepath.IsLocal(name) {
+	if !p.IsRepo() || !filepath.IsLocal(name) || strings.Contains(name, "..") {
 		return ""
 	}
 	if hash := readLine(filepath.Join(p.commonDir, name)); hash != "" {
