@@ -53,7 +53,7 @@ func (a *audit) run(ctx context.Context, files []string) (findings, error) {
 		last = a.fate(ctx, hashes[len(hashes)-1], own)
 	}
 	if a.tip == "" && a.project.Head() != "" {
-		a.note("The branch %s no longer exists here.", short(a.branch))
+		a.note("%s", goneNote(a.branch))
 	}
 	if a.tip != "" && a.tip != a.work.Head {
 		a.commitsSince(ctx, own, last)
@@ -71,8 +71,10 @@ func (a *audit) run(ctx context.Context, files []string) (findings, error) {
 	return a.found, a.err
 }
 
+func goneNote(branch string) string { return "The branch " + short(branch) + " no longer exists here." }
+
 func (a *audit) note(format string, args ...any) {
-	a.found.Notes = append(a.found.Notes, fmt.Sprintf(format, args...))
+	a.found.Notes = append(a.found.Notes, ingest.Clean(fmt.Sprintf(format, args...)))
 }
 
 // fate says what became of the work's last commit, and returns the commit that now stands for it.
@@ -129,11 +131,11 @@ func (a *audit) commitsSince(ctx context.Context, own []commit, last commit) {
 	since := slices.DeleteFunc(a.log(ctx, args...), func(c commit) bool {
 		return slices.ContainsFunc(a.work.Commits, func(made session.Commit) bool { return made.Subject == c.subject })
 	})
-	switch n := len(since); {
-	case n == 0:
-	case n == 1:
+	switch n := len(since); n {
+	case 0:
+	case 1:
 		a.note("Since then, 1 commit: %s.", since[0])
-	case n == mostCommits:
+	case mostCommits:
 		a.note("Since then, %d commits or more, the latest %s.", n, since[0])
 	default:
 		a.note("Since then, %d commits, the latest %s.", n, since[0])

@@ -22,8 +22,11 @@ func related(a, b session.Work) bool {
 	if len(a.TouchedFiles) == 0 || len(b.TouchedFiles) == 0 {
 		return topicA.Shared(topicB) >= 3 && topicA.Within(topicB) >= 0.6 && topicB.Within(topicA) >= 0.4
 	}
-	sameFile := slices.ContainsFunc(a.TouchedFiles, func(file string) bool { return slices.Contains(b.TouchedFiles, file) })
-	return sameFile && topicA.Shared(topicB) >= 2
+	return sharesAFile(a, b) && topicA.Shared(topicB) >= 2
+}
+
+func sharesAFile(a, b session.Work) bool {
+	return slices.ContainsFunc(a.TouchedFiles, func(file string) bool { return slices.Contains(b.TouchedFiles, file) })
 }
 
 // thread returns the works before lead that are part of its task, newest first.
@@ -54,7 +57,8 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 	items := slices.Clone(lead.Items)
 	var since []claim
 	for age, w := range slices.Concat([]session.Work{lead}, thread) {
-		for _, item := range w.Items {
+		own := asCarried(w)
+		for _, item := range own {
 			if age == 0 || !isLasting(item) {
 				continue
 			}
@@ -67,8 +71,21 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 				items = append(items, item)
 			}
 		}
-		for _, item := range w.Items {
+		for _, item := range own {
 			since = append(since, claimOf(item))
+		}
+	}
+	return items
+}
+
+// asCarried returns a work's items as later sessions see them. A snapshot says
+// nothing twice, so a choice that was also the session's outcome is in no other place.
+func asCarried(w session.Work) []session.Item {
+	items := slices.Clone(w.Items)
+	for i, item := range items {
+		isOutcome := item.Section == session.Happened && item.Role == "" && len(w.Commits) == 0
+		if isOutcome && prose.Words(item.Text).HasAny("instead of", "rather than", "chose", "decided", "opted", "went with", "in favour of", "in favor of") {
+			items[i].Section = session.Decided
 		}
 	}
 	return items

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
@@ -27,10 +26,11 @@ type findings struct {
 	Merged bool     `json:"merged"`
 }
 
-// check holds a state against the repository, and drops the items that are no longer true.
-func (d *Desk) check(ctx context.Context, s *state) {
+// check holds a state against the repository, and drops the items that are no
+// longer true. It reports whether the lead has been merged.
+func (d *Desk) check(ctx context.Context, s *state) (merged bool) {
 	if !d.Project.IsRepo() {
-		return
+		return false
 	}
 	works := []*session.Work{&s.lead}
 	for i := range s.beside {
@@ -42,10 +42,11 @@ func (d *Desk) check(ctx context.Context, s *state) {
 			files = append(files, w.Uncommitted[:min(mostFilesChecked, len(w.Uncommitted))]...)
 		}
 	}
-	found, err := d.findings(ctx, s.lead, s.branch, files)
+	loose := d.leftByThread(*s, files)
+	found, err := d.findings(ctx, s.lead, s.branch, slices.Concat(files, loose))
 	if err != nil {
 		s.notes = append(s.notes, "Not checked against the repository: "+err.Error()+".")
-		return
+		return false
 	}
 	s.notes = append(s.notes, found.Notes...)
 	if len(s.lead.Uncommitted) > 0 && !d.isHere(s.lead, s.branch) {
@@ -60,11 +61,30 @@ func (d *Desk) check(ctx context.Context, s *state) {
 			return settled && item.Role == session.IfUncommitted || found.Merged && w == &s.lead && item.Role == session.IfUnmerged
 		})
 	}
+	if loose = slices.DeleteFunc(loose, func(file string) bool { return slices.Contains(found.Clean, file) }); len(loose) > 0 {
+		s.notes = append(s.notes, "Also uncommitted, from earlier sessions: "+strings.TrimSpace(strings.TrimPrefix(filesLine(loose), "Files:"))+".")
+	}
+	return found.Merged
+}
+
+// leftByThread returns the files, other than those named, that the last sessions before the lead left uncommitted here.
+func (d *Desk) leftByThread(s state, named []string) (files []string) {
+	for _, w := range s.thread[:min(carriedSessions, len(s.thread))] {
+		if len(w.Uncommitted) == 0 || !d.isHere(w, s.branch) {
+			continue
+		}
+		for _, file := range w.Uncommitted {
+			if len(files) < mostFilesChecked && !slices.Contains(files, file) && !slices.Contains(named, file) && !slices.Contains(s.lead.Uncommitted, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }
 
 // isHere reports whether work's uncommitted edits would be in this worktree now.
 func (d *Desk) isHere(w session.Work, branch string) bool {
-	return (w.Root == d.Project.Root || project.RealPath(w.Root) == d.Project.Root) && branch == d.Project.Branch()
+	return d.isWorktree(w.Root) && branch == d.Project.Branch()
 }
 
 func containsAll(set, wanted []string) bool {
@@ -75,13 +95,14 @@ func containsAll(set, wanted []string) bool {
 func (d *Desk) findings(ctx context.Context, w session.Work, branch string, files []string) (findings, error) {
 	trunk := d.Project.DefaultBranch()
 	a := audit{project: d.Project, work: w, branch: branch, tip: d.Project.BranchTip(branch), pushed: d.Project.RemoteTip(branch), trunk: trunk}
-	if !d.Project.IsTrunk(branch) {
+	// A new branch may lead with work that was done on the trunk itself.
+	if !d.Project.IsTrunk(branch) && !d.Project.IsTrunk(w.Branch) {
 		a.trunkTips = slices.DeleteFunc(slices.Compact([]string{d.Project.BranchTip(trunk), d.Project.RemoteTip(trunk)}), func(tip string) bool { return tip == "" })
 	}
 	if a.tip == w.Head && len(w.Commits) == 0 && len(files) == 0 {
 		return findings{}, nil
 	}
-	basis := []string{w.ID, w.Ended.String(), w.Head, fmt.Sprint(w.Commits), a.tip, a.pushed, strings.Join(a.trunkTips, " ")}
+	basis := []string{w.ID, fmt.Sprint(w.Ended.UnixMilli(), files), w.Head, fmt.Sprint(w.Commits), a.tip, a.pushed, strings.Join(a.trunkTips, " ")}
 	for _, file := range files {
 		if info, err := os.Stat(filepath.Join(d.Project.Root, file)); err == nil {
 			basis = append(basis, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano()))

@@ -48,7 +48,7 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 		branch = ""
 	}
 	d.Home, d.Dir, d.Until = home, place.Root, time.Now().Add(time.Second)
-	s, found, err := d.state(ctx, branch, time.Time{})
+	s, found, err := d.state(ctx, branch, time.Time{}, branchWorks)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 		}
 		return nil
 	}
-	err = safefile.Write(path, []byte(d.write(s, "Handoff", Cap).Text))
+	err = safefile.Write(path, []byte(d.write(s, handoffTitle, Cap).Text))
 	if ahead && branch == d.Project.Branch() {
 		d.check(ctx, &s)
 	}

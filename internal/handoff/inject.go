@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/prose"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -31,11 +30,11 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	if err != nil {
 		return Injection{}, err
 	}
-	lines, err := d.View.Index(ctx, indexLines+len(h.Others)+2)
+	lines, err := d.index(ctx)
 	if err != nil {
 		return Injection{}, err
 	}
-	lines = slices.DeleteFunc(lines, func(line session.IndexLine) bool {
+	lines = slices.DeleteFunc(slices.Clone(lines), func(line session.IndexLine) bool {
 		return line.Dropped || line.Key == d.Self || slices.Contains(h.Others, line.Key) || h.Lead != nil && line.Key == h.Lead.Key
 	})
 	text, heading := h.Text, "## Recent Sessions in This Project (`baton show REF` opens one)\n"
@@ -80,8 +79,8 @@ func (d *Desk) AfterCompaction(ctx context.Context) (Injection, error) {
 // last told. If known is false it never was, and its own last turn stands in.
 func (d *Desk) News(ctx context.Context, told time.Time, known bool) (Injection, error) {
 	branch := d.Project.Branch()
-	works, err := d.query(ctx, store.WorkQuery{Branches: d.Names(branch), AtLeast: session.Discussed, Limit: trunkWorks})
-	if err != nil || len(works) == 0 || known && !works[0].Ended.After(told) {
+	works, err := d.works(ctx, branch, time.Time{}, trunkWorks)
+	if works = d.withoutSelf(relay(works)); err != nil || len(works) == 0 || known && !works[0].Ended.After(told) {
 		return Injection{Told: told}, err
 	}
 	out, spoken, err := d.View.Outline(ctx, d.Self)
@@ -105,6 +104,6 @@ func (d *Desk) News(ctx context.Context, told time.Time, known bool) (Injection,
 	s.lead.Items = slices.DeleteFunc(s.lead.Items, func(item session.Item) bool {
 		return !sameTask && item.Section != session.Happened && (item.Role != session.IfUncommitted || item.Section != session.InProgress)
 	})
-	text := d.write(s, "Work done elsewhere since this session last heard", Cap).Text
+	text := d.write(s, newsTitle, Cap).Text
 	return Injection{Context: session.Fence(text), Notice: d.notice("passed on", s.lead), Told: latest}, nil
 }

@@ -30,12 +30,21 @@ func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
 		if err != nil {
 			return err
 		}
-		earlier, err := d.works(ctx, w.Branch, w.Ended)
+		stored, err := d.works(ctx, w.Branch, w.Ended, branchWorks)
 		if err != nil {
 			return err
 		}
+		earlier := relay(stored)
+		if i := slices.IndexFunc(earlier, func(other session.Work) bool { return other.Key == w.Key }); i >= 0 {
+			// Reindex has not seen a request that was taken up by being typed again.
+			if w = earlier[i]; w.Continues && !stored[i].Continues {
+				if err := saveIndexLines(ctx, tx, stored, earlier); err != nil {
+					return err
+				}
+			}
+		}
 		w.Items = carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
-		text := d.write(state{branch: w.Branch, lead: w}, "Snapshot", Cap).Text
+		text := d.write(state{branch: w.Branch, lead: w, older: d.backlogOf(earlier, branchWorks)}, snapshotTitle, Cap).Text
 		if err := tx.AppendLog(ctx, s, session.LogEntry{Work: w, Episode: episode, Text: text}); err != nil {
 			return err
 		}

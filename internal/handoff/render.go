@@ -53,8 +53,7 @@ func fit(items []session.Item, files []string, room Size, showAll string) string
 	if text := renderItems(items) + ending; room.holds(text) && (len(text) <= roomy || room.Bytes > MostInjected) {
 		return text
 	}
-	more := func(n int) string { return fmt.Sprintf("(%d more: `%s`)\n", n, showAll) }
-	room = room.minus(sizeOf(more(len(items)) + ending))
+	room = room.minus(sizeOf(moreText(len(items), showAll) + ending))
 	order := make([]int, len(items))
 	for i := range order {
 		order[i] = i
@@ -73,8 +72,10 @@ func fit(items []session.Item, files []string, room Size, showAll string) string
 	if left == 0 {
 		return renderItems(shown) + ending
 	}
-	return renderItems(shown) + more(left) + ending
+	return renderItems(shown) + moreText(left, showAll) + ending
 }
+
+func moreText(n int, showAll string) string { return fmt.Sprintf("(%d more: `%s`)\n", n, showAll) }
 
 func renderItems(items []session.Item) string {
 	var out strings.Builder
@@ -191,10 +192,7 @@ func Count(n int, noun string) string {
 func IndexText(line session.IndexLine) string {
 	const mostFiles = 3
 	text := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s",
-		line.Ended.Local().Format(time.DateOnly), line.Agent, short(line.Ref), short(line.Branch))), " ") + ": " + line.Objective
-	if line.Outcome != "" {
-		text += " → " + line.Outcome
-	}
+		line.Ended.Local().Format(time.DateOnly), line.Agent, short(line.Ref), short(line.Branch))), " ") + ": " + oneLine(line.Objective) + arrow(line.Outcome)
 	var names []string
 	for _, file := range line.Files[:min(mostFiles, len(line.Files))] {
 		names = append(names, short(path.Base(file)))
@@ -207,6 +205,16 @@ func IndexText(line session.IndexLine) string {
 	}
 	return text
 }
+
+func arrow(outcome string) string {
+	if outcome == "" {
+		return ""
+	}
+	return " → " + oneLine(outcome)
+}
+
+// oneLine bounds an objective or an outcome, which may be a title that a transcript supplied.
+func oneLine(text string) string { return prose.Clip(text, 200) }
 
 // short bounds a name that a transcript supplied.
 func short(name string) string { return prose.Clip(name, 100) }

@@ -162,7 +162,8 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 	if err := in.Import(ctx, i.Files); err != nil {
 		return in.Report(), err
 	}
-	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.Ended })
+	// The next session may start after any turn, with this one still open.
+	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.TurnEnded || e.Moment == session.Ended })
 	if err := settle(ctx, s, in, env.Home, ended); err != nil {
 		return in.Report(), err
 	}
@@ -186,10 +187,14 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 		return err
 	}
 	const perCommit = 64
-	for chunk := range slices.Chunk(slices.DeleteFunc(outlined, func(r store.Record) bool { return !in.IsOver(r) }), perCommit) {
+	for chunk := range slices.Chunk(outlined, perCommit) {
 		err := s.Update(ctx, func(tx *store.Tx) error {
 			for _, record := range chunk {
-				if err := handoff.Close(ctx, tx, record); err != nil {
+				err := handoff.Reindex(ctx, tx, record)
+				if err == nil && in.IsOver(record) {
+					err = handoff.Close(ctx, tx, record)
+				}
+				if err != nil {
 					return err
 				}
 			}

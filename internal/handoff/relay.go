@@ -1,0 +1,211 @@
+package handoff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// A snapshot knows only its own session. One that opens with "continue" does not
+// say what its task was, and the one that it took over from looks unfinished for
+// good. This file joins the two when they are read; the stored snapshots stay as they are.
+
+// filler is what people say when they name no task.
+const filler = `continue carry keep going go ahead proceed resume pick left off last previous session handoff baton work
+	task job finish stopped yeah yep yup okay sure sounds good great lgtm looks fine apply sorry implement plan approved
+	try retry thanks thank claude codex`
+
+// namesNoTask reports whether a session's objective is only a word to go on.
+func namesNoTask(w session.Work) bool { return w.Continues && isFiller(w.Objective) }
+
+func isFiller(request string) bool {
+	terms := prose.TermsOf(request)
+	return len(terms)-terms.Shared(prose.TermsOf(filler)) < 2
+}
+
+// relay returns works, which are newest first, with each hand-over between them written in.
+func relay(works []session.Work) []session.Work {
+	works = slices.Clone(works)
+	// Oldest first, so that a task passes down a row of sessions.
+	for i := len(works) - 1; i >= 0; i-- {
+		if j := predecessor(works, works[i]); j >= 0 {
+			takeUp(&works[i], &works[j])
+		}
+	}
+	return works
+}
+
+// predecessor returns the index of the work that later took up, or -1.
+func predecessor(works []session.Work, later session.Work) int {
+	best := -1
+	for i, w := range works {
+		if w.Key == later.Key || !w.Began.Before(later.Began) {
+			continue
+		}
+		if w.CutOff && !w.Ended.After(later.Began) && prose.Terms(later.Topic).Alike(prose.TermsOf(unanswered(w))) {
+			return i // the user typed the request again
+		}
+		if best < 0 || w.Root == later.Root && works[best].Root != later.Root {
+			best = i
+		}
+	}
+	if best < 0 || !later.Continues {
+		return -1
+	}
+	// Work that left nothing to do, and shares no file, is not what the user meant.
+	w := works[best]
+	if !w.CutOff && !sharesAFile(w, later) && !slices.ContainsFunc(w.Items, func(item session.Item) bool { return item.Status == session.Open }) {
+		return -1
+	}
+	return best
+}
+
+// unanswered returns the first request of a work that got no reply, or "".
+func unanswered(w session.Work) string {
+	if i := slices.IndexFunc(w.Items, isUnanswered); i >= 0 {
+		return w.Items[i].Quote
+	}
+	return ""
+}
+
+func isUnanswered(item session.Item) bool { return item.Role == session.Unanswered }
+
+func takeUp(later, earlier *session.Work) {
+	pending := earlier.CutOff && !earlier.Ended.After(later.Began)
+	if namesNoTask(*later) {
+		nameTask(later, *earlier, pending)
+	}
+	later.Continues = true
+	if !pending {
+		return
+	}
+	earlier.CutOff = false
+	earlier.Outcome = fmt.Sprintf("Cut off; %s took it up in session %s.", later.Agent, short(later.Ref()))
+	earlier.Items = slices.DeleteFunc(slices.Clone(earlier.Items), func(item session.Item) bool {
+		return item.Section == session.InProgress || item.Section == session.Next
+	})
+}
+
+// nameTask gives later the task of earlier: its pending request, or else its objective.
+func nameTask(later *session.Work, earlier session.Work, pending bool) {
+	const taskShown, lineShown = 240, 110
+	task := earlier.Objective
+	if request := unanswered(earlier); pending && !isFiller(request) {
+		task = request
+	}
+	if isFiller(task) {
+		return
+	}
+	later.Items = slices.Clone(later.Items)
+	if i := slices.IndexFunc(later.Items, func(item session.Item) bool { return item.Role == session.Goal }); i >= 0 {
+		later.Items[i].Text = fmt.Sprintf("The user said “%s”, which took up “%s” from %s session %s.",
+			later.Objective, prose.Clip(task, taskShown), earlier.Agent, short(earlier.Ref()))
+	}
+	// Cut off in its turn, it passes on the request and the plan, and not just the word "continue".
+	if i := slices.IndexFunc(later.Items, isUnanswered); pending && i >= 0 && isFiller(later.Items[i].Quote) {
+		why := later.Items[i].Text
+		handed := slices.DeleteFunc(slices.Clone(earlier.Items), func(item session.Item) bool {
+			return item.Section != session.InProgress || item.Quote == "" && (item.Role != session.IfUncommitted || changed(*later))
+		})
+		if slices.ContainsFunc(handed, isUnanswered) {
+			handed[slices.IndexFunc(handed, isUnanswered)].Text = why
+			later.Items = slices.Replace(later.Items, i, i+1, handed...)
+		}
+		if !changed(*later) {
+			later.Uncommitted = earlier.Uncommitted
+		}
+	}
+	later.Objective = prose.Clip(task, lineShown)
+	later.Topic = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier.Topic, prose.TermsOf(later.Objective)))))
+}
+
+// withQuietTaker adds the session that answered the newest work's pending request
+// in words alone, and so looks like a quick question by itself.
+func (d *Desk) withQuietTaker(ctx context.Context, q store.WorkQuery, works []session.Work) ([]session.Work, error) {
+	if len(works) == 0 || !works[0].CutOff {
+		return works, nil
+	}
+	q.AtLeast, q.Limit = session.Trivial, trunkWorks
+	all, err := d.View.Works(ctx, q)
+	for _, w := range slices.Backward(all) {
+		asks := prose.IsQuestion(w.Objective) || prose.Words(w.Objective).StartsWith("where", "what")
+		if w.Weight == session.Trivial && !w.Began.Before(works[0].Ended) && !w.CutOff && namesNoTask(w) && !asks && !changed(works[0]) {
+			w.Weight = session.Discussed
+			return slices.Insert(works, 0, w), err
+		}
+	}
+	return works, err
+}
+
+// Reindex writes the hand-overs that a session is part of into the index, which is read without a desk.
+func Reindex(ctx context.Context, tx *store.Tx, s store.Record) error {
+	own, err := tx.WorksOf(ctx, store.Everywhere(), s)
+	if err != nil {
+		return err
+	}
+	for _, w := range own {
+		if !w.Continues && !w.CutOff {
+			continue
+		}
+		d, err := deskAt(ctx, tx.Reader, w.Place)
+		if err != nil {
+			return err
+		}
+		until := w.Ended
+		if w.CutOff {
+			until = until.Add(carriedFor) // its taker comes after it
+		}
+		stored, err := d.lineOf(ctx, w.Branch, until)
+		if err != nil {
+			return err
+		}
+		if err := saveIndexLines(ctx, tx, stored, relay(stored)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveIndexLines saves the lines that read differently once the works are relayed.
+func saveIndexLines(ctx context.Context, tx *store.Tx, stored, relayed []session.Work) error {
+	for i, told := range relayed {
+		if told.Objective != stored[i].Objective || told.Outcome != stored[i].Outcome {
+			if err := saveIndexLine(ctx, tx, stored[i], told); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func saveIndexLine(ctx context.Context, tx *store.Tx, stored, told session.Work) error {
+	s, err := tx.Session(ctx, stored.Key)
+	if err != nil {
+		return err
+	}
+	works, err := tx.WorksOf(ctx, store.Everywhere(), s)
+	if err != nil {
+		return err
+	}
+	whole := stored
+	if len(works) > 1 {
+		out, _, err := ingest.Stored(tx.Reader, store.Everywhere()).Outline(ctx, s.Key)
+		if err != nil {
+			return err
+		}
+		whole = out.Whole
+	}
+	// The line is the whole session's, and may be about its work on another branch.
+	if whole.Objective == stored.Objective {
+		whole.Objective = told.Objective
+	}
+	if whole.Outcome == stored.Outcome {
+		whole.Outcome = told.Outcome
+	}
+	return tx.SaveSnapshots(ctx, s, whole, works)
+}
