@@ -44,7 +44,7 @@ func (c *call) diagnose(ctx context.Context, view *ingest.View, entries []spool.
 // warn adds trouble to what the user sees at a start. Mid-session it would only nag.
 func (c *call) warn(told handoff.Injection, trouble error) handoff.Injection {
 	if trouble != nil && c.isStart() {
-		warning := "baton: capture is not working: " + prose.Clip(ingest.Clean(trouble.Error()), 200) + ". Run: baton doctor"
+		warning := "baton: capture is not working: " + prose.ClipMiddle(ingest.Clean(trouble.Error()), 200) + ". Run: baton doctor"
 		told.Notice = strings.TrimSpace(told.Notice + "\n" + warning)
 	}
 	return told

@@ -31,8 +31,6 @@ const (
 	storePatience = 900 * time.Millisecond
 	// deadline is when a hook leaves, whatever it is waiting for.
 	deadline = 1400 * time.Millisecond
-	// longestPayload is read of the input. The members that we need come first.
-	longestPayload = 16 << 20
 )
 
 // Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
@@ -86,16 +84,17 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 	if !known {
 		return nil, fmt.Errorf("there are no hooks for an agent called %q", args[0])
 	}
-	payload, err := io.ReadAll(io.LimitReader(stdin, longestPayload))
-	if len(payload) == longestPayload {
-		_, err = io.Copy(io.Discard, stdin) // so that the agent's write does not fail
-	}
+	payload, err := readPayload(stdin)
 	hook, ours := host.ParseHook(payload)
 	if err != nil || !ours {
 		return nil, err
 	}
 	env, err := config.NewEnv(getenv)
 	if err != nil {
+		return nil, err
+	}
+	hook.Transcript = env.Expand(hook.Transcript)
+	if err := vet(&hook); err != nil {
 		return nil, err
 	}
 	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), ID: hook.Session}, began: began}
@@ -155,8 +154,8 @@ func (c *call) handle() (told handoff.Injection, err error) {
 	return c.warn(told, cmp.Or(err, trouble)), cmp.Or(err, trouble)
 }
 
-// trackGaps records when this session runs with capture off, so that no later
-// import takes in what was said then. It reports whether capture is paused.
+// trackGaps records when this session runs under BATON_OFF, so that no later import
+// takes in what was said then. It reports whether capture is paused, which has a record of its own.
 func (c *call) trackGaps() (paused bool, err error) {
 	pauses, err := config.Pauses(c.env.Home)
 	if err != nil {
@@ -166,8 +165,8 @@ func (c *call) trackGaps() (paused bool, err error) {
 	if err != nil {
 		return pauses.Off(), err
 	}
-	off, since := pauses.Off() || c.env.Off(), c.began
-	if off && (c.Moment == session.Started || c.env.Off() && c.Moment != session.Resumed) {
+	off, since := c.env.Off(), c.began
+	if off && c.Moment != session.Resumed {
 		since = time.Unix(0, 0) // it has been off for all of its life
 	}
 	return pauses.Off(), gaps.Switch(off, since)
@@ -175,9 +174,9 @@ func (c *call) trackGaps() (paused bool, err error) {
 
 // report leaves word for the worker. A prompt does not wake it: the end of the turn will.
 func (c *call) report() error {
-	entry := spool.Entry{Time: c.began, Moment: c.Moment, Session: c.key, Dir: c.Dir, Branch: c.project.Branch(), Head: c.project.Head()}
-	if c.Transcript != "" {
-		entry.Transcript = c.env.Expand(c.Transcript)
+	entry := spool.Entry{
+		Time: c.began, Moment: c.Moment, Session: c.key, Transcript: c.Transcript,
+		Dir: c.Dir, Branch: c.project.Branch(), Head: c.project.Head(),
 	}
 	if err := spool.Add(c.env.Home, entry); err != nil || c.Moment == session.Prompted {
 		return err

@@ -20,7 +20,7 @@ import (
 // happened elsewhere. There is one per worktree, and hooks append a line each:
 //
 //	SESSION prompt TRANSCRIPT   a turn began
-//	SESSION turn                it ended, or with "end" the session did
+//	SESSION turn AT             it ended, or with "end" the session did
 //	SESSION told UPTO AT        at AT, the session knew of all work up to UPTO
 //
 // It is only a hint. If it is lost, the next prompt asks the store.
@@ -38,18 +38,21 @@ func journalOf(home config.Home, p project.Project, key session.Key) journal {
 }
 
 func (j journal) active(moment session.Moment, transcript string) {
-	if moment != session.Prompted || strings.Contains(transcript, "\n") {
-		transcript = ""
+	detail := strconv.FormatInt(time.Now().UnixNano(), 10)
+	if moment == session.Prompted {
+		detail = redact.Text(strings.ReplaceAll(transcript, "\n", ""))
 	}
-	_ = safefile.Append(j.path, j.self+" "+string(moment)+" "+redact.Text(transcript)+"\n")
+	j.add(string(moment) + " " + detail)
 }
 
 func (j journal) told(upTo, now time.Time) {
 	if info, err := os.Stat(j.path); err == nil && info.Size() > journalMost {
 		_ = os.Remove(j.path)
 	}
-	_ = safefile.Append(j.path, fmt.Sprintf("%s told %s %d\n", j.self, upTo.UTC().Format(time.RFC3339Nano), now.UnixNano()))
+	j.add(fmt.Sprintf("told %s %d", upTo.UTC().Format(time.RFC3339Nano), now.UnixNano()))
 }
+
+func (j journal) add(line string) { _ = safefile.Append(j.path, j.self+" "+line+"\n") }
 
 // hearing is what a session has been told.
 type hearing struct {
@@ -77,15 +80,22 @@ func (j journal) read() hearing {
 		case !h.known:
 			h.othersActive = true
 		default:
-			// A turn that began before, and has not ended, shows only in its transcript.
 			seen[who] = true
-			if what == string(session.Prompted) {
-				info, err := os.Stat(rest)
-				h.othersActive = h.othersActive || err == nil && info.ModTime().UnixNano() > toldAt
-			}
+			h.othersActive = h.othersActive || lastActive(session.Moment(what), rest) > toldAt
 		}
 	}
 	return h
+}
+
+// lastActive reads the last line of a session. A turn that has not ended shows only in its
+// transcript, and one that has may have done so while the store was being read.
+func lastActive(moment session.Moment, detail string) (nanos int64) {
+	if moment != session.Prompted {
+		nanos, _ = strconv.ParseInt(detail, 10, 64)
+	} else if info, err := os.Stat(detail); err == nil {
+		nanos = info.ModTime().UnixNano()
+	}
+	return nanos
 }
 
 // tail returns the last whole lines.
