@@ -52,7 +52,7 @@ func Unfence(text string) string {
 		case !open.closes && found && next.closes:
 			out.WriteString(text[:open.start])
 			text = rest[next.end:]
-		case !open.closes && strings.HasPrefix(strings.TrimSpace(rest), "This is baton"):
+		case !open.closes && opensWithNote(rest):
 			return out.String() + text[:open.start]
 		default:
 			out.WriteString(text[:open.end])
@@ -61,6 +61,22 @@ func Unfence(text string) string {
 	}
 }
 
+// opensWithNote allows for the line break, in any spelling, that comes before the note.
+func opensWithNote(text string) bool {
+	const slack = 12
+	note, _, _ := strings.Cut(fenceNote, "'") // the apostrophe may be escaped
+	return strings.Contains(text[:min(len(text), slack+len(note))], note)
+}
+
+// The spellings of a tag's punctuation: plain, for HTML, and for JSON.
+var (
+	opening = []string{"<", "&lt;", "&#60;", "&#x3c;", "&amp;lt;", `\u003c`}
+	slash   = []string{"/", "&#47;", "&#x2f;", `\/`}
+	closing = []string{">", "&gt;", "&#62;", "&#x3e;", "&amp;gt;", `\u003e`}
+)
+
+const blank = " \t\r\n"
+
 type tag struct {
 	start, end int
 	closes     bool
@@ -68,32 +84,32 @@ type tag struct {
 
 // nextTag finds the first fence tag, plain or escaped for HTML or JSON.
 func nextTag(text string) (tag, bool) {
-	const name = "baton"
 	for at := 0; ; at++ {
 		i := strings.IndexAny(text[at:], `<&\`)
 		if i < 0 {
 			return tag{}, false
 		}
 		at += i
-		rest, opened := cutAnyPrefix(text[at:], "<", "&lt;", `\u003c`)
+		rest, opened := cutAnyPrefix(text[at:], opening...)
 		if !opened {
 			continue
 		}
-		rest, closes := strings.CutPrefix(strings.TrimLeft(rest, " "), "/")
-		rest = strings.TrimLeft(rest, " ")
-		if len(rest) < len(name) || !strings.EqualFold(rest[:len(name)], name) {
+		rest, closes := cutAnyPrefix(strings.TrimLeft(rest, blank), slash...)
+		rest, named := cutAnyPrefix(strings.TrimLeft(rest, blank), "baton")
+		if !named {
 			continue
 		}
-		if rest, ok := cutAnyPrefix(strings.TrimLeft(rest[len(name):], " \t\n"), ">", "&gt;", `\u003e`); ok {
+		if rest, ok := cutAnyPrefix(strings.TrimLeft(rest, blank), closing...); ok {
 			return tag{start: at, end: len(text) - len(rest), closes: closes}, true
 		}
 	}
 }
 
+// cutAnyPrefix ignores case.
 func cutAnyPrefix(text string, prefixes ...string) (string, bool) {
 	for _, prefix := range prefixes {
-		if rest, ok := strings.CutPrefix(text, prefix); ok {
-			return rest, true
+		if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
+			return text[len(prefix):], true
 		}
 	}
 	return text, false
