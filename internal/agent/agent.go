@@ -111,7 +111,8 @@ type Installer interface {
 	// Connect returns the edits that make the agent call baton.
 	Connect(env config.Env, baton Command) ([]Edit, error)
 	// Disconnect returns the edits that take baton out again.
-	Disconnect(env config.Env) ([]Edit, error)
+	// blanks holds those of the edits that connected it, by path.
+	Disconnect(env config.Env, blanks map[string]Blanks) ([]Edit, error)
 	// Diagnose returns what keeps the agent from calling baton.
 	Diagnose(env config.Env, baton Command) []Problem
 }
@@ -128,7 +129,13 @@ type Edit struct {
 	Path string
 	// Before is nil if the file does not exist.
 	Before, After []byte
+	Blanks        Blanks
 }
+
+// Blanks names the parts of a settings file that were there but empty when baton
+// filled them, with the white space that each held. It is what an uninstall needs
+// to give back the same bytes, and has none of the settings, which may hold keys.
+type Blanks map[string]string
 
 // Problem is something wrong, with what to do about it.
 type Problem struct {

@@ -48,14 +48,22 @@ func NewEnv(getenv func(string) string) (Env, error) {
 		data = cmp.Or(getenv("LOCALAPPDATA"), env.Expand("~/AppData/Local"))
 		settings = cmp.Or(getenv("APPDATA"), env.Expand("~/AppData/Roaming"))
 	}
-	env.Home = Home(filepath.Join(cmp.Or(getenv("XDG_DATA_HOME"), data), "baton"))
-	env.SettingsFile = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), settings), "baton", "config.toml")
+	env.Home = Home(filepath.Join(cmp.Or(ifAbsolute(getenv("XDG_DATA_HOME")), data), "baton"))
+	env.SettingsFile = filepath.Join(cmp.Or(ifAbsolute(getenv("XDG_CONFIG_HOME")), settings), "baton", "config.toml")
 	return env, nil
 }
 
-// Expand replaces a leading ~ with the user's home folder.
+// ifAbsolute drops a relative path, which would give each project a store of its own.
+func ifAbsolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return ""
+}
+
+// Expand replaces a leading ~ with the user's home folder, if that is known.
 func (e Env) Expand(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+	if e.UserHome != "" && (path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
 		return filepath.Join(e.UserHome, path[1:])
 	}
 	return path
@@ -63,7 +71,11 @@ func (e Env) Expand(path string) string {
 
 // Folder returns the folder that variable names, or else fallback.
 func (e Env) Folder(variable, fallback string) string {
-	return e.Expand(cmp.Or(e.Getenv(variable), fallback))
+	folder := e.Expand(cmp.Or(e.Getenv(variable), fallback))
+	if full, err := filepath.Abs(folder); err == nil && !strings.HasPrefix(folder, "~") {
+		return full
+	}
+	return folder
 }
 
 // Off reports whether BATON_OFF stops capture and injection for this run.

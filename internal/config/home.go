@@ -42,10 +42,10 @@ func (h Home) Installed() string { return h.path("installed.json") }
 func (h Home) Bin() string { return h.path("bin") }
 
 // Contents lists all that baton may have put in the folder, which the user may
-// share with other files.
+// share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(),
-		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.Bin(), h.Lock(),
+		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.Lock(),
 	}
 }

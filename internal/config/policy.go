@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -37,7 +38,11 @@ func LoadPolicy(env Env) (Policy, error) {
 	}
 	var policy Policy
 	for _, folder := range s.Exclude {
-		folder = filepath.Clean(env.Expand(folder))
+		// Taken as a name, a pattern would exclude nothing, and in silence.
+		if strings.ContainsAny(folder, "*?") {
+			return Policy{}, fmt.Errorf("%s: exclude: %q is a pattern; name a folder, which covers all below it", env.SettingsFile, folder)
+		}
+		folder = filepath.Clean(env.Expand(strings.TrimSpace(folder)))
 		if !filepath.IsAbs(folder) {
 			return Policy{}, fmt.Errorf("%s: exclude: %q must be a full path, or start with ~/", env.SettingsFile, folder)
 		}
@@ -60,9 +65,20 @@ func SaveOnly(home Home, folders []string) error {
 // as a worktree and its main checkout.
 func (p Policy) Allows(folders ...string) bool {
 	inside := func(parent string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return Within(parent, folder) })
+		return slices.ContainsFunc(folders, func(folder string) bool { return Within(canonical(parent), canonical(folder)) })
 	}
 	return !slices.ContainsFunc(p.Exclude, inside) && (len(p.Only) == 0 || slices.ContainsFunc(p.Only, inside))
+}
+
+// canonical gives one spelling to the paths that this system takes for the same.
+func canonical(path string) string {
+	if path == "" {
+		return ""
+	}
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		path = strings.ToLower(path)
+	}
+	return filepath.Clean(path)
 }
 
 // Fingerprint changes whenever the policy does.
@@ -83,6 +99,9 @@ func readSettings(path string) (settings, error) {
 	if err != nil || len(data) == 0 {
 		return s, err
 	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return s, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)
+	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
@@ -91,7 +110,7 @@ func readSettings(path string) (settings, error) {
 	}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := broken.Position()
-		return s, fmt.Errorf("%s:%d: %w", path, line, err)
+		return s, fmt.Errorf("%s:%d: %w; the form is: exclude = ['~/private', '/srv/client']", path, line, err)
 	}
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)

@@ -29,9 +29,7 @@ func Write(path string, data []byte) error {
 // WriteDurably replaces path and returns once the change would survive a power
 // cut. It writes through a symbolic link, and keeps the mode of an existing file.
 func WriteDurably(path string, data []byte, mode fs.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = followLinks(path)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
@@ -44,6 +42,22 @@ func WriteDurably(path string, data []byte, mode fs.FileMode) error {
 		_ = folder.Close()
 	}
 	return nil
+}
+
+// followLinks returns the file that path leads to, even if that does not exist yet.
+func followLinks(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
+			target = filepath.Join(folder, target)
+		}
+		path = target
+	}
+	return path
 }
 
 // Open opens path with flag, creating it and its folder if they are missing.

@@ -20,32 +20,6 @@ import (
 	"github.com/baton/baton/internal/safefile"
 )
 
-// record is what init has done.
-type record struct {
-	// Binary is the path that the hooks name.
-	Binary string `json:"binary"`
-	// Connected says since when each agent has had hooks.
-	Connected map[string]time.Time `json:"connected"`
-	// Created lists the settings files that did not exist before.
-	Created []string `json:"created"`
-}
-
-func readRecord(home config.Home) record {
-	var r record
-	if data, err := os.ReadFile(home.Installed()); err == nil {
-		_ = json.Unmarshal(data, &r) // all of it is found out anew by the next init
-	}
-	if r.Connected == nil {
-		r.Connected = map[string]time.Time{}
-	}
-	return r
-}
-
-// ConnectedAt returns since when an agent has had hooks, or the zero time.
-func ConnectedAt(home config.Home, agentName string) time.Time {
-	return readRecord(home).Connected[agentName]
-}
-
 // Plan is a set of edits to the agents' settings.
 type Plan struct {
 	Agents []string
@@ -73,9 +47,9 @@ func Connect(env config.Env) (Plan, error) {
 
 // Disconnect plans to take baton's hooks out of every agent.
 func Disconnect(env config.Env) Plan {
-	plan := Plan{env: env}
+	plan, blanks := Plan{env: env}, readRecord(env.Home).Blanks
 	for _, host := range all.Hosts() {
-		edits, err := host.Disconnect(env)
+		edits, err := host.Disconnect(env, blanks)
 		plan.add(host, edits, err)
 	}
 	return plan
@@ -89,6 +63,9 @@ func command(env config.Env, binary string) agent.Command {
 }
 
 func (p *Plan) add(host agent.Host, edits []agent.Edit, err error) {
+	if slices.ContainsFunc(edits, func(edit agent.Edit) bool { return !filepath.IsAbs(edit.Path) }) {
+		err = errors.New("HOME is not set, so its settings cannot be found")
+	}
 	if err != nil {
 		p.Failures = append(p.Failures, fmt.Errorf("%s is left as it is: %w", host.Name(), err))
 		return
@@ -105,43 +82,45 @@ func (p Plan) Apply(now time.Time) error {
 	if err := p.Binary.install(); err != nil {
 		return err
 	}
-	r.Binary = p.Binary.Path
+	if r.Binary = p.Binary.Path; p.Binary.CopyOf != "" {
+		r.Copy = p.Binary.Path
+	}
 	for _, name := range p.Agents {
 		if r.Connected[name].IsZero() {
 			r.Connected[name] = now
 		}
 	}
 	for _, edit := range p.Edits {
-		if edit.Before == nil && !slices.Contains(r.Created, edit.Path) {
-			r.Created = append(r.Created, edit.Path)
-		}
+		r.note(edit)
 	}
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err == nil {
 		err = safefile.WriteDurably(p.env.Home.Installed(), data, safefile.FileMode)
 	}
-	for _, edit := range p.Edits {
-		if err == nil {
-			err = apply(edit, false)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return p.applyAll(nil)
+}
+
+// applyAll goes on after a failure, so that one agent's locked file does not hold up the others.
+func (p Plan) applyAll(created []string) error {
+	var failures []error
+	for _, edit := range p.Edits {
+		failures = append(failures, apply(edit, slices.Contains(created, edit.Path)))
+	}
+	return errors.Join(failures...)
 }
 
 func (p Plan) remove(r record) error {
-	for _, edit := range p.Edits {
-		if err := apply(edit, slices.Contains(r.Created, edit.Path)); err != nil {
-			return err
-		}
+	if err := p.applyAll(r.Created); err != nil || len(p.Failures) > 0 {
+		return err // some hooks may remain, and the record is needed to take them out
 	}
-	if len(p.Failures) > 0 {
-		return nil // some hooks may remain, and the record is needed to take them out
-	}
-	_ = os.RemoveAll(p.env.Home.Bin()) // Windows cannot delete a running program
+	r.removeCopy()
 	return errors.Join(removeIfPresent(p.env.Home.Installed()), removeIfPresent(p.env.Home.Only()))
 }
 
-// apply makes one edit. A file that is ours and is left empty is removed.
+// apply makes one edit. A file that is ours and is left empty is removed, unless it is a link.
 func apply(edit agent.Edit, ours bool) error {
 	current, err := os.ReadFile(edit.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -150,16 +129,21 @@ func apply(edit agent.Edit, ours bool) error {
 	if !bytes.Equal(current, edit.Before) {
 		return fmt.Errorf("%s changed while you were reading the edit; run the command again", edit.Path)
 	}
-	if ours && string(bytes.TrimSpace(edit.After)) == "{}" {
+	if info, err := os.Lstat(edit.Path); ours && err == nil && info.Mode().IsRegular() && string(bytes.TrimSpace(edit.After)) == "{}" {
 		return os.Remove(edit.Path)
 	}
-	return safefile.WriteDurably(edit.Path, edit.After, safefile.FileMode)
+	if err := safefile.WriteDurably(edit.Path, edit.After, safefile.FileMode); err != nil {
+		return fmt.Errorf("%s is left as it is: %w", edit.Path, err)
+	}
+	return nil
 }
 
 // Purge deletes all that baton has stored, and its folders if that leaves them empty.
 func Purge(env config.Env) error {
+	r := readRecord(env.Home)
+	r.removeCopy()
 	for _, path := range append(env.Home.Contents(), env.SettingsFile) {
-		if err := os.RemoveAll(path); err != nil && path != env.Home.Bin() {
+		if err := os.RemoveAll(path); err != nil {
 			return err
 		}
 	}

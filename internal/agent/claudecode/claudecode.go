@@ -74,7 +74,9 @@ func (Agent) Connect(env config.Env, baton agent.Command) ([]agent.Edit, error) 
 }
 
 // Disconnect implements [agent.Installer].
-func (Agent) Disconnect(env config.Env) ([]agent.Edit, error) { return settings(env).Disconnect() }
+func (Agent) Disconnect(env config.Env, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
+	return settings(env).Disconnect(blanks)
+}
 
 // Diagnose implements [agent.Installer].
 func (Agent) Diagnose(env config.Env, baton agent.Command) []agent.Problem {

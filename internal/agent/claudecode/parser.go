@@ -27,10 +27,14 @@ type parser struct {
 type record struct {
 	kind, subtype, uuid, session, subagent string
 	dir, branch, entrypoint, title         string
-	time                                   time.Time
+	// feedback is what the user typed when turning a call down.
+	feedback string
+	time     time.Time
 
 	sidechain, meta, summary, apiError, denied, automatic bool
-	message, attachment, content, toolResult, failure     gjson.Result
+	// personsWords is set when a refusal's text holds what the user said.
+	personsWords                                      bool
+	message, attachment, content, toolResult, failure gjson.Result
 }
 
 func gather(raw gjson.Result) *record {
@@ -68,6 +72,10 @@ func gather(raw gjson.Result) *record {
 			r.apiError = value.Bool()
 		case "toolDenialKind":
 			r.denied = true
+		case "userFeedback":
+			r.feedback = value.Str
+		case "holdsPersonsWords":
+			r.personsWords = value.Bool()
 		case "promptSource":
 			r.automatic = value.Str == "system"
 		case "message":

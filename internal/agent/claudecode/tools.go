@@ -53,7 +53,9 @@ func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 		}
 		if _, reason, given := strings.Cut(result.Text, "the user said:"); given && rejected {
 			reason, _, _ = strings.Cut(reason, "\n\nNote: ")
-			said = typedEvents(r, reason)
+			said = typedEvents(r, cmp.Or(r.feedback, reason))
+		} else if r.personsWords && !rejected {
+			said = typedEvents(r, cmp.Or(r.feedback, result.Text))
 		}
 	}
 	r.toolResult.ForEach(func(key, value gjson.Result) bool {
@@ -62,6 +64,10 @@ func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 			tool.Action = session.Read
 		case "backgroundTaskId":
 			tool.Outcome = session.Running
+		case "isAsync":
+			if value.Bool() {
+				tool.Outcome = session.Running
+			}
 		case "interrupted":
 			if value.Bool() {
 				tool.Outcome = session.Refused

@@ -33,7 +33,7 @@ func (Agent) Probe(path string) (agent.Probe, error) {
 		case "message":
 			return record.Get("content.0.type").Str == "input_text"
 		}
-		return isBareHeader(record)
+		return isBareHeader(record) && record.Get("instructions").Exists()
 	})
 }
 
@@ -70,7 +70,9 @@ func (Agent) Connect(env config.Env, baton agent.Command) ([]agent.Edit, error) 
 }
 
 // Disconnect implements [agent.Installer].
-func (Agent) Disconnect(env config.Env) ([]agent.Edit, error) { return hooksFile(env).Disconnect() }
+func (Agent) Disconnect(env config.Env, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
+	return hooksFile(env).Disconnect(blanks)
+}
 
 // Diagnose implements [agent.Installer].
 func (Agent) Diagnose(env config.Env, baton agent.Command) []agent.Problem {

@@ -25,6 +25,8 @@ func (p *parser) notification(payload gjson.Result) {
 		if !p.Paginated {
 			p.reply("", payload.Get("message").Str, payload.Get("phase").Str)
 		}
+	case "exec_command_end":
+		p.commandEnd(payload)
 	case "task_complete":
 		p.failure(payload.Get("error.message").Str)
 	case "error":
@@ -66,7 +68,7 @@ func (p *parser) bareMessage(message gjson.Result) {
 			dir, _ := jsonl.Between(environment, "cwd")
 			_, line, _ := strings.Cut(environment, "Current working directory: ")
 			line, _, _ = strings.Cut(line, "\n")
-			p.Place.Dir = cmp.Or(dir, line, p.Place.Dir)
+			p.enter(cmp.Or(dir, line))
 		}
 		p.prompt(message.Get("id").Str, text)
 	}
@@ -75,7 +77,7 @@ func (p *parser) bareMessage(message gjson.Result) {
 func (p *parser) prompt(id, text string) {
 	text = jsonl.Without(text, "environment_context", "user_instructions", "turn_aborted", "subagent_notification")
 	// The IDE extension puts the open files before the request.
-	if _, request, found := strings.Cut(text, "## My request for Codex:"); found {
+	if _, request, found := strings.Cut(text, "## My request for Codex:"); found && strings.HasPrefix(text, "# ") {
 		text = strings.TrimSpace(request)
 	}
 	if text != "" && !strings.HasPrefix(text, "# AGENTS.md instructions") {

@@ -11,7 +11,7 @@ import (
 type output struct {
 	text    string
 	outcome session.Outcome
-	// process is set when the command was still running.
+	// process is set when the command or script was still running.
 	process string
 }
 
@@ -36,15 +36,33 @@ func parseOutput(raw string, action session.Action) output {
 		if process, ok := strings.CutPrefix(line, "Process running with session ID "); ok {
 			out.outcome, out.process = session.Running, process
 		}
+		if cell, ok := strings.CutPrefix(line, "Script running with cell ID "); ok {
+			out.outcome, out.process = session.Running, cellPrefix+cell
+		}
 		exited := strings.HasPrefix(line, "Process exited with code ") || strings.HasPrefix(line, "Exit code: ")
 		if exited && !strings.HasSuffix(line, " 0") || line == "Script failed" {
 			out.outcome = session.Failed
 		}
 	}
-	if process := gjson.Get(out.text, "session_id"); action == session.Script && process.Exists() {
-		out.outcome, out.process = session.Running, process.String()
+	if action == session.Script && out.outcome == session.Succeeded {
+		if out.process = yieldedProcess(out.text); out.process != "" {
+			out.outcome = session.Running
+		}
 	}
 	return out
+}
+
+// cellPrefix keeps the ids of running scripts apart from those of processes.
+const cellPrefix = "cell "
+
+// yieldedProcess returns the id of a command that a script left running, or "".
+func yieldedProcess(printed string) string {
+	for line := range strings.Lines(printed) {
+		if process := gjson.Get(line, "session_id"); process.Exists() && gjson.Get(line, "chunk_id").Exists() {
+			return process.String()
+		}
+	}
+	return ""
 }
 
 // outcomeOfMessage judges an output with no header. A command or a patch that

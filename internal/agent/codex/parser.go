@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/session"
 )
 
@@ -20,13 +21,20 @@ type parser struct {
 	Session   string `json:"session"`
 	HasHeader bool   `json:"has_header,omitempty"`
 	Subagent  bool   `json:"subagent,omitempty"`
-	Paginated bool   `json:"paginated,omitempty"`
-	Enveloped bool   `json:"enveloped,omitempty"`
+	// These go with every event, since nothing is stored of a header that is read alone.
+	Scripted bool   `json:"scripted,omitempty"`
+	Parent   string `json:"parent,omitempty"`
+	ForkOf   string `json:"fork_of,omitempty"`
+
+	Paginated bool `json:"paginated,omitempty"`
+	Enveloped bool `json:"enveloped,omitempty"`
 	// OwnFrom is the first ordinal that is not a copy of the parent's history.
 	OwnFrom int64 `json:"own_from,omitempty"`
 	// Copying is set inside such a copy in a file without ordinals.
-	Copying bool   `json:"copying,omitempty"`
-	Turn    string `json:"turn,omitempty"`
+	Copying bool `json:"copying,omitempty"`
+	// Copied is when the header, or the last line of the copy, was written.
+	Copied time.Time `json:"copied,omitzero"`
+	Turn   string    `json:"turn,omitempty"`
 	// Place is what the next event says of where the session is.
 	Place   session.Place `json:"place"`
 	Remote  string        `json:"remote,omitempty"`
@@ -34,7 +42,7 @@ type parser struct {
 	Unnamed agent.Namer   `json:"unnamed,omitempty"`
 	// Calls are those that await their output, by call id.
 	Calls map[string]openCall `json:"calls"`
-	// Processes gives the call that started each command that is still running.
+	// Processes gives the call that started each command or script that is still running.
 	Processes map[string]string `json:"processes"`
 
 	batch *agent.Batch
@@ -60,6 +68,13 @@ func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 		return !p.Enveloped && p.bareRecord(record)
 	}
 	p.Enveloped = true
+	if !p.HasHeader && record.Get("ordinal").Exists() {
+		p.Paginated = true // all that there is to go by, if the header is torn
+	}
+	// Where turns have no ids, only time tells: the copy is written with no pause after the header.
+	if p.Copying && p.Turn == "" && p.Time.After(p.Copied) {
+		p.Copying, p.Copied = p.Time.Sub(p.Copied) <= time.Second, p.Time
+	}
 	if p.OwnFrom > 0 && record.Get("ordinal").Int() < p.OwnFrom {
 		return true
 	}
@@ -75,7 +90,7 @@ func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 			p.add("", session.Event{Kind: session.Summary, Origin: session.FromAssistant, Text: text})
 		}
 	case "turn_context":
-		p.Place.Dir = cmp.Or(payload.Get("cwd").Str, p.Place.Dir)
+		p.enter(payload.Get("cwd").Str)
 	case "world_state", "token_usage_record", "inter_agent_communication_metadata":
 	default:
 		return false
@@ -99,34 +114,41 @@ func (p *parser) bareRecord(record gjson.Result) bool {
 	return true
 }
 
+// isBareHeader must not take the payload of a torn envelope for one, which names a folder.
 func isBareHeader(record gjson.Result) bool {
 	return len(record.Get("id").Str) == uuidLength && record.Get("timestamp").Exists() &&
-		!record.Get("type").Exists() && !record.Get("role").Exists()
+		!record.Get("type").Exists() && !record.Get("role").Exists() && !record.Get("cwd").Exists()
 }
 
 func (p *parser) header(meta gjson.Result) {
 	if p.HasHeader {
 		// A second header opens a copy of the parent's history.
 		p.Copying = !p.Paginated && isTimeOrdered(p.Session) && meta.Get("id").Str != p.Session
+		if p.Time.After(p.Copied) {
+			p.Copied = p.Time
+		}
 		return
 	}
-	p.HasHeader = true
+	p.HasHeader, p.Copied = true, p.Time
 	p.Session = cmp.Or(meta.Get("id").Str, p.Session)
 	p.Paginated = meta.Get("history_mode").Str == "paginated"
 	p.OwnFrom = meta.Get("subagent_history_start_ordinal").Int()
-	p.Place = session.Place{Dir: meta.Get("cwd").Str, Branch: meta.Get("git.branch").Str}
-	p.Remote = withoutCredentials(meta.Get("git.repository_url").Str)
+	p.enter(meta.Get("cwd").Str)
+	p.Place.Branch = redact.Text(meta.Get("git.branch").Str)
+	p.Remote = redact.Text(withoutCredentials(meta.Get("git.repository_url").Str))
 
-	s := &p.part().Session
 	subagent := meta.Get("source.subagent")
 	p.Subagent = subagent.Exists()
-	s.Scripted = meta.Get("source").Str == "exec" || p.Subagent
+	p.Scripted = meta.Get("source").Str == "exec" || p.Subagent
 	if forked := meta.Get("forked_from_id").Str; p.Subagent {
-		s.Parent = cmp.Or(meta.Get("parent_thread_id").Str, subagent.Get("thread_spawn.parent_thread_id").Str, forked)
+		p.Parent = cmp.Or(meta.Get("parent_thread_id").Str, subagent.Get("thread_spawn.parent_thread_id").Str, forked)
 	} else {
-		s.ForkOf = forked
+		p.ForkOf = forked
 	}
 }
+
+// enter notes the session's folder. Like all that the cursor holds, it is stored as it is.
+func (p *parser) enter(dir string) { p.Place.Dir = cmp.Or(redact.Text(dir), p.Place.Dir) }
 
 func withoutCredentials(url string) string {
 	if scheme, rest, ok := strings.Cut(url, "://"); ok {
@@ -172,6 +194,7 @@ func (p *parser) add(id string, e session.Event) {
 		e.Origin = session.FromAssistant
 	}
 	part := p.part()
+	part.Session.Scripted, part.Session.Parent, part.Session.ForkOf = p.Scripted, p.Parent, p.ForkOf
 	part.Remote, part.Events = p.Remote, append(part.Events, e)
 	p.Place.Branch = "" // the header's branch is true only of the start
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,7 +18,7 @@ type openCall struct {
 	Action session.Action `json:"action,omitempty"`
 	// Reported is set once the user's view has given the result.
 	Reported bool `json:"reported,omitempty"`
-	// Polls is the running process that the call reads from.
+	// Polls is the running process or script that the call reads from.
 	Polls string `json:"polls,omitempty"`
 }
 
@@ -31,7 +32,7 @@ func (p *parser) responseItem(item gjson.Result) bool {
 	case "custom_tool_call":
 		p.call(item, item.Get("input"))
 	case "function_call_output", "custom_tool_call_output":
-		p.output(item.Get("call_id").Str, jsonl.Text(item.Get("output")))
+		p.output(item.Get("call_id").Str, cmp.Or(jsonl.Text(item.Get("output")), item.Get("output.content").Str))
 	case "agent_message":
 		p.add(item.Get("id").Str, session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(item.Get("content"))})
 	case "message", "reasoning", "web_search_call":
@@ -61,6 +62,9 @@ func (p *parser) call(item, input gjson.Result) {
 		tool.Action, tool.Todos = session.SetTodos, jsonl.Todos(input.Get("plan"), "step")
 	case "write_stdin":
 		open.Polls = input.Get("session_id").String()
+	case "wait":
+		// Its output is the rest of a script's.
+		open.Action, open.Polls = session.Script, cellPrefix+input.Get("cell_id").String()
 	case "exec":
 		tool.Action, tool.Todos, event.Text = session.Script, scriptTodos(input.Str), scriptCommand(input.Str)
 	default:
@@ -69,7 +73,7 @@ func (p *parser) call(item, input gjson.Result) {
 			tool.Name = namespace + "__" + tool.Name
 		}
 	}
-	open.Action = tool.Action
+	open.Action = cmp.Or(open.Action, tool.Action)
 	p.Calls[tool.CallID] = open
 	p.add(tool.CallID, event)
 }
@@ -77,25 +81,34 @@ func (p *parser) call(item, input gjson.Result) {
 func (p *parser) output(callID, raw string) {
 	call := p.Calls[callID]
 	delete(p.Calls, callID)
-	out := parseOutput(raw, call.Action)
-	if call.Action == session.Script && call.Reported {
-		out.text = "" // the calls inside it have given their own results
-	} else if call.Reported {
+	if call.Reported && call.Action != session.Script {
 		return
 	}
-	p.result(callID, callID, out.outcome, out.text)
 	starter, polled := p.Processes[call.Polls]
+	waited := polled && strings.HasPrefix(call.Polls, cellPrefix)
+	out := parseOutput(raw, call.Action)
+	if call.Reported && out.outcome != session.Failed {
+		out.text = "" // the calls inside the script have given their own results
+	}
+	_, known := p.Processes[out.process]
+	known = known && (waited || !strings.HasPrefix(out.process, cellPrefix)) // cells are numbered anew on resuming
 	switch {
-	case polled && out.outcome != session.Running && !p.Paginated:
+	case known:
+		// Only the call that started a command is waiting for it.
+		p.result(callID, callID, session.Succeeded, out.text)
+	case polled && (waited || !p.Paginated):
+		// The poll has seen the end, which belongs to the call that it polled.
 		delete(p.Processes, call.Polls)
-		p.result(callID+".exit", starter, out.outcome, out.text[max(0, len(out.text)-exitLines):])
-	case !polled && out.process != "":
-		p.Processes[out.process] = callID
+		p.result(callID, callID, session.Succeeded, "")
+		p.result(callID+".exit", starter, out.outcome, out.text)
+	default:
+		starter = callID
+		p.result(callID, callID, out.outcome, out.text)
+	}
+	if out.process != "" && !known {
+		p.Processes[out.process] = starter
 	}
 }
-
-// exitLines is how much of a poll's output is repeated as the command's own result.
-const exitLines = 2000
 
 func (p *parser) result(id, callID string, outcome session.Outcome, text string) {
 	p.add(id+".result", session.Event{
@@ -113,6 +126,9 @@ func (p *parser) toolItem(id, kind string, item gjson.Result) {
 	case "CommandExecution":
 		tool.Name, tool.Action = "exec_command", session.Run
 		call.Text, output = commandLine(item.Get("command")), item.Get("aggregated_output").Str
+		if dir := localPath(item.Get("cwd").Str); dir != "" && dir != filepath.ToSlash(p.Place.Dir) {
+			tool.Args = []session.Arg{{Name: "workdir", Value: dir}}
+		}
 	case "FileChange":
 		tool.Name, tool.Action = "apply_patch", session.Edit
 		item.Get("changes").ForEach(func(path, change gjson.Result) bool {
@@ -149,6 +165,16 @@ func (p *parser) toolItem(id, kind string, item gjson.Result) {
 	}
 }
 
+// commandEnd reads the end of a command in a legacy file. It is news only if the
+// command outlived its call, since the model may never look at it again.
+func (p *parser) commandEnd(end gjson.Result) {
+	process := end.Get("process_id").String()
+	if starter, late := p.Processes[process]; late && !p.Paginated {
+		delete(p.Processes, process)
+		p.result(starter+".exit", starter, itemOutcome(end), end.Get("aggregated_output").Str)
+	}
+}
+
 func itemOutcome(item gjson.Result) session.Outcome {
 	switch status := item.Get("status").Str; {
 	case status == "declined":
@@ -158,28 +184,4 @@ func itemOutcome(item gjson.Result) session.Outcome {
 	default:
 		return session.Succeeded
 	}
-}
-
-// commandLine reads a command that is a string, or a list such as bash, -lc, SCRIPT.
-func commandLine(command gjson.Result) string {
-	var words []string
-	for _, word := range command.Array() {
-		words = append(words, word.Str)
-	}
-	if len(words) == 3 && (words[1] == "-lc" || words[1] == "-c" || words[1] == "-Command") {
-		return words[2]
-	}
-	return strings.Join(words, " ")
-}
-
-func patchedFiles(patch string) []string {
-	var files []string
-	for line := range strings.Lines(patch) {
-		for _, marker := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if path, ok := strings.CutPrefix(line, marker); ok {
-				files = append(files, strings.TrimSpace(path))
-			}
-		}
-	}
-	return files
 }

@@ -2,8 +2,10 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -36,6 +38,10 @@ func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agen
 	var s settings
 	data, _ := os.ReadFile(settingsPath) // with no file, nothing is trusted
 	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &s); err != nil {
+		if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := broken.Position()
+			err = fmt.Errorf("line %d: %w", line, err)
+		}
 		return []agent.Problem{{What: fmt.Sprintf("%s cannot be read: %v", settingsPath, err), Fix: "mend that file"}}
 	}
 	if on := s.Features.Hooks; on != nil && !*on {
@@ -62,14 +68,18 @@ func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agen
 }
 
 // trustHash is what Codex records when the user trusts a hook: the hash of its
-// definition as compact JSON with sorted keys.
+// definition as compact JSON with sorted keys, and with the timeout that applies.
 func trustHash(h hooks.Handler) string {
 	var command bytes.Buffer
 	encoder := json.NewEncoder(&command)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(h.Command) // a string always encodes
+	timeout := cmp.Or(h.Timeout, 600)
+	if h.Event == "SessionEnd" {
+		timeout = min(cmp.Or(h.Timeout, 1), 3)
+	}
 	definition := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
-		snakeCase(h.Event), bytes.TrimSpace(command.Bytes()), h.Timeout)
+		snakeCase(h.Event), bytes.TrimSpace(command.Bytes()), timeout)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(definition)))
 }
 

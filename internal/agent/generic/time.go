@@ -2,6 +2,7 @@ package generic
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,9 +14,16 @@ var (
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2 2006", "January 2 2006",
 	}
 	clockLayouts = []string{" 15:04:05", " 15:04", " 3:04:05 PM", " 3:04 PM", " 3:04PM", " 150405", ""}
-	zoneLayouts  = []string{"", "Z07:00", " Z07:00", "Z0700", " Z0700", "Z07", " MST", " -0700 MST"}
+	zoneLayouts  = []string{"", "Z07:00", " Z07:00", "Z0700", " Z0700", "Z07", " Z07"}
+	weekdays     = []string{"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"}
 	// In these the clock comes before the year.
-	otherLayouts = []string{"Jan 2 15:04:05 2006", "Jan 2 15:04:05 MST 2006", "Jan 2 15:04:05 2006 -0700"}
+	otherLayouts = []string{"Jan 2 15:04:05 2006", "Jan 2 15:04:05 -0700 2006", "Jan 2 15:04:05 2006 -0700", "20060102150405"}
+	// offsets holds the names of zones that mean one thing only. Package time
+	// would take a name that it does not know for UTC.
+	offsets = map[string]string{
+		"UTC": "+0000", "GMT": "+0000", "CET": "+0100", "CEST": "+0200", "JST": "+0900",
+		"EST": "-0500", "EDT": "-0400", "MST": "-0700", "MDT": "-0600", "PST": "-0800", "PDT": "-0700",
+	}
 )
 
 // parseTime reads the usual spellings of a time, as UTC where they name no
@@ -25,7 +33,8 @@ func parseTime(text string) time.Time {
 	if t, err := time.Parse(time.RFC3339Nano, text); err == nil || text == "" {
 		return t.UTC()
 	}
-	if number, err := strconv.ParseFloat(text, 64); err == nil && number >= 1e8 && number < 1e19 {
+	// Fourteen digits are a date and a clock: as milliseconds they would be centuries away.
+	if number, err := strconv.ParseFloat(text, 64); err == nil && number >= 1e8 && number < 1e19 && (number < 1e13 || number >= 1e14) {
 		return fromEpoch(number)
 	}
 	text = tidy(text)
@@ -61,13 +70,21 @@ func withDateLayout(date, text string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// tidy drops what carries no information: a weekday, commas, "at", and the T of ISO 8601.
+// tidy drops what carries no information: a weekday, commas, "at", the T of
+// ISO 8601, and a zone's name beside its offset.
 func tidy(text string) string {
+	text, _, _ = strings.Cut(text, " (")
 	var kept []string
 	for i, word := range strings.Fields(strings.ToUpper(strings.ReplaceAll(text, ", ", " "))) {
-		weekday := i == 0 && len(word) >= 3 && strings.Contains("MON TUE WED THU FRI SAT SUN", word[:3])
-		if weekday || word == "AT" {
+		weekday := i == 0 && len(word) >= 3 && slices.Contains(weekdays, word[:3])
+		afterOffset := len(kept) > 0 && strings.ContainsAny(kept[len(kept)-1][:1], "+-") && word[0] >= 'A'
+		if weekday || word == "AT" || afterOffset {
 			continue
+		}
+		if offset, ok := offsets[word]; ok {
+			word = offset
+		} else if strings.HasPrefix(word, "GMT") || strings.HasPrefix(word, "UTC") {
+			word = word[len("GMT"):]
 		}
 		if t := strings.IndexByte(word, 'T'); t > 0 && word[t-1] >= '0' && word[t-1] <= '9' {
 			word = word[:t] + " " + word[t+1:]

@@ -1,8 +1,10 @@
 package hooks
 
 import (
+	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/agent"
 )
@@ -21,11 +23,22 @@ func commandLine(baton agent.Command, agentName string) string {
 	return line + " 2>/dev/null || true"
 }
 
-// isOurs recognises the hooks of any installation of baton, wherever its binary was.
+// hookCommand matches a call of "BINARY hook AGENT" with nothing of the user's around it.
+var hookCommand = sync.OnceValue(func() *regexp.Regexp {
+	const word = `(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+`
+	return regexp.MustCompile(`^(` + word + `) hook (\S+)(?: --home ` + word + `)?( 2>/dev/null \|\| true)?$`)
+})
+
+// isOurs recognises the hooks of any installation of baton, wherever its binary
+// was. One that was renamed is known by the rest of the line.
 func isOurs(command, agentName string) bool {
-	binary, rest, found := strings.Cut(command+" ", " hook "+agentName+" ")
-	binary = strings.ToLower(binary[strings.LastIndexAny(binary, `/\`)+1:])
-	return found && (strings.Contains(binary, "baton") || strings.HasSuffix(rest, "2>/dev/null || true ") && strings.HasSuffix(binary, "'"))
+	match := hookCommand().FindStringSubmatch(command)
+	if match == nil || match[2] != agentName {
+		return false
+	}
+	binary, silenced := match[1], match[3] != ""
+	named := strings.Contains(strings.ToLower(binary[strings.LastIndexAny(binary, `/\`)+1:]), "baton")
+	return named || silenced && strings.HasPrefix(binary, "'/")
 }
 
 func quote(word string) string {

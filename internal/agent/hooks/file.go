@@ -57,6 +57,12 @@ type group struct {
 func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 	command := commandLine(baton, f.Agent)
 	return f.edit(func(doc *jsonedit.Document, found Found) error {
+		// A second hook of baton's, as from merged dotfiles, would hand everything over twice.
+		for i, h := range slices.Backward(found.Handlers) {
+			if i > 0 && found.Handlers[i-1].Event == h.Event {
+				remove(doc, h, nil)
+			}
+		}
 		for _, event := range events {
 			var err error
 			if i := slices.IndexFunc(found.Handlers, func(h Handler) bool { return h.Event == event }); i < 0 {
@@ -72,21 +78,31 @@ func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 	})
 }
 
-// Disconnect removes baton's hooks, and the containers that held nothing else.
-func (f File) Disconnect() ([]agent.Edit, error) {
+// Disconnect removes baton's hooks, and the containers that were made for them.
+func (f File) Disconnect(blanks map[string]agent.Blanks) ([]agent.Edit, error) {
 	return f.edit(func(doc *jsonedit.Document, found Found) error {
 		for _, h := range slices.Backward(found.Handlers) {
-			path := h.path()
-			for _, enclosing := range [][]string{path[:4], path[:2], path[:1]} {
-				if siblings := gjson.GetBytes(doc.Standard(), strings.Join(enclosing, ".")); size(siblings) > 1 {
-					break
-				}
-				path = enclosing[:min(len(enclosing), 3)]
-			}
-			doc.Remove(path)
+			remove(doc, h, blanks[f.Path])
+		}
+		if len(found.Handlers) > 0 {
+			doc.Restore(blanks[f.Path])
 		}
 		return nil
 	})
+}
+
+// remove deletes a handler with the containers that hold nothing else, unless they are among blanks.
+func remove(doc *jsonedit.Document, h Handler, blanks agent.Blanks) {
+	path := h.path()
+	// The enclosing containers are the group's handlers, the event's groups, and all events.
+	for _, enclosing := range [][]string{path[:4], path[:2], path[:1]} {
+		_, wasThere := blanks[jsonedit.Pointer(enclosing)]
+		if wasThere || size(gjson.GetBytes(doc.Standard(), strings.Join(enclosing, "."))) > 1 {
+			break
+		}
+		path = enclosing[:min(len(enclosing), 3)]
+	}
+	doc.Remove(path)
 }
 
 func size(container gjson.Result) int {
@@ -133,7 +149,7 @@ func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, 
 	if bytes.Equal(doc.Bytes(), unchanged) {
 		return nil, nil
 	}
-	return []agent.Edit{{Path: f.Path, Before: before, After: doc.Bytes()}}, nil
+	return []agent.Edit{{Path: f.Path, Before: before, After: doc.Bytes(), Blanks: doc.Blanks()}}, nil
 }
 
 func (f File) read() ([]byte, *jsonedit.Document, error) {

@@ -1,6 +1,6 @@
 // Package jsonedit changes a JSON settings file as its owner would: comments,
 // order, indentation, line endings and a byte order mark all stay, and removing
-// what was appended gives back the same bytes.
+// what was appended, then [Document.Restore], gives back the same bytes.
 package jsonedit
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -21,18 +22,27 @@ type Document struct {
 	root            hujson.Value
 	prefix          string
 	indent, newline string
+	// source is what was parsed, for the line numbers of errors.
+	source []byte
+	blanks map[string]string
+	// emptied stands in for root once an empty file has been restored.
+	emptied []byte
 }
 
 // Parse reads a JSON object, which may have comments and trailing commas. An
 // empty file counts as an empty object.
 func Parse(data []byte) (*Document, error) {
-	d := &Document{indent: "  ", newline: "\n"}
+	d := &Document{indent: "  ", newline: lineEnding(data), blanks: map[string]string{}}
 	if rest, ok := bytes.CutPrefix(data, []byte(byteOrderMark)); ok {
 		d.prefix, data = byteOrderMark, rest
 	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		data = []byte("{}\n")
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, errors.New("line 1: the file is UTF-16; save it as UTF-8")
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		d.blanks[wholeFile], data = string(data), []byte("{}\n")
+	}
+	d.source = data
 	var err error
 	if d.root, err = hujson.Parse(data); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
@@ -40,9 +50,6 @@ func Parse(data []byte) (*Document, error) {
 	object, ok := d.root.Value.(*hujson.Object)
 	if !ok {
 		return nil, errors.New("line 1: the settings are not a JSON object")
-	}
-	if bytes.Contains(data, []byte("\r\n")) {
-		d.newline = "\r\n"
 	}
 	if len(object.Members) > 0 {
 		before := string(object.Members[0].Name.BeforeExtra)
@@ -56,7 +63,12 @@ func Parse(data []byte) (*Document, error) {
 }
 
 // Bytes returns the file as it now stands.
-func (d *Document) Bytes() []byte { return append([]byte(d.prefix), d.root.Pack()...) }
+func (d *Document) Bytes() []byte {
+	if d.emptied != nil {
+		return append([]byte(d.prefix), d.emptied...)
+	}
+	return append([]byte(d.prefix), d.root.Pack()...)
+}
 
 // Standard returns the content as plain JSON, for reading.
 func (d *Document) Standard() []byte {
@@ -68,28 +80,37 @@ func (d *Document) Standard() []byte {
 // Append adds value to the list at path, creating the list and the objects
 // above it as needed.
 func (d *Document) Append(path []string, value any) error {
-	at := &d.root
+	at, made := &d.root, false
 	for depth, name := range path {
 		object, ok := at.Value.(*hujson.Object)
 		if !ok {
-			return fmt.Errorf("%q is not an object", strings.Join(path[:depth], "."))
+			return d.errorAt(at, "%q is not an object", strings.Join(path[:depth], "."))
 		}
-		i := memberIndex(object, name)
+		i := memberIndex(object.Members, name)
 		if i < 0 {
-			i = len(object.Members)
+			if len(object.Members) == 0 && !made {
+				d.noteBlank(path[:depth], object.AfterExtra)
+			}
+			i, made = len(object.Members), true
 			d.addMember(object, name, depth, depth == len(path)-1)
+		} else if again := memberIndex(object.Members[i+1:], name); again >= 0 {
+			// Programs differ on which of the two counts.
+			return d.errorAt(&object.Members[i+1+again].Name, "%q is given twice", name)
 		}
 		at = &object.Members[i].Value
 	}
 	list, ok := at.Value.(*hujson.Array)
 	if !ok {
-		return fmt.Errorf("%q is not a list", strings.Join(path, "."))
+		return d.errorAt(at, "%q is not a list", strings.Join(path, "."))
+	}
+	if len(list.Elements) == 0 && !made {
+		d.noteBlank(path, list.AfterExtra)
 	}
 	element, err := d.encode(value, len(path)+1)
 	if err != nil {
 		return err
 	}
-	element.BeforeExtra = d.makeRoom(&list.AfterExtra, len(path))
+	element.BeforeExtra = d.makeRoom(&list.AfterExtra, len(path), len(list.Elements) == 0)
 	if n := len(list.Elements); n > 0 {
 		element.AfterExtra = trailingComma(list.Elements[n-1])
 	}
@@ -109,41 +130,37 @@ func (d *Document) Set(path []string, value any) error {
 
 // Remove deletes the value at path, which must exist.
 func (d *Document) Remove(path []string) {
-	target := d.find(path)
+	last := path[len(path)-1]
 	switch parent := d.find(path[:len(path)-1]).Value.(type) {
 	case *hujson.Object:
-		i := memberIndex(parent, path[len(path)-1])
-		next := &parent.AfterExtra
-		if i+1 < len(parent.Members) {
-			next = &parent.Members[i+1].Name.BeforeExtra
+		var entries []entry
+		for i := range parent.Members {
+			entries = append(entries, entry{&parent.Members[i].Name.BeforeExtra, &parent.Members[i].Value.AfterExtra})
 		}
-		closeUp(parent.Members[i].Name.BeforeExtra, next, len(parent.Members) == 1)
+		i := memberIndex(parent.Members, last)
+		closeUp(entries, i, &parent.AfterExtra)
 		parent.Members = slices.Delete(parent.Members, i, i+1)
 	case *hujson.Array:
+		var entries []entry
 		for i := range parent.Elements {
-			if &parent.Elements[i] != target {
-				continue
-			}
-			next := &parent.AfterExtra
-			if i+1 < len(parent.Elements) {
-				next = &parent.Elements[i+1].BeforeExtra
-			}
-			closeUp(target.BeforeExtra, next, len(parent.Elements) == 1)
-			parent.Elements = slices.Delete(parent.Elements, i, i+1)
-			return
+			entries = append(entries, entry{&parent.Elements[i].BeforeExtra, &parent.Elements[i].AfterExtra})
 		}
+		i, _ := strconv.Atoi(last) // the path exists
+		closeUp(entries, i, &parent.AfterExtra)
+		parent.Elements = slices.Delete(parent.Elements, i, i+1)
 	}
 }
 
 func (d *Document) find(path []string) *hujson.Value {
-	if len(path) == 0 {
-		return &d.root
-	}
-	return d.root.Find("/" + strings.Join(path, "/"))
+	return d.root.Find(Pointer(path))
 }
 
-func memberIndex(object *hujson.Object, name string) int {
-	return slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool {
+func (d *Document) errorAt(at *hujson.Value, format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", 1+bytes.Count(d.source[:at.StartOffset], []byte("\n")), fmt.Sprintf(format, args...))
+}
+
+func memberIndex(members []hujson.ObjectMember, name string) int {
+	return slices.IndexFunc(members, func(m hujson.ObjectMember) bool {
 		literal, ok := m.Name.Value.(hujson.Literal)
 		return ok && literal.String() == name
 	})
@@ -151,7 +168,7 @@ func memberIndex(object *hujson.Object, name string) int {
 
 func (d *Document) addMember(object *hujson.Object, name string, depth int, isList bool) {
 	member := hujson.ObjectMember{
-		Name:  hujson.Value{Value: hujson.String(name), BeforeExtra: d.makeRoom(&object.AfterExtra, depth)},
+		Name:  hujson.Value{Value: hujson.String(name), BeforeExtra: d.makeRoom(&object.AfterExtra, depth, len(object.Members) == 0)},
 		Value: hujson.Value{Value: &hujson.Object{}},
 	}
 	if isList {

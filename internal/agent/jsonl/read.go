@@ -54,16 +54,19 @@ func Read(ctx context.Context, path string, saved []byte, parser Parser, emit fu
 		rereader.Reread(from.State)
 	}
 	for {
-		batch, err := readBatch(ctx, lines, parser)
-		atEnd := errors.Is(err, io.EOF)
-		if err != nil && !atEnd {
-			return fmt.Errorf("%s: %w", path, err)
+		batch, stopped := readBatch(ctx, lines, parser)
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		if batch.Cursor, err = saveCursor(lines, parser); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if err := emit(batch); err != nil || atEnd {
+		// What came before a failure, as in a compressed file that was cut short, is still good.
+		if err := emit(batch); err != nil || errors.Is(stopped, io.EOF) {
 			return err
+		}
+		if stopped != nil {
+			return fmt.Errorf("%s: %w", path, stopped)
 		}
 	}
 }
@@ -136,5 +139,14 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 // Time reads an RFC 3339 time, and returns the zero time for anything else.
 func Time(value gjson.Result) time.Time {
 	t, _ := time.Parse(time.RFC3339Nano, value.Str)
-	return t.UTC()
+	return Plausible(t)
+}
+
+// Plausible returns t in UTC, or the zero time for a year that no transcript
+// has. Some of those could not even be stored.
+func Plausible(t time.Time) time.Time {
+	if t = t.UTC(); t.Year() < 1971 || t.Year() > 2200 {
+		return time.Time{}
+	}
+	return t
 }

@@ -1,0 +1,52 @@
+package jsonedit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// wholeFile stands among the blanks for a file with no JSON in it. It is no pointer.
+const wholeFile = "file"
+
+// Pointer spells a path the way that blanks are named.
+func Pointer(path []string) string {
+	return strings.Join(slices.Concat([]string{""}, path), "/")
+}
+
+// Blanks returns the containers that were empty until [Document.Append] filled
+// them, each with the white space that stood before its closing bracket.
+func (d *Document) Blanks() map[string]string { return d.blanks }
+
+func (d *Document) noteBlank(path []string, inside hujson.Extra) {
+	d.blanks[Pointer(path)] = string(inside[len(commentsOf(inside)):])
+}
+
+// Restore gives those of blanks that are empty again the white space that they had.
+func (d *Document) Restore(blanks map[string]string) {
+	for pointer, space := range blanks {
+		if inside := insideOfEmpty(d.root.Find(pointer)); inside != nil {
+			if restored := slices.Concat(commentsOf(*inside), []byte(space)); closes(restored) {
+				*inside = restored
+			}
+		}
+	}
+	if space, ok := blanks[wholeFile]; ok && strings.TrimSpace(string(d.root.Pack())) == "{}" {
+		d.emptied = append([]byte{}, space...)
+	}
+}
+
+// insideOfEmpty returns what is between the brackets of an empty container, and nil for any other value.
+func insideOfEmpty(at *hujson.Value) *hujson.Extra {
+	if at == nil {
+		return nil
+	}
+	if object, ok := at.Value.(*hujson.Object); ok && len(object.Members) == 0 {
+		return &object.AfterExtra
+	}
+	if list, ok := at.Value.(*hujson.Array); ok && len(list.Elements) == 0 {
+		return &list.AfterExtra
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package setup
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+)
+
+// record is what init has done.
+type record struct {
+	// Binary is the path that the hooks name.
+	Binary string `json:"binary"`
+	// Connected says since when each agent has had hooks.
+	Connected map[string]time.Time `json:"connected"`
+	// Created lists the settings files that did not exist before.
+	Created []string `json:"created"`
+	// Blanks are the parts of each settings file that were there but empty.
+	Blanks map[string]agent.Blanks `json:"blanks,omitempty"`
+	// Copy is the copy of the binary that init made, if it made one.
+	Copy string `json:"copy,omitempty"`
+}
+
+func readRecord(home config.Home) record {
+	var r record
+	if data, err := os.ReadFile(home.Installed()); err == nil {
+		_ = json.Unmarshal(data, &r) // all of it is found out anew by the next init
+	}
+	if r.Connected == nil {
+		r.Connected = map[string]time.Time{}
+	}
+	if r.Blanks == nil {
+		r.Blanks = map[string]agent.Blanks{}
+	}
+	return r
+}
+
+// note records what it takes to undo an edit.
+func (r *record) note(edit agent.Edit) {
+	if edit.Before == nil {
+		if !slices.Contains(r.Created, edit.Path) {
+			r.Created = append(r.Created, edit.Path)
+		}
+		delete(r.Blanks, edit.Path)
+		return
+	}
+	blanks := agent.Blanks{}
+	maps.Copy(blanks, r.Blanks[edit.Path])
+	maps.Copy(blanks, edit.Blanks)
+	r.Blanks[edit.Path] = blanks
+}
+
+// removeCopy deletes baton's copy of itself and no more: the folder may be the user's own.
+func (r *record) removeCopy() {
+	if r.Copy != "" {
+		_ = os.Remove(r.Copy) // Windows cannot delete a running program
+		_ = os.Remove(filepath.Dir(r.Copy))
+	}
+}
+
+// ConnectedAt returns since when an agent has had hooks, or the zero time.
+func ConnectedAt(home config.Home, agentName string) time.Time {
+	return readRecord(home).Connected[agentName]
+}

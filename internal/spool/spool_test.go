@@ -1,0 +1,74 @@
+package spool_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/session"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func list(t *testing.T, home config.Home) []spool.Entry {
+	t.Helper()
+	entries, err := spool.List(home)
+	check(t, err)
+	return entries
+}
+
+func TestEntriesFromManyWritersComeBackWholeAndInOrder(t *testing.T) {
+	home := config.Home(t.TempDir())
+	entry := func(i int) spool.Entry {
+		return spool.Entry{
+			Time: time.Unix(int64(i), 7).UTC(), Moment: session.TurnEnded, Session: session.Key{Agent: "codex", ID: "s1"},
+			Transcript: "/a b/c&d=é\n.jsonl", Dir: `C:\w;x`, Branch: "fix/100%", Head: "abc1234",
+		}
+	}
+	const writers = 32
+	var writing sync.WaitGroup
+	for i := range writers {
+		writing.Go(func() { check(t, spool.Add(home, entry(i))) })
+	}
+	writing.Wait()
+	entries := list(t, home)
+	for i, got := range entries {
+		if got.Name = ""; got != entry(i) {
+			t.Errorf("entry %d is %+v", i, got)
+		}
+	}
+	check(t, spool.Remove(home, entries[1:]))
+	check(t, spool.Remove(home, entries[1:]))
+	if left := list(t, home); len(entries) != writers || len(left) != 1 {
+		t.Errorf("got %d entries, and %d left", len(entries), len(left))
+	}
+}
+
+func TestWhatACrashLeavesDoesNotBlockTheSpool(t *testing.T) {
+	home := config.Home(t.TempDir())
+	check(t, os.Mkdir(home.Spool(), 0o700))
+	check(t, os.WriteFile(filepath.Join(home.Spool(), "1-1.entry"), nil, 0o600))
+	check(t, os.WriteFile(filepath.Join(home.Spool(), "2-1.entry.x.tmp"), []byte("agent=co"), 0o600))
+	if got := list(t, home); len(got) != 1 || got[0] != (spool.Entry{Name: "1-1.entry"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSecretsNeverReachTheSpool(t *testing.T) {
+	home, token := config.Home(t.TempDir()), "ghp_"+strings.Repeat("a1B2", 9)
+	check(t, spool.Add(home, spool.Entry{Time: time.Now(), Session: session.Key{ID: token}, Transcript: token, Dir: token, Branch: token, Head: token}))
+	data, err := os.ReadFile(filepath.Join(home.Spool(), list(t, home)[0].Name))
+	if check(t, err); strings.Contains(string(data), "a1B2") {
+		t.Errorf("the entry is %s", data)
+	}
+}
