@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -12,10 +13,12 @@ import (
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {
 	s := &part.Session
-	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title)
+	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &part.Remote)
 	kept := part.Events[:0]
 	for _, e := range part.Events {
 		hadText := e.Text != ""
+		// Two ids may be redacted alike. The identity is stored only as a hash.
+		e.Identity = cmp.Or(e.Identity, e.ID)
 		cleanAll(&e.ID, &e.Text, &e.Author, &e.Dir, &e.Branch)
 		if e.Tool != nil {
 			cleanTool(e.Tool)
@@ -33,7 +36,7 @@ func cleanTool(tool *session.Tool) {
 		cleanAll(&tool.Files[i])
 	}
 	for i := range tool.Todos {
-		cleanAll(&tool.Todos[i].ID, &tool.Todos[i].Text)
+		cleanAll(&tool.Todos[i].ID, &tool.Todos[i].Text, (*string)(&tool.Todos[i].Status))
 	}
 	for i := range tool.Args {
 		// A value may be known for a secret only by its name.
@@ -93,16 +96,21 @@ func isPlain(text string) bool {
 func escapeLength(text string) int {
 	const longest = 2048
 	text = text[:min(len(text), longest)]
-	switch {
-	case strings.HasPrefix(text, "\x1b["):
+	if len(text) < 2 {
+		return 1
+	}
+	switch text[1] {
+	case '[':
 		if end := strings.IndexFunc(text[2:], func(r rune) bool { return r < ' ' || r > '?' }); end >= 0 && text[2+end] >= '@' && text[2+end] <= '~' {
 			return end + 3
 		}
-	case strings.HasPrefix(text, "\x1b]"):
+	case ']', 'P', '_': // a title, a link or a picture, which a terminator ends
 		if end := strings.IndexAny(text[2:], "\a\x1b\n"); end >= 0 {
 			return end + 2
 		}
-	case strings.HasPrefix(text, "\x1b\\"):
+	case '(', ')': // a character set
+		return min(len(text), 3)
+	case '\\', '7', '8', '=', '>':
 		return 2
 	}
 	return 1

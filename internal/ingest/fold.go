@@ -74,8 +74,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 	kept := events[:0]
 	for _, e := range events {
 		if e.Time.IsZero() {
-			e.Time = cmp.Or(f.Ended, from.modified.UTC())
+			e.Time = cmp.Or(from.modified.UTC(), f.Ended)
 		}
+		e.Dir = fo.env.Expand(e.Dir)
 		place, project := fo.places.of(e, last, part.Remote)
 		e.Place, last = place, place
 		if !fo.allows(e, project.Main) || fo.pauses.Cover(e.Time) || gaps.Cover(e.Time) {
@@ -86,6 +87,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 			fo.places.use(project)
 		}
 		kept = append(kept, f.add(e))
+	}
+	if len(kept) < len(events) || from.stored.Withheld != "" {
+		part.Session.Title = "" // it may sum up what was withheld
 	}
 	if len(kept) > 0 || len(events) == 0 {
 		f.describe(part.Session, original)
@@ -130,7 +134,9 @@ func (fo *folder) interleave(part *agent.Part) {
 			part.Events, deltas = slices.Insert(part.Events, i, deltas[0]), deltas[1:]
 		}
 	}
-	fo.deltas[part.Session.Key] = deltas
+	if fo.deltas[part.Session.Key] = deltas; len(deltas) == 0 {
+		delete(fo.deltas, part.Session.Key)
+	}
 }
 
 // outline writes up a session, with what its subagents changed.

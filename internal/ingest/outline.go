@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/baton/baton/internal/digest"
@@ -50,12 +51,13 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record) (
 	if err != nil {
 		return nil, err
 	}
-	if !spoken {
-		return nil, tx.SetStage(ctx, s.Key, store.Closed)
-	}
 	before, err := tx.WorksOf(ctx, store.Everywhere(), s)
 	if err != nil {
 		return nil, err
+	}
+	if !spoken {
+		// It has snapshots if all that it said has been retracted.
+		return placesOf(before), errors.Join(tx.SaveSnapshots(ctx, s, session.Work{}, nil), tx.SetStage(ctx, s.Key, store.Closed))
 	}
 	if s.Parent != "" {
 		// A subagent's work counts as its parent's.
@@ -72,11 +74,15 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record) (
 			return nil, err
 		}
 	}
+	return placesOf(slices.Concat(before, out.Branches)), tx.SetStage(ctx, s.Key, store.Outlined)
+}
+
+func placesOf(works []session.Work) []session.Place {
 	var places []session.Place
-	for _, w := range slices.Concat(before, out.Branches) {
+	for _, w := range works {
 		places = append(places, w.Place)
 	}
-	return places, tx.SetStage(ctx, s.Key, store.Outlined)
+	return places
 }
 
 // requeueParent has a subagent's parent outlined again. Only one level is

@@ -86,7 +86,11 @@ func switchedTo(e session.Event) string {
 	if e.Kind != session.Result {
 		return ""
 	}
-	first, _, _ := strings.Cut(e.Text, "\n")
+	first, more, _ := strings.Cut(e.Text, "\n")
+	// Git first lists the uncommitted files that it takes along, as "M\tNAME".
+	for strings.IndexByte(first, '\t') == 1 {
+		first, more, _ = strings.Cut(more, "\n")
+	}
 	rest, switched := strings.CutPrefix(first, "Switched to ")
 	if words := strings.Split(rest, "'"); switched && len(words) == 3 && !strings.Contains(words[1], " ") {
 		return words[1]

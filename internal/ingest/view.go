@@ -26,6 +26,12 @@ type View struct {
 	// fresh holds the sessions whose stored snapshots are out of date.
 	fresh    map[session.Key]bool
 	outlines map[session.Key]digest.Outline
+	// peeked gives the session of each event that the peek has met, as the store will.
+	peeked map[identity]string
+}
+
+type identity struct {
+	agent, source, event string
 }
 
 // Stored returns a view of just what is stored.
@@ -33,6 +39,7 @@ func Stored(r store.Reader, scope store.Scope) *View {
 	return &View{
 		Reader: r, Scope: scope,
 		sessions: map[session.Key]*folded{}, fresh: map[session.Key]bool{}, outlines: map[session.Key]digest.Outline{},
+		peeked: map[identity]string{},
 	}
 }
 
@@ -70,10 +77,20 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	if err != nil {
 		return err
 	}
+	// The newest are read first, in case time runs out, but all are folded in the worker's order.
 	slices.SortFunc(unread, func(a, b *unreadFile) int { return b.modified.Compare(a.modified) })
+	tails := map[*unreadFile][]*agent.Part{}
 	for _, file := range unread {
-		if err := v.peekAt(ctx, fo, file, p.Until); err != nil {
-			return err
+		tails[file] = v.tail(ctx, file, p.Until)
+	}
+	unread = slices.DeleteFunc(unread, func(file *unreadFile) bool { return len(tails[file]) == 0 })
+	inImportOrder(unread)
+	for _, file := range unread {
+		for _, part := range tails[file] {
+			fo.interleave(part)
+			if err := v.add(ctx, fo, part, file); err != nil {
+				return err
+			}
 		}
 	}
 	for _, e := range entries {
@@ -94,32 +111,28 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 
 func (v *View) covers(project string) bool { return slices.Contains(v.Scope.Projects, project) }
 
-func (v *View) peekAt(ctx context.Context, fo *folder, file *unreadFile, until time.Time) error {
+// tail returns all that is unread in a file, or nothing: half a tail would tell of a state that is long past.
+func (v *View) tail(ctx context.Context, file *unreadFile, until time.Time) []*agent.Part {
 	if file.stored.Project != "" && !v.covers(file.stored.Project) {
 		return nil
 	}
 	reading, stop := context.WithDeadline(ctx, until)
 	defer stop()
-	// Half a tail would tell of a state that is long past, so none is added until all is read.
 	var parts []*agent.Part
-	if err := file.read(reading, func(batch agent.Batch) error {
+	err := file.read(reading, func(batch agent.Batch) error {
 		parts = append(parts, batch.Parts...)
 		return nil
-	}); err != nil {
-		v.Unread++
-		return nil //nolint:nilerr // the handoff says that it is incomplete, and the worker reports the cause
+	})
+	// Only a write can take back a stored event.
+	if err != nil || slices.ContainsFunc(parts, func(part *agent.Part) bool { return len(part.Retract) > 0 }) {
+		v.Unread++ // the handoff says that it is incomplete, and the worker reports any cause
+		return nil
 	}
-	for _, part := range parts {
-		fo.interleave(part)
-		if err := v.add(ctx, fo, part, file); err != nil {
-			return err
-		}
-	}
-	return nil
+	return parts
 }
 
 func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unreadFile) error {
-	if len(part.Events) == 0 {
+	if v.dropPeeked(part); len(part.Events) == 0 {
 		return nil
 	}
 	f, err := v.load(ctx, part.Session.Key)
@@ -131,6 +144,21 @@ func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unre
 		v.markFresh(f.Record)
 	}
 	return err
+}
+
+// dropPeeked takes out the events that an earlier part had, such as a fork's copied history.
+func (v *View) dropPeeked(part *agent.Part) {
+	s := &part.Session
+	part.Events = slices.DeleteFunc(part.Events, func(e session.Event) bool {
+		id := identity{s.Agent, s.Source, cmp.Or(e.Identity, e.ID)}
+		first, met := v.peeked[id]
+		if !met {
+			v.peeked[id] = s.ID
+		} else if first != s.ID {
+			s.ForkOf = cmp.Or(s.ForkOf, first)
+		}
+		return met
+	})
 }
 
 func (v *View) markFresh(s store.Record) {
