@@ -71,6 +71,9 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 				items = append(items, item)
 			}
 		}
+		if age == len(thread) {
+			break // nothing is left for its claims to settle
+		}
 		for _, item := range own {
 			since = append(since, claimOf(item))
 		}
