@@ -14,7 +14,8 @@ type claudeStream struct {
 func (s *claudeStream) initialize() {
 	s.w.t.Helper()
 	s.send(`{"type":"control_request","request_id":"1","request":{"subtype":"initialize"}}`)
-	for s.next().Get("type").Str != "control_response" {
+	for ready := false; !ready; {
+		ready = s.next().Get("type").Str == "control_response"
 	}
 }
 

@@ -122,12 +122,12 @@ func textOf(value gjson.Result) string {
 func stream(w http.ResponseWriter, events ...string) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.Get(event, "type").Str, event)
+		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", gjson.Get(event, "type").Str, event) // the client may have been killed
 	}
 }
 
 func tooManyRequests(w http.ResponseWriter, body string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusTooManyRequests)
-	fmt.Fprint(w, body)
+	_, _ = fmt.Fprint(w, body) // the client may have been killed
 }

@@ -1,0 +1,107 @@
+//go:build unix
+
+// Package e2e_test runs the built program as its users and their agents do.
+// The tests in clients_test.go drive the real clients; the rest need only Go and git.
+package e2e_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	_ "github.com/baton/baton/internal/cli" // so that a change to the program outdates cached results
+)
+
+// bin is a folder with just baton and git in it.
+var bin string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "baton-e2e")
+	if err == nil {
+		bin = dir
+		err = build()
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	_ = os.RemoveAll(dir) // the system empties its temporary folder in the end
+	os.Exit(code)
+}
+
+func build() error {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", batonPath(), "../cmd/baton").CombinedOutput(); err != nil {
+		return fmt.Errorf("build baton: %w\n%s", err, out)
+	}
+	git, err := exec.LookPath("git")
+	if err != nil {
+		return err
+	}
+	if err := os.Symlink(git, filepath.Join(bin, "git")); err != nil {
+		return err
+	}
+	return os.Chmod(bin, 0o755) // one test runs as another user
+}
+
+func batonPath() string { return filepath.Join(bin, "baton") }
+
+// text is something that baton printed. With -v, tests log each one for reading.
+type text struct {
+	t testing.TB
+	s string
+}
+
+func (x text) has(phrases ...string) text {
+	x.t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(x.s, phrase) {
+			x.t.Errorf("%q is missing from:\n%s", phrase, x.s)
+		}
+	}
+	return x
+}
+
+func (x text) lacks(phrases ...string) text {
+	x.t.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(x.s, phrase) {
+			x.t.Errorf("%q should not be in:\n%s", phrase, x.s)
+		}
+	}
+	return x
+}
+
+func (x text) hasTimes(n int, phrase string) text {
+	x.t.Helper()
+	if got := strings.Count(x.s, phrase); got != n {
+		x.t.Errorf("%q is there %d times, want %d:\n%s", phrase, got, n, x.s)
+	}
+	return x
+}
+
+func (x text) isEmpty() {
+	x.t.Helper()
+	if x.s != "" {
+		x.t.Errorf("want silence, got:\n%s", x.s)
+	}
+}
+
+// under returns what stands under a heading, which must be there.
+func (x text) under(heading string) text {
+	x.t.Helper()
+	_, rest, _ := strings.Cut(x.has("## "+heading).s, "## "+heading)
+	rest, _, _ = strings.Cut(rest, "\n## ")
+	return text{x.t, rest}
+}
+
+// lead returns a handoff without the other sessions that it lists.
+func (x text) lead() text {
+	lead, _, _ := strings.Cut(x.s, "## Other Work Here")
+	lead, _, _ = strings.Cut(lead, "## Recent Sessions")
+	return text{x.t, lead}
+}
