@@ -141,6 +141,8 @@ const (
 	Prompted  Moment = "prompt"
 	TurnEnded Moment = "turn"
 	Ended     Moment = "end"
+	// CommandRan follows a shell command. It is never stored.
+	CommandRan Moment = "command"
 )
 
 // Searchable returns the text by which the event is found. The bodies of files

@@ -104,6 +104,9 @@ type Hook struct {
 	Session    string
 	Transcript string
 	Dir        string
+	// Command and Output are set for [session.CommandRan]. Failed is set only if the agent says so; some never do.
+	Command, Output string
+	Failed          bool
 }
 
 // Installer edits an agent's settings. It returns edits and writes nothing.

@@ -60,16 +60,17 @@ func cutField(data []byte) (field, rest []byte) {
 	return rest[:size], rest[size:]
 }
 
-// Postings returns a term's postings in a page's data, or nil.
-func Postings(page []byte, term string) []byte {
-	for len(page) > 0 {
-		var name, postings []byte
-		name, page = cutField(page)
-		if postings, page = cutField(page); string(name) == term {
-			return postings
+// Entries returns the terms in a page's data, with their postings.
+func Entries(page []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(term, postings []byte) bool) {
+		for len(page) > 0 {
+			var term, postings []byte
+			term, page = cutField(page)
+			if postings, page = cutField(page); !yield(term, postings) {
+				return
+			}
 		}
 	}
-	return nil
 }
 
 // Run is the documents of one stream that have a term. A stream may have several.

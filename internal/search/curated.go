@@ -75,8 +75,8 @@ func (f *finding) covers(text string) bool {
 
 func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span, candidates []candidate, room int) error {
 	items := map[int64][]int{}
-	for number, runs := range f.episodes {
-		if complete := f.completeItems(runs); len(complete) > 0 {
+	for number, m := range f.episodes {
+		if complete := f.completeItems(m.terms); len(complete) > 0 {
 			items[number] = complete
 		}
 	}

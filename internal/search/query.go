@@ -36,12 +36,15 @@ func readQuery(text string, now time.Time) reading {
 		}
 	}
 	all := index.Terms(text)
-	q.terms = slices.DeleteFunc(slices.Clone(all), func(t index.Term) bool { return isStopWord(t.Word) })
+	isQuestion := prose.IsQuestion(strings.TrimSpace(text)) || words.StartsWith(questionWords...)
+	q.terms = slices.DeleteFunc(slices.Clone(all), func(t index.Term) bool {
+		return isStopWord(t.Word) || isQuestion && slices.Contains(framingWords, t.Word)
+	})
 	if len(q.terms) == 0 {
 		q.terms = all
 	}
 	q.terms = q.terms[:min(mostTerms, len(q.terms))]
-	if !prose.IsQuestion(strings.TrimSpace(text)) && !words.StartsWith(questionWords...) && len(all) > 1 {
+	if !isQuestion && len(all) > 1 {
 		q.literal = index.Normal(text)
 	}
 	// "parse config" also means parseConfig.
@@ -56,6 +59,9 @@ func readQuery(text string, now time.Time) reading {
 }
 
 var questionWords = []string{"what", "when", "where", "which", "who", "why", "how", "did", "do", "does", "have", "is", "was"}
+
+// framingWords shape a question, and say nothing of what it is about.
+var framingWords = []string{"kind", "kinds", "sort", "type", "types", "many", "much", "mention", "mentioned", "say", "said", "tell", "ever", "both", "likely"}
 
 func isStopWord(word string) bool {
 	switch word {

@@ -15,18 +15,17 @@ import (
 // chunks that it is in, and by those of its session.
 var (
 	saturation    = 1.2
-	lengthPenalty = 0.4
+	lengthPenalty = 0.6
 	sessionLength = 0.75
 
-	eventWeight   = 0.5
+	eventWeight   = 0.35
 	chunkWeight   = 1.0
-	sessionWeight = 0.5
-	chunkLead     = 0.5
+	sessionWeight = 0.35
+	chunkLead     = 1.0
 
 	authorLift      = 0.2
 	ownWordsLift    = 0.3
-	periodBonus     = 0.6
-	sizeLift        = 0.0
+	periodBonus     = 1.5
 	thisProjectLift = 0.1
 	extraWeight     = 0.6
 )
@@ -51,88 +50,98 @@ type candidate struct {
 type ranker struct {
 	query  reading
 	chunks Chunking
-	lookup store.Lookup
+	totals store.Totals
 	// rarity and sessionRarity are each term's inverse frequency among events and among sessions.
 	rarity, sessionRarity []float64
-	// runs holds each session's runs by term. Those of the named authors come after the query's terms.
-	runs map[int64][][]index.Run
-	// episodes is the same for episodes.
-	episodes map[int64][][]index.Run
+	// sessions and episodes hold what the index has for the query, by row and by number.
+	sessions, episodes map[int64]*matches
 	// needed counts the terms that an event must have to be complete.
 	needed int
 	// norms caches the length normalisation of each shape.
 	norms [256]float64
 }
 
+// matches are one stream's runs: those of each term, and those of any author that the query names.
+type matches struct {
+	terms   [][]index.Run
+	authors []index.Run
+}
+
+// newRanker looks the query's terms up. It reports their rarity over the whole
+// index, which says nothing of what any one project holds.
 func newRanker(ctx context.Context, r store.Reader, q reading, chunks Chunking) (*ranker, error) {
-	var names []string
+	k := &ranker{query: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
+	ranges := []store.TermRange{{"@", "@\U0010FFFF"}}
 	for _, t := range q.terms {
-		names = append(names, t.Text)
+		ranges = append(ranges, store.TermRange{t.Text, t.Text})
 	}
-	for _, t := range q.terms {
-		names = append(names, index.AuthorTerm(t.Word))
-	}
-	lookup, err := r.Lookup(ctx, names)
+	isAuthor := make([]bool, len(q.terms))
+	err := r.Lookup(ctx, ranges, func(i int, found string, postings []byte) {
+		if i > 0 {
+			k.file(postings, func(m *matches) *[]index.Run { return &m.terms[i-1] })
+		} else if term := slices.IndexFunc(q.terms, func(t index.Term) bool { return index.AuthorTerm(t.Word) == found }); term >= 0 {
+			isAuthor[term] = true
+			k.file(postings, func(m *matches) *[]index.Run { return &m.authors })
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	k := &ranker{query: q, chunks: chunks, lookup: lookup, runs: map[int64][][]index.Run{}, episodes: map[int64][][]index.Run{}}
-	n := len(q.terms)
-	isAuthor := func(term int) bool { return len(lookup.Postings[n+term]) > 0 }
-	authors := 0
-	for term := range n {
-		if isAuthor(term) {
-			authors++
-		}
+	if k.totals, err = r.Totals(ctx); err != nil {
+		return nil, err
 	}
 	for term, t := range q.terms {
-		events, sessions := k.collect(term, term)
 		weight := 1.0
 		switch {
-		case isAuthor(term) && authors < n:
+		case isAuthor[term] && slices.Contains(isAuthor, false):
 			// A name means what that person said, and not where others greet them.
 			weight, k.query.terms[term].Extra = 0, true
-			k.collect(n+term, n)
 		case t.Extra:
 			weight = extraWeight
 		default:
 			k.needed++
 		}
-		k.rarity = append(k.rarity, weight*rarity(events, lookup.Documents))
-		k.sessionRarity = append(k.sessionRarity, weight*rarity(sessions, lookup.Sessions))
+		events, sessions := k.frequency(term)
+		k.rarity = append(k.rarity, weight*rarity(events, k.totals.Documents))
+		k.sessionRarity = append(k.sessionRarity, weight*rarity(sessions, k.totals.Sessions))
 	}
 	return k, nil
 }
 
-// collect files a term's runs under a slot, and counts the events and sessions that have it.
-func (k *ranker) collect(term, slot int) (events, sessions int) {
-	for run := range index.Runs(k.lookup.Postings[term]) {
-		owners := k.runs
+func (k *ranker) file(postings []byte, under func(*matches) *[]index.Run) {
+	for run := range index.Runs(postings) {
+		owners := k.sessions
 		id, isEpisode := store.StreamOwner(run.Stream)
 		if isEpisode {
 			owners = k.episodes
 		}
 		if owners[id] == nil {
-			owners[id] = make([][]index.Run, len(k.query.terms)+1)
+			owners[id] = &matches{terms: make([][]index.Run, len(k.query.terms))}
 		}
-		if !isEpisode {
-			if events += run.Count; len(owners[id][slot]) == 0 {
-				sessions++
-			}
+		runs := under(owners[id])
+		*runs = append(*runs, run)
+	}
+}
+
+// frequency counts the events and sessions that have a term.
+func (k *ranker) frequency(term int) (events, sessions float64) {
+	for _, m := range k.sessions {
+		for _, run := range m.terms[term] {
+			events += float64(run.Count)
 		}
-		owners[id][slot] = append(owners[id][slot], run)
+		sessions += float64(min(1, len(m.terms[term])))
 	}
 	return events, sessions
 }
 
-func rarity(with, all int) float64 {
-	return math.Log(1 + (float64(max(all, with)-with)+0.5)/(float64(with)+0.5))
+func rarity(with float64, all int) float64 {
+	return math.Log(1 + (max(0, float64(all)-with)+0.5)/(with+0.5))
 }
 
 func saturate(frequency float64) float64 { return frequency / (frequency + saturation) }
 
 func (k *ranker) sessionRows() []int64 {
-	return append([]int64{}, slices.Collect(maps.Keys(k.runs))...)
+	return append([]int64{}, slices.Collect(maps.Keys(k.sessions))...)
 }
 
 // rank returns the candidates of some sessions with their scores, in no order.
@@ -140,7 +149,7 @@ func (k *ranker) rank(spans []store.Span, lift func(store.Span) float64) []candi
 	var candidates []candidate
 	var sheet sheet
 	for _, span := range spans {
-		if k.runs[span.Row] != nil {
+		if k.sessions[span.Row] != nil {
 			candidates = k.scoreSession(candidates, &sheet, span, lift(span))
 		}
 	}
@@ -158,7 +167,8 @@ func (k *ranker) rank(spans []store.Span, lift func(store.Span) float64) []candi
 // sheet is the working space for one session, indexed by event number or by chunk.
 type sheet struct {
 	events []candidate
-	found  []uint8
+	// found counts the needed terms that each event has.
+	found []uint8
 	// inChunk is one term's frequency in each chunk, and chunks their scores.
 	inChunk, chunks []float64
 	touched         []int
@@ -174,19 +184,19 @@ func (k *ranker) scoreSession(candidates []candidate, s *sheet, span store.Span,
 	_, lastChunk := k.chunks.around(span.LastSeq)
 	s.events, s.found = zeroed(s.events, span.LastSeq+1), zeroed(s.found, span.LastSeq+1)
 	s.inChunk, s.chunks = zeroed(s.inChunk, lastChunk+1), zeroed(s.chunks, lastChunk+1)
-	runs, whole := k.runs[span.Row], 0.0
-	sessionNorm := 1 - sessionLength + sessionLength*float64(span.Words)*float64(k.lookup.Sessions)/float64(max(1, k.lookup.Words))
-	for term := range k.query.terms {
-		if k.rarity[term] > 0 {
-			whole += k.sessionRarity[term] * saturate(k.addTerm(s, runs[term], term)/sessionNorm)
-		}
-	}
-	for _, run := range runs[len(k.query.terms)] {
+	m, whole := k.sessions[span.Row], 0.0
+	for _, run := range m.authors {
 		run.Each(func(seq, _ int, shape index.Shape) {
 			if seq <= span.LastSeq {
-				s.events[seq].class, s.events[seq].known, s.events[seq].lift = shape.Class(), true, float32(authorLift+sizeLift*math.Log(shape.Words()))
+				s.events[seq].class, s.events[seq].known, s.events[seq].lift = shape.Class(), true, float32(authorLift)
 			}
 		})
+	}
+	sessionNorm := 1 - sessionLength + sessionLength*float64(span.Words)*float64(k.totals.Sessions)/float64(max(1, k.totals.Words))
+	for term := range k.query.terms {
+		if k.rarity[term] > 0 {
+			whole += k.sessionRarity[term] * saturate(k.addTerm(s, m, term)/sessionNorm)
+		}
 	}
 	bonus := float32(periodBonus * k.query.during.fit(span.Began, span.Ended))
 	for seq := 1; seq <= span.LastSeq; seq++ {
@@ -215,28 +225,29 @@ func (k *ranker) scoreSession(candidates []candidate, s *sheet, span store.Span,
 }
 
 // addTerm adds one term's share to the scores of a session's events and chunks, and returns how often the session has it.
-func (k *ranker) addTerm(s *sheet, runs []index.Run, term int) (total float64) {
+func (k *ranker) addTerm(s *sheet, m *matches, term int) (total float64) {
 	s.touched = s.touched[:0]
-	for _, run := range runs {
-		run.Each(func(seq, count int, shape index.Shape) {
-			if seq < 1 || seq >= len(s.events) {
-				return
+	add := func(seq, count int, shape index.Shape) {
+		if seq < 1 || seq >= len(s.events) {
+			return
+		}
+		e, weight := &s.events[seq], classWeights[shape.Class()]
+		if !k.query.terms[term].Extra {
+			s.found[seq]++
+		}
+		frequency := float64(count) / k.norm(shape)
+		e.class, e.known, e.own = shape.Class(), true, e.own+float32(weight*k.rarity[term]*saturate(frequency))
+		total += weight * float64(count)
+		first, last := k.chunks.around(seq)
+		for chunk := first; chunk <= last; chunk++ {
+			if s.inChunk[chunk] == 0 {
+				s.touched = append(s.touched, chunk)
 			}
-			weight := classWeights[shape.Class()]
-			frequency := float64(count) / k.norm(shape)
-			e := &s.events[seq]
-			e.class, e.known, e.own = shape.Class(), true, e.own+float32(weight*k.rarity[term]*saturate(frequency))
-			if total += weight * float64(count); !k.query.terms[term].Extra {
-				s.found[seq]++
-			}
-			first, last := k.chunks.around(seq)
-			for chunk := first; chunk <= last; chunk++ {
-				if s.inChunk[chunk] == 0 {
-					s.touched = append(s.touched, chunk)
-				}
-				s.inChunk[chunk] += weight * weight * frequency
-			}
-		})
+			s.inChunk[chunk] += weight * frequency
+		}
+	}
+	for _, run := range m.terms[term] {
+		run.Each(add)
 	}
 	for _, chunk := range s.touched {
 		s.chunks[chunk] += k.rarity[term] * saturate(s.inChunk[chunk])
@@ -247,7 +258,7 @@ func (k *ranker) addTerm(s *sheet, runs []index.Run, term int) (total float64) {
 
 func (k *ranker) norm(shape index.Shape) float64 {
 	if k.norms[shape] == 0 {
-		k.norms[shape] = 1 - lengthPenalty + lengthPenalty*shape.Words()*float64(k.lookup.Documents)/float64(max(1, k.lookup.Words))
+		k.norms[shape] = 1 - lengthPenalty + lengthPenalty*shape.Words()*float64(k.totals.Documents)/float64(max(1, k.totals.Words))
 	}
 	return k.norms[shape]
 }

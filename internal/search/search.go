@@ -99,7 +99,7 @@ const (
 // Find returns the best hits: curated text that has all of the query's words,
 // from the branch's state and then from episodes, and after it the transcripts.
 func (s Searcher) Find(ctx context.Context, q Query) (Results, error) {
-	f := &finding{Searcher: s, query: q, scope: s.Here, Results: Results{Hits: []Hit{}, Notes: []string{}}, sessions: map[int64]store.Record{}}
+	f := &finding{Searcher: s, query: q, scope: s.Here, Results: Results{Hits: []Hit{}, Notes: []string{}}, records: map[int64]store.Record{}}
 	text := readQuery(q.Text, s.Now)
 	if len(text.terms) == 0 {
 		return f.Results, nil
@@ -128,7 +128,7 @@ type finding struct {
 	scope store.Scope
 	// satisfied is set once a hit has had all of the query's words.
 	satisfied bool
-	sessions  map[int64]store.Record
+	records   map[int64]store.Record
 	meaning   meaning
 }
 
@@ -230,10 +230,10 @@ func (f *finding) liftLiterals(ctx context.Context, candidates []candidate) erro
 }
 
 func (f *finding) session(ctx context.Context, row int64) (s store.Record, err error) {
-	s, known := f.sessions[row]
+	s, known := f.records[row]
 	if !known {
 		s, err = f.Reader.SessionAt(ctx, row)
-		f.sessions[row] = s
+		f.records[row] = s
 	}
 	return s, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"math/bits"
@@ -147,30 +148,38 @@ func (tx *Tx) drainPages(ctx context.Context, segment int64) index.Source {
 	}
 }
 
-// Lookup is what the index has for some terms. It covers every project: use
-// [Reader.Spans] to find the streams that are in scope.
-type Lookup struct {
-	// Postings has each term's postings, in the order asked.
-	Postings [][]byte
-	// Documents, Words and Sessions count all that is indexed.
-	Documents, Words, Sessions int
+// Totals count all that is indexed.
+type Totals struct{ Documents, Words, Sessions int }
+
+// Totals returns the size of the index.
+func (r Reader) Totals(ctx context.Context) (t Totals, err error) {
+	err = r.q.QueryRowContext(ctx, `SELECT coalesce(sum(documents), 0), coalesce(sum(words), 0), (SELECT coalesce(max(id), 0) FROM sessions)
+		FROM segments`).Scan(&t.Documents, &t.Words, &t.Sessions)
+	return t, err
 }
 
-// Lookup reads the postings of some terms.
-func (r Reader) Lookup(ctx context.Context, terms []string) (Lookup, error) {
-	l := Lookup{Postings: make([][]byte, len(terms))}
-	err := r.q.QueryRowContext(ctx, `SELECT coalesce(sum(documents), 0), coalesce(sum(words), 0), (SELECT coalesce(max(id), 0) FROM sessions)
-		FROM segments`).Scan(&l.Documents, &l.Words, &l.Sessions)
-	if err != nil {
-		return l, err
-	}
-	_, err = all(ctx, r, func(rows *sql.Rows) (term int, err error) {
+// TermRange is the terms from one to another, both included.
+type TermRange [2]string
+
+// Lookup calls visit with the postings of each term in each range, a segment at
+// a time. They cover every project: [Reader.Spans] says which streams are in scope.
+func (r Reader) Lookup(ctx context.Context, ranges []TermRange, visit func(inRange int, term string, postings []byte)) error {
+	_, err := all(ctx, r, func(rows *sql.Rows) (i int, err error) {
 		var page sql.RawBytes
-		if err = rows.Scan(&term, &page); err == nil {
-			l.Postings[term] = append(l.Postings[term], index.Postings(page, terms[term])...)
+		if err = rows.Scan(&i, &page); err != nil {
+			return i, err
 		}
-		return term, err
-	}, `SELECT t.key, (SELECT data FROM pages WHERE segment = s.id AND last_term >= t.value ORDER BY last_term LIMIT 1)
-		FROM segments s, json_each(?) t`, toJSON(append([]string{}, terms...)))
-	return l, err
+		for term, postings := range index.Entries(page) {
+			if string(term) > ranges[i][1] {
+				break
+			} else if string(term) >= ranges[i][0] {
+				visit(i, string(term), bytes.Clone(postings))
+			}
+		}
+		return i, nil
+	}, `WITH t AS MATERIALIZED (SELECT key, value ->> 0 AS first, value ->> 1 AS last FROM json_each(?))
+		SELECT t.key, p.data FROM segments s CROSS JOIN t CROSS JOIN pages p
+		WHERE p.segment = s.id AND p.last_term BETWEEN t.first
+			AND coalesce((SELECT min(last_term) FROM pages WHERE segment = s.id AND last_term >= t.last), t.last)`, toJSON(ranges))
+	return err
 }
