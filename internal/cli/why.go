@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/why"
+)
+
+func (a *app) whyCommand() *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:   "why PATH[:LINE] | COMMIT",
+		Short: "Tell what was asked and decided when a file, a line or a commit was written",
+		Long: `Tell which sessions changed a file, a folder, a line or a commit, oldest first,
+with what was asked and what was decided. baton show opens each [REF].`,
+		Example: "  baton why internal/retry.go\n  baton why internal/retry.go:42\n  baton why HEAD~2",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if limit < 1 {
+				return wrongCall("--limit must be at least 1")
+			}
+			if strings.TrimSpace(args[0]) == "" {
+				return wrongCall("name a path, PATH:LINE or a commit")
+			}
+			p, dir, err := here()
+			if err != nil {
+				return err
+			}
+			return a.readIn(ctx, false, func(r store.Reader, scope store.Scope) error {
+				// Outside git nothing marks the top of a project, so the work may have begun in any folder above.
+				for above := p.Root; !p.IsRepo() && above != filepath.Dir(above); {
+					above = filepath.Dir(above)
+					scope.Projects = append(scope.Projects, project.FolderKey(above))
+				}
+				answer, err := why.Explain(ctx, r, scope, p, dir, args[0], limit)
+				if err != nil {
+					return err
+				}
+				return a.printHistory(answer, answer.Text)
+			})
+		}),
+	}
+	cmd.Flags().IntVar(&limit, "limit", why.DefaultLimit, "the most sessions to show")
+	return cmd
+}

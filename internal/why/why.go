@@ -1,0 +1,159 @@
+// Package why tells which sessions changed a file, a line or a commit, and for
+// what reasons. Start with [Explain].
+package why
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// DefaultLimit is how many sessions an answer has, unless told.
+const DefaultLimit = 5
+
+// Answer is the history of a file, a folder, a line or a commit.
+type Answer struct {
+	// Path is from the top of the worktree, or absolute outside it. It is empty for a commit.
+	Path string `json:"path,omitempty"`
+	// Formerly lists the names that git says the path, or files below it, once had.
+	Formerly []string `json:"formerly"`
+	Line     int      `json:"line,omitempty"`
+	// Code is the text of the line.
+	Code string `json:"code,omitempty"`
+	// Commit is the one asked about, or the one that git blames for the line.
+	Commit Commit `json:"commit,omitzero"`
+	// Sessions are oldest first. More is set when the limit left out earlier ones.
+	Sessions []Session `json:"sessions"`
+	More     bool      `json:"more"`
+	// Notes say what git or the history could not tell.
+	Notes []string `json:"notes"`
+	Text  string   `json:"text"`
+}
+
+// Session is one session's part in the answer.
+type Session struct {
+	session.Key
+	Ref    string    `json:"ref"`
+	Time   time.Time `json:"time,omitzero"`
+	Branch string    `json:"branch,omitempty"`
+	Match  Match     `json:"match"`
+	Turns  []Turn    `json:"turns"`
+	// Omitted counts the turns that were left out between the first and the last ones.
+	Omitted int `json:"omitted"`
+}
+
+// Match says how a session was tied to the question.
+type Match string
+
+// The matches.
+const (
+	ByPath    Match = "path"    // it edited the file
+	ByHash    Match = "hash"    // it made the commit
+	BySubject Match = "subject" // it made a commit whose subject the commit has or lists
+	ByContent Match = "content" // its edits have the lines
+)
+
+// Turn is a request, and what came of it.
+type Turn struct {
+	Asked   []Quote  `json:"asked"`
+	Reasons []Quote  `json:"reasons"`
+	Edits   []Edit   `json:"edits"`
+	Commits []Commit `json:"commits"`
+}
+
+// Quote is something that was said. Every Ref is one that baton show opens.
+type Quote struct {
+	Text string `json:"text"`
+	Ref  string `json:"ref"`
+}
+
+// Edit is a turn's first edit of a file.
+type Edit struct {
+	File string `json:"file"`
+	Ref  string `json:"ref"`
+}
+
+// Commit names a commit. It has a Ref if it is told as a session made it.
+type Commit struct {
+	Hash    string `json:"hash,omitempty"`
+	Subject string `json:"subject"`
+	Ref     string `json:"ref,omitempty"`
+}
+
+// inquiry is one question, on its way to an answer.
+type inquiry struct {
+	reader store.Reader
+	scope  store.Scope
+	repo   repo
+	limit  int
+	Answer
+}
+
+// Explain answers for subject, which is PATH, PATH:LINE or a commit. A relative
+// path starts at dir. The answer has the latest sessions, at most limit of them;
+// a limit below 1 means [DefaultLimit].
+func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.Project, dir, subject string, limit int) (Answer, error) {
+	if strings.TrimSpace(subject) == "" || strings.ContainsRune(subject, 0) {
+		return Answer{}, errors.New("name a path, PATH:LINE or a commit")
+	}
+	if limit < 1 {
+		limit = DefaultLimit
+	}
+	q := &inquiry{reader: r, scope: scope, repo: repo{p}, limit: limit}
+	q.Answer = Answer{Formerly: []string{}, Sessions: []Session{}, Notes: []string{}}
+	if err := q.answer(ctx, dir, subject); err != nil {
+		return Answer{}, err
+	}
+	q.Text = q.render()
+	return q.Answer, nil
+}
+
+// answer takes subject for a file that exists, else a line, else a commit, else a file that is gone.
+func (q *inquiry) answer(ctx context.Context, dir, subject string) error {
+	if exists(absolute(dir, subject)) {
+		return q.ofPath(ctx, q.locate(dir, subject))
+	}
+	if name, line, ok := cutLine(subject); ok {
+		return q.ofLine(ctx, q.locate(dir, name), line)
+	}
+	if hash, ok := q.repo.resolve(ctx, subject); ok {
+		return q.ofCommit(ctx, hash)
+	}
+	if hash := strings.ToLower(subject); isHash(hash) {
+		return q.ofLostCommit(ctx, hash)
+	}
+	return q.ofPath(ctx, q.locate(dir, subject))
+}
+
+// cutLine splits PATH:LINE. It drops the column that compilers and editors add.
+func cutLine(subject string) (name string, line int, ok bool) {
+	name = subject
+	for range 2 {
+		colon := strings.LastIndex(name, ":")
+		n, err := strconv.Atoi(name[colon+1:])
+		if colon < 1 || err != nil {
+			break
+		}
+		name, line, ok = name[:colon], n, true
+	}
+	return name, line, ok
+}
+
+func (q *inquiry) note(text string) {
+	if !slices.Contains(q.Notes, text) {
+		q.Notes = append(q.Notes, text)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
