@@ -26,6 +26,7 @@ type Event struct {
 	Place
 	Tool  *Tool  `json:"tool,omitempty"`
 	Delta *Delta `json:"delta,omitempty"`
+	Note  *Note  `json:"note,omitempty"`
 }
 
 // Kind says what an event is.
@@ -44,6 +45,7 @@ const (
 	Interrupt Kind = "interrupt" // the user stopped the turn
 	Failure   Kind = "failure"   // the model's service failed, as at a rate limit
 	Rewind    Kind = "rewind"    // the user took back the last turn
+	Noted     Kind = "note"      // what the agent put on record itself; Note says as what
 	Observed  Kind = "delta"     // what a hook saw; Delta holds it
 )
 
@@ -128,6 +130,14 @@ type Delta struct {
 	// Todos are those still open, and Files those that the turn touched.
 	Todos []Todo   `json:"todos,omitempty"`
 	Files []string `json:"files,omitempty"`
+}
+
+// Note says where in a snapshot an agent's own note belongs.
+type Note struct {
+	Section Section `json:"section"`
+	Role    Role    `json:"role,omitempty"`
+	// Closing marks a part of the snapshot that the agent wrote to close the session.
+	Closing bool `json:"closing,omitempty"`
 }
 
 // Moment is a point in a session's life at which a hook fires.

@@ -91,11 +91,11 @@ Start with: baton init`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Every day", []*cobra.Command{a.handoffCommand(), a.searchCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
+		{"Every day", []*cobra.Command{a.handoffCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
-		{"The history", []*cobra.Command{a.importCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
@@ -103,7 +103,7 @@ Start with: baton init`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.versionCommand(), a.hookCommand(), a.workerCommand())
+	root.AddCommand(a.versionCommand(), a.hookCommand(), a.mcpCommand(), a.workerCommand())
 	return root
 }
 
@@ -134,6 +134,12 @@ func (a *app) workerCommand() *cobra.Command {
 		Use:    worker.Command,
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		RunE:   a.run(func(ctx context.Context, _ []string) error { return worker.Run(ctx, a.env) }),
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if err := worker.Run(ctx, a.env); err != nil {
+				return err
+			}
+			_, err := worker.Embedding{}.Do(ctx, a.env) // a search says so when this fails
+			return err
+		}),
 	}
 }

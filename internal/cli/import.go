@@ -25,6 +25,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.embedBriefly(ctx)
 			if err := a.print(report, reportText(report)); err != nil {
 				return err
 			}
@@ -58,7 +59,7 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 		return ingest.Report{}, errors.Join(failures...)
 	}
 	var finish func()
-	job.Progress, finish = a.progressBar()
+	job.Progress, finish = a.progressBar("Importing")
 	report, err := job.Do(ctx, a.env)
 	finish()
 	for _, warning := range report.Warnings {

@@ -3,33 +3,31 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
 )
 
-// patience is how long a command waits for what hooks have reported to be stored.
-const patience = 2 * time.Second
+const patience = worker.Patience
 
 // read runs body against the store, once that has caught up with the hooks.
 func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
-	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
-		a.warnf("the latest turns could not be stored: %v", err)
-	}
-	s, err := store.OpenReadOnly(ctx, a.env.Home.Database())
-	if err != nil {
-		return err
-	}
-	return errors.Join(s.View(ctx, body), s.Close())
+	return worker.Read(ctx, a.env, func(err error) { a.warnf("the latest turns could not be stored: %v", err) }, body)
 }
 
 // readIn is like read, in the current project or with all in every one.
 func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, store.Scope) error) error {
+	if all && a.inAgent() {
+		if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
+			return errors.Join(err, fmt.Errorf("an agent may see other projects only if the user sets other_projects = true under [search] in %s", a.env.SettingsFile))
+		}
+	}
 	return a.read(ctx, func(r store.Reader) error {
 		if all {
 			return body(r, store.Everywhere())

@@ -83,3 +83,13 @@ func (e Env) Off() bool {
 	value := e.Getenv("BATON_OFF")
 	return value != "" && value != "0" && !strings.EqualFold(value, "false")
 }
+
+// WithHome returns an environment in which BATON_HOME is home.
+func WithHome(getenv func(string) string, home string) func(string) string {
+	return func(name string) string {
+		if name == "BATON_HOME" {
+			return home
+		}
+		return getenv(name)
+	}
+}

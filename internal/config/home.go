@@ -17,6 +17,9 @@ func (h Home) Spool() string { return h.path("spool") }
 // Lock is held by the one process that reads transcripts into the store.
 func (h Home) Lock() string { return h.path("worker.lock") }
 
+// EmbedLock is held by the one process that embeds.
+func (h Home) EmbedLock() string { return h.path("embed.lock") }
+
 // Problem holds the worker's last error, and is absent while all is well.
 func (h Home) Problem() string { return h.path("problem.txt") }
 
@@ -46,6 +49,6 @@ func (h Home) Bin() string { return h.path("bin") }
 func (h Home) Contents() []string {
 	return []string{
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(),
-		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.Lock(),
+		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}
 }

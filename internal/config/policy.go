@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
@@ -25,14 +22,10 @@ type Policy struct {
 	Only []string
 }
 
-type settings struct {
-	Exclude []string `toml:"exclude"`
-}
-
 // LoadPolicy reads the policy. Callers must capture nothing on an error: the
 // part that could not be read may be an exclusion.
 func LoadPolicy(env Env) (Policy, error) {
-	s, err := readSettings(env.SettingsFile)
+	s, err := LoadSettings(env)
 	if err != nil {
 		return Policy{}, err
 	}
@@ -91,31 +84,6 @@ func (p Policy) Fingerprint() string {
 func Within(parent, path string) bool {
 	rest, ok := strings.CutPrefix(path, strings.TrimRight(parent, `/\`))
 	return parent != "" && ok && (rest == "" || rest[0] == '/' || rest[0] == '\\')
-}
-
-func readSettings(path string) (settings, error) {
-	var s settings
-	data, err := readIfPresent(path)
-	if err != nil || len(data) == 0 {
-		return s, err
-	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		return s, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)
-	}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return s, fmt.Errorf("%s:%d: there is no setting %q", path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := broken.Position()
-		return s, fmt.Errorf("%s:%d: %w; the form is: exclude = ['~/private', '/srv/client']", path, line, err)
-	}
-	if err != nil {
-		return s, fmt.Errorf("%s: %w", path, err)
-	}
-	return s, nil
 }
 
 func readIfPresent(path string) ([]byte, error) {

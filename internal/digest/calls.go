@@ -25,6 +25,8 @@ type pending struct {
 	Place   session.Place  `json:"place"`
 	Files   []string       `json:"files,omitempty"`
 	Todos   []session.Todo `json:"todos,omitempty"`
+	// Change shows an edit, if it is small.
+	Change string `json:"change,omitempty"`
 	// Background is set when the agent went on without waiting for it.
 	Background bool `json:"background,omitempty"`
 }
@@ -87,7 +89,7 @@ func (d *Digest) call(t *turn, e session.Event) {
 	}
 	call := pending{
 		ID: e.Tool.CallID, Event: e.ID, Origin: e.Origin, Action: e.Tool.Action, IsPlan: e.Kind == session.Plan,
-		Turn: len(d.Turns) - 1, Place: e.Place, Files: e.Tool.Files, Todos: e.Tool.Todos,
+		Turn: len(d.Turns) - 1, Place: e.Place, Files: e.Tool.Files, Todos: e.Tool.Todos, Change: smallChange(e.Tool),
 	}
 	if call.Action == session.Run || call.Action == session.Script {
 		call.Command = strings.Clone(prose.Head(e.Text, commandKept))
@@ -127,6 +129,7 @@ func (d *Digest) result(t *turn, e session.Event) {
 	case call.Action == session.SetTodos, len(call.Todos) > 0:
 		d.Todos, d.TodosFrom = call.Todos, call.Event
 	}
+	d.follow(call, e, steps)
 	for _, s := range steps {
 		s.Event, s.Time = call.Event, e.Time
 		t.record(s)

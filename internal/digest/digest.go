@@ -39,6 +39,8 @@ type Digest struct {
 	Todos   []session.Todo `json:"todos,omitempty"`
 	// TodosFrom is the event that last changed the todos.
 	TodosFrom string `json:"todos_from,omitempty"`
+	// Troubles are the errors that have been met, mended or not.
+	Troubles []*trouble `json:"troubles,omitempty"`
 }
 
 // turn is a prompt and all that followed it up to the next one.
@@ -60,6 +62,7 @@ type turn struct {
 	Plan        said     `json:"plan,omitzero"`
 	Approved    bool     `json:"approved,omitempty"`
 	Choices     []choice `json:"choices,omitempty"`
+	Notes       []note   `json:"notes,omitempty"`
 	Calls       int      `json:"calls,omitempty"`
 	Steps       []step   `json:"steps,omitempty"`
 }
@@ -155,6 +158,8 @@ func (d *Digest) continueTurn(e session.Event) {
 		d.call(t, e)
 	case session.Answer:
 		t.Choices = append(t.Choices, choice{Question: arg(e.Tool, "question"), Answer: saidIn(e, thinnedKept)})
+	case session.Noted:
+		t.note(e)
 	case session.Interrupt:
 		t.Interrupted = !t.Answered
 	case session.Failure:

@@ -17,7 +17,9 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/worker"
@@ -75,7 +77,7 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, error) {
 	began := time.Now()
 	if len(args) == 3 && args[1] == "--home" {
-		getenv, args = withHome(getenv, args[2]), args[:1]
+		getenv, args = config.WithHome(getenv, args[2]), args[:1]
 	}
 	if len(args) != 1 {
 		return nil, fmt.Errorf("got %d arguments; the call is: baton hook AGENT [--home DIR]", len(args))
@@ -105,15 +107,6 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 	return host.HookReply(hook, told.Context, told.Notice), err
 }
 
-func withHome(getenv func(string) string, home string) func(string) string {
-	return func(name string) string {
-		if name == "BATON_HOME" {
-			return home
-		}
-		return getenv(name)
-	}
-}
-
 // call is one run of a hook.
 type call struct {
 	agent.Hook
@@ -122,6 +115,8 @@ type call struct {
 	began   time.Time
 	policy  config.Policy
 	project project.Project
+	// signature is that of the error which a command has met.
+	signature string
 }
 
 func (c *call) isStart() bool {
@@ -129,6 +124,12 @@ func (c *call) isStart() bool {
 }
 
 func (c *call) handle() (told handoff.Injection, err error) {
+	// Nearly every command ends here, before any file is read.
+	if c.Moment == session.CommandRan {
+		if c.signature = digest.SignatureOf(c.Command, ingest.Clean(digest.BothEnds(c.Output)), c.Failed); c.signature == "" || c.env.Off() {
+			return told, nil
+		}
+	}
 	paused, gapErr := c.trackGaps()
 	if c.env.Off() {
 		return told, gapErr
@@ -142,6 +143,9 @@ func (c *call) handle() (told handoff.Injection, err error) {
 	}
 	if !c.policy.Allows(c.Dir, project.RealPath(c.Dir), c.project.Main) {
 		return told, nil
+	}
+	if c.Moment == session.CommandRan {
+		return c.recall(context.Background())
 	}
 	told, trouble := c.tell(context.Background())
 	if paused {

@@ -90,6 +90,16 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 	return ctx.Err()
 }
 
+// Record archives events that come from no transcript. Follow it with [Ingester.Outline].
+func (in *Ingester) Record(ctx context.Context, part *agent.Part) error {
+	cleanPart(part)
+	return in.store.Update(ctx, func(tx *store.Tx) error {
+		_, err := in.append(ctx, tx, part, &unreadFile{})
+		in.report.Withheld = in.withheld
+		return err
+	})
+}
+
 // commit stores a batch with its cursor: after a crash we have both or neither.
 func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
 	t := &p.file.stored

@@ -69,6 +69,9 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record) (
 	if err := tx.SaveSnapshots(ctx, s, out.Whole, out.Branches); err != nil {
 		return nil, err
 	}
+	if err := tx.SaveFixes(ctx, s, view.sessions[s.Key].digest.Fixes()); err != nil {
+		return nil, err
+	}
 	if in.IsOver(s) {
 		if err := tx.AppendEpisode(ctx, s, EpisodeOf(s, out)); err != nil {
 			return nil, err

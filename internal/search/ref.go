@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +16,15 @@ type Target struct {
 	Session store.Record
 	// From and To are 0 for the session as a whole.
 	From, To int
+	// Chunk is set instead of them for a chunk.
+	Chunk int
 }
 
 // Resolve looks up a REF, which is one of
 //
 //	SESSION          a session's id, or enough of its start; SESSION@SOURCE where ids repeat
 //	SESSION:N-M      its events N to M; also N alone, and N- for all from N
+//	SESSION:cN       its chunk N
 //	SESSION#MESSAGE  one of its messages, by the agent's id for it
 //	MESSAGE          the same, in whichever session has it
 //
@@ -62,10 +64,11 @@ func candidates(ctx context.Context, r store.Reader, scope store.Scope, ref stri
 	if err != nil || len(targets) > 0 {
 		return targets, err
 	}
-	if name, from, to, ok := cutRange(ref); ok {
+	if name, part, ok := cutRange(ref); ok {
 		targets, err = sessionsNamed(ctx, r, scope, name)
 		for i := range targets {
-			targets[i].From, targets[i].To = from, to
+			part.Session = targets[i].Session
+			targets[i] = part
 		}
 		if err != nil || len(targets) > 0 {
 			return targets, err
@@ -113,20 +116,24 @@ func sessionsNamed(ctx context.Context, r store.Reader, scope store.Scope, name 
 	return targets, err
 }
 
-func cutRange(ref string) (name string, from, to int, ok bool) {
+// cutRange splits a range of events, or a chunk, from the end of a REF.
+func cutRange(ref string) (name string, part Target, ok bool) {
+	const farthest = 1 << 24
 	colon := strings.LastIndex(ref, ":")
-	first, last, isRange := strings.Cut(ref[colon+1:], "-")
+	numbers, isChunk := strings.CutPrefix(ref[colon+1:], "c")
+	first, last, isRange := strings.Cut(numbers, "-")
 	from, err := strconv.Atoi(first)
-	if colon <= 0 || err != nil || from < 1 {
-		return "", 0, 0, false
+	if colon <= 0 || err != nil || from < 1 || from > farthest {
+		return "", part, false
 	}
+	part.From, part.To = from, from
 	switch {
-	case !isRange:
-		to = from
-	case last == "":
-		to = math.MaxInt32
-	default:
-		to, err = strconv.Atoi(last)
+	case isChunk:
+		return ref[:colon], Target{Chunk: from}, !isRange
+	case isRange && last == "":
+		part.To = farthest
+	case isRange:
+		part.To, err = strconv.Atoi(last)
 	}
-	return ref[:colon], from, to, err == nil && to >= from
+	return ref[:colon], part, err == nil && part.To >= from
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -76,13 +77,13 @@ type Results struct {
 // Searcher searches from some place.
 type Searcher struct {
 	Reader store.Reader
-	// Here is the project searched from, and Branch its branch.
-	Here   store.Scope
-	Branch string
-	Reach  Reach
-	Chunks Chunking
+	// Here is the project searched from, Root the top of its worktree, and Branch its branch.
+	Here         store.Scope
+	Root, Branch string
+	Reach        Reach
+	Chunks       Chunking
 	// Meaning is nil unless an embedding model has been chosen.
-	Meaning Embedder
+	Meaning *embed.Model
 	Now     time.Time
 }
 
@@ -129,7 +130,8 @@ type finding struct {
 	// satisfied is set once a hit has had all of the query's words.
 	satisfied bool
 	records   map[int64]store.Record
-	meaning   meaning
+	// vector is the query's, once the model has given it.
+	vector embed.Vector
 }
 
 func (f *finding) run(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,6 +34,11 @@ type Scope struct {
 
 // Everywhere is the owner's view of all projects.
 func Everywhere() Scope { return Scope{AllProjects: true, Audience: session.OwnerOnly} }
+
+// Covers reports whether a place is in scope.
+func (s Scope) Covers(p session.Place) bool {
+	return (s.AllProjects || slices.Contains(s.Projects, p.Project)) && (s.Audience == session.OwnerOnly || s.Audience == p.Audience)
+}
 
 // where returns the scope as a condition on table. The owner sees every audience.
 func (s Scope) where(table string) (condition string, args []any) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
@@ -103,7 +104,9 @@ func Locked(ctx context.Context, home config.Home, work func() error) error {
 
 // Import is a request to read transcripts.
 type Import struct {
-	Files  []ingest.File
+	Files []ingest.File
+	// Part holds events that come from no file. They are stored after the files'.
+	Part   *agent.Part
 	Policy config.Policy
 	// Dir is where events that name no folder are filed.
 	Dir      string
@@ -161,6 +164,11 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 	in.Progress = i.Progress
 	if err := in.Import(ctx, i.Files); err != nil {
 		return in.Report(), err
+	}
+	if i.Part != nil {
+		if err := in.Record(ctx, i.Part); err != nil {
+			return in.Report(), err
+		}
 	}
 	// The next session may start after any turn, with this one still open.
 	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.TurnEnded || e.Moment == session.Ended })

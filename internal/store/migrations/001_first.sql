@@ -97,6 +97,28 @@ CREATE TABLE pages (
   PRIMARY KEY (segment, last_term)
 );
 
+-- Embeddings of a run of one session's messages, in the format of package embed.
+CREATE TABLE vectors (
+  model      TEXT NOT NULL,
+  session    INTEGER NOT NULL,
+  last_seq   INTEGER NOT NULL,
+  dimensions INTEGER NOT NULL,
+  data       BLOB NOT NULL,
+  PRIMARY KEY (model, session, last_seq)
+);
+
+-- Errors that a session met and saw the end of, replaced with its snapshots.
+CREATE TABLE fixes (
+  session   INTEGER NOT NULL,
+  project   TEXT NOT NULL,
+  audience  TEXT NOT NULL,
+  signature TEXT NOT NULL,
+  time      INTEGER NOT NULL,
+  fix       TEXT NOT NULL
+);
+CREATE INDEX fixes_by_signature ON fixes (signature);
+CREATE INDEX fixes_by_session ON fixes (session);
+
 -- The fold of each session, as JSON under zstd. It can be rebuilt from the archive.
 CREATE TABLE digests (
   session INTEGER PRIMARY KEY,

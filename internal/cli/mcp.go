@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/session"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	var home, agent, audience string
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the history to an agent over MCP (agents call this)",
+		Args:  cobra.NoArgs,
+		PreRun: func(*cobra.Command, []string) {
+			if home != "" {
+				a.getenv = config.WithHome(a.getenv, home)
+			}
+		},
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			_, dir, err := here()
+			if err != nil {
+				return err
+			}
+			server := mcp.Server{Env: a.env, Dir: dir, Agent: agent, Audience: session.Audience(audience), Version: version()}
+			return server.Serve(ctx, a.stdin, a.stdout)
+		}),
+	}
+	cmd.Flags().StringVar(&home, "home", "", "stands for BATON_HOME, which some clients do not pass on")
+	cmd.Flags().StringVar(&agent, "agent", "", "the agent that is served, if baton has hooks in it")
+	cmd.Flags().StringVar(&audience, "audience", string(session.OwnerOnly), "whose conversation this is; others see only what was said with them")
+	return cmd
+}

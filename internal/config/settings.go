@@ -1,0 +1,79 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Settings is config.toml. docs/settings.md describes it for users.
+type Settings struct {
+	Exclude []string       `toml:"exclude"`
+	Search  SearchSettings `toml:"search"`
+	Embed   EmbedSettings  `toml:"embed"`
+}
+
+// SearchSettings is the [search] table.
+type SearchSettings struct {
+	// Window is the number of events in a chunk, and Overlap how many it shares with the next.
+	Window  int `toml:"window"`
+	Overlap int `toml:"overlap"`
+	// OtherProjects lets agents see beyond their own project.
+	OtherProjects bool `toml:"other_projects"`
+}
+
+// EmbedSettings is the [embed] table.
+type EmbedSettings struct {
+	// Model is PROVIDER/NAME, or empty for a search by words alone.
+	Model string `toml:"model"`
+	URL   string `toml:"url"`
+}
+
+const widestWindow = 64
+
+// LoadSettings reads config.toml, which need not exist.
+func LoadSettings(env Env) (Settings, error) {
+	s, err := readSettings(env.SettingsFile)
+	if s.Search.Overlap == -1 {
+		s.Search.Overlap = s.Search.Window - 1
+	}
+	switch {
+	case err != nil:
+	case s.Search.Window < 1 || s.Search.Window > widestWindow:
+		err = fmt.Errorf("%s: search.window must be from 1 to %d", env.SettingsFile, widestWindow)
+	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
+		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
+	}
+	return s, err
+}
+
+func readSettings(path string) (Settings, error) {
+	s := Settings{Search: SearchSettings{Window: 4, Overlap: -1}}
+	data, err := readIfPresent(path)
+	if err != nil || len(data) == 0 {
+		return s, err
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return s, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&s)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return s, fmt.Errorf("%s:%d: there is no setting %q", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := broken.Position()
+		if strings.HasPrefix(strings.TrimSpace(strings.Split(string(data), "\n")[line-1]), "exclude") {
+			err = fmt.Errorf("%w; the form is: exclude = ['~/private', '/srv/client']", err)
+		}
+		return s, fmt.Errorf("%s:%d: %w", path, line, err)
+	}
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", path, err)
+	}
+	return s, nil
+}

@@ -1,0 +1,175 @@
+// Package embed gets vectors for text from Ollama or an OpenAI-compatible
+// server, and packs them for the store. [New] returns the user's choice of model.
+package embed
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/redact"
+)
+
+// Model is an embedding model on a server.
+type Model struct {
+	// ID is PROVIDER/NAME. Vectors are stored under it, so those of two models never meet.
+	ID string
+
+	name, endpoint, key string
+}
+
+// New returns the model that BATON_EMBED or the settings name, or nil if neither does.
+func New(env config.Env, settings config.EmbedSettings) (*Model, error) {
+	id := cmp.Or(env.Getenv("BATON_EMBED"), settings.Model)
+	if id == "" || id == "off" {
+		return nil, nil
+	}
+	provider, name, _ := strings.Cut(id, "/")
+	m := &Model{ID: id, name: name, key: env.Getenv("BATON_EMBED_KEY")}
+	server := cmp.Or(env.Getenv("BATON_EMBED_URL"), settings.URL)
+	switch {
+	case provider == "ollama" && name != "":
+		m.endpoint = address(cmp.Or(server, env.Getenv("OLLAMA_ENDPOINT"), "http://127.0.0.1:11434")) + "/api/embed"
+	case provider == "openai" && name != "":
+		// The key for OpenAI goes only where OpenAI's own clients would send it.
+		if server == "" {
+			server, m.key = cmp.Or(env.Getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1"), cmp.Or(m.key, env.Getenv("OPENAI_API_KEY"))
+		}
+		m.endpoint = address(server) + "/embeddings"
+	default:
+		return nil, fmt.Errorf("the embedding model %q is not ollama/NAME or openai/NAME", id)
+	}
+	return m, nil
+}
+
+func address(server string) string {
+	if !strings.Contains(server, "://") {
+		server = "http://" + server
+	}
+	return strings.TrimRight(server, "/")
+}
+
+// Query returns the vector of a search.
+func (m *Model) Query(ctx context.Context, text string) (Vector, error) {
+	prefix, _ := m.prefixes()
+	vectors, err := m.embed(ctx, prefix, []string{redact.Text(text)})
+	if err != nil {
+		return nil, err
+	}
+	return vectors[0], nil
+}
+
+// Passages returns the vectors of texts that are to be found.
+func (m *Model) Passages(ctx context.Context, texts []string) ([]Vector, error) {
+	_, prefix := m.prefixes()
+	return m.embed(ctx, prefix, texts)
+}
+
+// prefixes returns what a family of models was trained to see before a query and a passage.
+func (m *Model) prefixes() (query, passage string) {
+	switch name := prose.Words(m.name); {
+	case name.HasAny("e5"):
+		return "query: ", "passage: "
+	case name.HasAny("nomic"):
+		return "search_query: ", "search_document: "
+	case name.HasAny("mxbai", "arctic"), name.HasAny("bge") && name.HasAny("en"):
+		return "Represent this sentence for searching relevant passages: ", ""
+	}
+	return "", ""
+}
+
+// ErrRejected marks a request that the server refused for what was in it, as when a text is too long.
+var ErrRejected = errors.New("the text was refused")
+
+type request struct {
+	Model string   `json:"model"`
+	Input []string `json:"input"`
+}
+
+// reply has the members of both protocols.
+type reply struct {
+	Embeddings []Vector `json:"embeddings"`
+	Data       []struct {
+		Index     int    `json:"index"`
+		Embedding Vector `json:"embedding"`
+	} `json:"data"`
+}
+
+func (m *Model) embed(ctx context.Context, prefix string, texts []string) ([]Vector, error) {
+	ask := request{Model: m.name}
+	for _, text := range texts {
+		ask.Input = append(ask.Input, prefix+text)
+	}
+	body, err := m.post(ctx, ask)
+	if err != nil {
+		return nil, fmt.Errorf("%s at %s: %w", m.ID, redact.Text(m.endpoint), err)
+	}
+	var r reply
+	if err := json.Unmarshal(body, &r); err != nil {
+		return nil, fmt.Errorf("%s: its reply is not the JSON expected: %w", m.ID, err)
+	}
+	vectors := append(r.Embeddings, make([]Vector, len(r.Data))...)
+	for i, entry := range r.Data {
+		// Some servers leave the index out.
+		if 0 <= entry.Index && entry.Index < len(vectors) && vectors[entry.Index] == nil {
+			i = entry.Index
+		}
+		vectors[i] = entry.Embedding
+	}
+	if len(vectors) != len(texts) {
+		return nil, fmt.Errorf("%s gave %d vectors for %d texts", m.ID, len(vectors), len(texts))
+	}
+	for _, v := range vectors {
+		if len(v) == 0 || len(v) != len(vectors[0]) {
+			return nil, fmt.Errorf("%s gave vectors that are empty or differ in length", m.ID)
+		}
+		v.normalise()
+	}
+	return vectors, nil
+}
+
+func (m *Model) post(ctx context.Context, ask request) ([]byte, error) {
+	const longestReply = 64 << 20
+	body, err := json.Marshal(ask)
+	if err != nil {
+		return nil, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if req.Header.Set("Content-Type", "application/json"); m.key != "" {
+		req.Header.Set("Authorization", "Bearer "+m.key)
+	}
+	response, err := http.DefaultClient.Do(req)
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return nil, wrapped.Err
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }() // it was only read
+	if body, err = io.ReadAll(io.LimitReader(response.Body, longestReply)); err != nil {
+		return nil, err
+	}
+	// An error may come under status 200.
+	problem := gjson.GetBytes(body, "error")
+	message := prose.Clip(redact.Text(cmp.Or(problem.Get("message").Str, problem.Str)), 200)
+	switch status := response.StatusCode; {
+	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
+		return nil, fmt.Errorf("%w: %s", ErrRejected, message)
+	case status != http.StatusOK, message != "":
+		return nil, errors.New(strings.TrimSuffix(response.Status+": "+message, ": "))
+	}
+	return body, nil
+}

@@ -1,0 +1,85 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/why"
+	"github.com/baton/baton/session"
+)
+
+const (
+	// freshness is how long a call may spend on unread transcripts and git.
+	freshness   = 10 * time.Second
+	whySessions = 5
+)
+
+type handoffInput struct {
+	View   string `json:"view,omitempty" jsonschema:"wip: unfinished work everywhere; reply: another agent's last reply, whole"`
+	Branch string `json:"branch,omitempty" jsonschema:"commas combine several"`
+	Why    string `json:"why,omitempty" jsonschema:"PATH[:LINE] or commit: who changed it and why"`
+	Agent  string `json:"agent,omitempty"`
+	Page   int    `json:"page,omitempty"`
+}
+
+func (s *Server) handoff(ctx context.Context, req *sdk.CallToolRequest, in handoffInput) (string, error) {
+	return s.read(ctx, func(r store.Reader, policy config.Policy) (string, error) {
+		desk, err := s.desk(ctx, r, policy)
+		if err != nil {
+			return "", err
+		}
+		if caller, err := s.caller(ctx, r, req); err != nil {
+			return "", err
+		} else if desk.Self = caller.Key; caller.Row == 0 {
+			desk.Self = s.ownSession()
+		}
+		text, err := view(ctx, desk, in)
+		if err != nil {
+			return "", err
+		}
+		return paged(cmp.Or(text, "Nothing is recorded."), in.Page)
+	})
+}
+
+func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, error) {
+	branch := cmp.Or(in.Branch, desk.Project.Branch())
+	switch {
+	case in.Why != "":
+		answer, err := why.Explain(ctx, desk.View.Reader, desk.View.Scope, desk.Project, desk.Dir, in.Why, whySessions)
+		return answer.Text, err
+	case in.View == "why":
+		return "", errors.New("give the path or the commit as why")
+	case in.View == "wip":
+		work, err := desk.WIP(ctx)
+		return work.Text, err
+	case in.View == "reply":
+		reply, err := desk.LastReply(ctx, branch, in.Agent)
+		return reply.Text, err
+	case in.View == "", in.View == "handoff":
+		h, err := desk.Branches(ctx, strings.Split(branch, ","), handoff.Cap)
+		return h.Text, err
+	}
+	return "", fmt.Errorf("%q is not a view: leave it out, or give wip or reply", in.View)
+}
+
+func (s *Server) desk(ctx context.Context, r store.Reader, policy config.Policy) (*handoff.Desk, error) {
+	p, until := project.Locate(s.Dir), time.Now().Add(freshness)
+	if s.Audience == session.OwnerOnly {
+		return handoff.Open(ctx, r, p, ingest.Peek{Env: s.Env, Policy: policy, Dir: s.Dir, Until: until})
+	}
+	// Unread transcripts are the owner's, so others see only what is stored.
+	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	scope.Audience = s.Audience
+	return &handoff.Desk{View: ingest.Stored(r, scope), Project: p, Home: s.Env.Home, Dir: s.Dir, Now: time.Now(), Until: until}, err
+}

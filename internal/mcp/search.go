@@ -1,0 +1,104 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/search"
+	"github.com/baton/baton/internal/store"
+)
+
+const (
+	usualHits = 6
+	mostHits  = 20
+	// mostPages bounds what one call to show may have to read.
+	mostPages = 10_000
+)
+
+type searchInput struct {
+	Query  string `json:"query"`
+	Limit  int    `json:"limit,omitempty"`
+	Agent  string `json:"agent,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	Since  string `json:"since,omitempty" jsonschema:"2026-01-31 or 3d"`
+	Until  string `json:"until,omitempty"`
+	File   string `json:"file,omitempty" jsonschema:"sessions that edited it"`
+	Layer  string `json:"layer,omitempty" jsonschema:"state|episode|artifact|memory"`
+	Role   string `json:"role,omitempty" jsonschema:"user|assistant|tool"`
+}
+
+func (s *Server) searcher(ctx context.Context, r store.Reader) (search.Searcher, error) {
+	searcher, err := search.From(ctx, r, s.Env, s.Dir)
+	searcher.Here.Audience = s.Audience
+	return searcher, err
+}
+
+func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchInput) (string, error) {
+	if strings.TrimSpace(in.Query) == "" || in.Limit < 0 {
+		return "", errors.New("query must not be empty, nor limit negative")
+	}
+	limit := min(cmp.Or(in.Limit, usualHits), mostHits)
+	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {
+		searcher, err := s.searcher(ctx, r)
+		if err != nil {
+			return "", err
+		}
+		q, err := searcher.Query(search.Form{
+			Text: in.Query, Limit: limit + 1, Agent: in.Agent, Branch: in.Branch,
+			Since: in.Since, Until: in.Until, File: in.File, Layer: in.Layer, Role: in.Role,
+		})
+		if err != nil {
+			return "", err
+		}
+		results, err := searcher.Find(ctx, q)
+		if err != nil {
+			return "", err
+		}
+		return paged(hitsText(results, limit), 1)
+	})
+}
+
+// hitsText gives as many hits as limit and one page allow, and says how to get the rest.
+func hitsText(results search.Results, limit int) string {
+	const roomForTheRest = 1000
+	found := len(results.Hits)
+	for results.Hits = results.Hits[:min(limit, found)]; len(results.Text()) > pageBytes-roomForTheRest; {
+		results.Hits = results.Hits[:len(results.Hits)-1]
+	}
+	ending := "show opens a ref."
+	switch {
+	case found == 0:
+		ending = "Nothing was found. Try other words."
+	case found > len(results.Hits):
+		ending += fmt.Sprintf(" There are more hits: raise limit (to %d at most), or add a filter.", mostHits)
+	}
+	return results.Text() + strings.Join(append(results.Notes, ending), "\n")
+}
+
+type showInput struct {
+	Ref  string `json:"ref" jsonschema:"SESSION, SESSION:12 or SESSION:12-20"`
+	Page int    `json:"page,omitempty"`
+}
+
+func (s *Server) show(ctx context.Context, _ *sdk.CallToolRequest, in showInput) (string, error) {
+	if in.Page < 0 || in.Page > mostPages {
+		return "", fmt.Errorf("page must be from 1 to %d", mostPages)
+	}
+	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {
+		searcher, err := s.searcher(ctx, r)
+		if err != nil {
+			return "", err
+		}
+		shown, err := searcher.Show(ctx, in.Ref, max(in.Page, 1)*pageBytes)
+		if err != nil {
+			return "", err
+		}
+		return paged(shown.Text, in.Page)
+	})
+}

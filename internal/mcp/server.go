@@ -1,0 +1,125 @@
+// Package mcp serves the history to agents over the Model Context Protocol.
+// Every session pays for the tools' definitions and replies, so both are short.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/worker"
+	"github.com/baton/baton/session"
+)
+
+// pageBytes is the most that one reply holds.
+const pageBytes = 8000
+
+const instructions = "baton remembers this project's earlier agent sessions. Search it before redoing work, or to learn why code is as it is."
+
+// Server serves one client.
+type Server struct {
+	Env config.Env
+	// Dir is the client's folder.
+	Dir string
+	// Agent names the client if baton has hooks in it.
+	Agent    string
+	Audience session.Audience
+	Version  string
+
+	// mutex guards own, the session that checkpoints go to when hooks know of none.
+	mutex sync.Mutex
+	own   session.Key
+}
+
+// Serve talks to a client until its input ends.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	s.Dir = cmp.Or(s.Env.Getenv("CLAUDE_PROJECT_DIR"), s.Dir)
+	server := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
+	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	add(server, &sdk.Tool{Name: "search", Annotations: reads,
+		Description: `Search past sessions: a question, "exact phrase", path, identifier, error or commit hash.`}, s.search)
+	add(server, &sdk.Tool{Name: "show", Annotations: reads, Description: "Read a session or messages by ref."}, s.show)
+	add(server, &sdk.Tool{Name: "handoff", Annotations: reads, Description: "Where the work on a branch stands."}, s.handoff)
+	add(server, &sdk.Tool{Name: "checkpoint", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
+		Description: "Put something on record for later sessions. start also returns the handoff."}, s.checkpoint)
+	err := server.Run(ctx, newTransport(in, out))
+	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+// add registers a tool that answers with text. A panic costs the one call, and not the server.
+func add[In any](server *sdk.Server, tool *sdk.Tool, answer func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
+	sdk.AddTool(server, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
+		defer func() {
+			if crash := recover(); crash != nil {
+				err = fmt.Errorf("internal error: %v", crash)
+			}
+		}()
+		text, err := answer(ctx, req, in)
+		if err != nil {
+			return nil, nil, errors.New(prose.Head(err.Error(), pageBytes/4))
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
+	})
+}
+
+// allowed returns the policy, or an error if baton is not to work here.
+func (s *Server) allowed() (config.Policy, error) {
+	policy, err := config.LoadPolicy(s.Env)
+	switch {
+	case err != nil:
+	case s.Env.Off():
+		err = errors.New("baton is off for this run (BATON_OFF)")
+	case !policy.Allows(s.Dir, project.RealPath(s.Dir), project.Locate(s.Dir).Main):
+		err = errors.New("the user has turned baton off in this folder")
+	}
+	return policy, err
+}
+
+// read answers from the store. It is opened anew for each call, so an idle server holds nothing open.
+func (s *Server) read(ctx context.Context, body func(store.Reader, config.Policy) (string, error)) (text string, err error) {
+	policy, err := s.allowed()
+	if err != nil {
+		return "", err
+	}
+	warning := ""
+	behind := func(err error) {
+		warning = "The latest turns are missing, as they could not be stored: " + err.Error() + "\n"
+	}
+	err = worker.Read(ctx, s.Env, behind, func(r store.Reader) (err error) {
+		text, err = body(r, policy)
+		return err
+	})
+	return warning + text, err
+}
+
+// paged returns one page of text inside the fence, and says how to get the next.
+func paged(text string, page int) (string, error) {
+	page = max(page, 1)
+	for n := 1; ; n++ {
+		head := prose.Head(text, pageBytes-session.FenceSize-len("More: call again with page 1000.\n"))
+		if cut := strings.LastIndex(head, "\n"); len(head) < len(text) && cut > len(head)/2 {
+			head = head[:cut+1]
+		}
+		switch text = text[len(head):]; {
+		case n == page && text == "":
+			return session.Fence(head), nil
+		case n == page:
+			return session.Fence(fmt.Sprintf("%s\nMore: call again with page %d.", strings.TrimRight(head, "\n"), page+1)), nil
+		case text == "":
+			return "", fmt.Errorf("there is no page %d; the last is %d", page, n)
+		}
+	}
+}

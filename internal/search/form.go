@@ -1,0 +1,70 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/embed"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/store"
+)
+
+// From returns the owner's searcher for a folder, set up as the settings say.
+func From(ctx context.Context, r store.Reader, env config.Env, dir string) (Searcher, error) {
+	settings, err := config.LoadSettings(env)
+	if err != nil {
+		return Searcher{}, err
+	}
+	p := project.Locate(dir)
+	s := Searcher{
+		Reader: r, Branch: p.Branch(), Root: p.Root, Now: time.Now(),
+		Chunks: Chunking{Window: settings.Search.Window, Overlap: settings.Search.Overlap},
+	}
+	if settings.Search.OtherProjects {
+		s.Reach = WhenNeeded
+	}
+	if s.Meaning, err = embed.New(env, settings.Embed); err != nil {
+		return s, err
+	}
+	s.Here, err = r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	return s, err
+}
+
+// Form is a search as a person or an agent fills it in.
+type Form struct {
+	Text                                           string
+	Limit                                          int
+	PerSession                                     bool
+	Agent, Branch, Since, Until, File, Layer, Role string
+}
+
+// Query checks a form.
+func (s Searcher) Query(f Form) (q Query, err error) {
+	q = Query{
+		Text: f.Text, Limit: f.Limit, PerSession: f.PerSession, Layer: Layer(f.Layer), Role: Role(f.Role),
+		Filter: store.Filter{Agent: f.Agent, Branch: f.Branch},
+	}
+	if !slices.Contains([]Layer{"", Memory, State, Episode, Artifact}, q.Layer) {
+		return q, fmt.Errorf("%q is not a layer: state, episode, artifact or memory", f.Layer)
+	}
+	if !slices.Contains([]Role{"", User, Assistant, Tool}, q.Role) {
+		return q, fmt.Errorf("%q is not a role: user, assistant or tool", f.Role)
+	}
+	if f.File != "" {
+		file := project.RealPath(f.File)
+		if config.Within(s.Root, file) {
+			file = file[len(s.Root):]
+		}
+		q.File = strings.Trim(path.Clean("/"+filepath.ToSlash(file)), "/")
+	}
+	if q.Since, err = parseTime(f.Since, s.Now, false); err == nil {
+		q.Until, err = parseTime(f.Until, s.Now, true)
+	}
+	return q, err
+}

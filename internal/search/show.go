@@ -1,0 +1,204 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Shown is a session or some of its events, with the ways on from there.
+type Shown struct {
+	session.Session
+	Ref  string `json:"ref"`
+	Text string `json:"text"`
+	// Episode is set for a whole session.
+	Episode *session.Episode `json:"episode,omitempty"`
+	// Items are those of the episode that rest on a range of events.
+	Items []session.Item `json:"items"`
+	// Previous and Next are the REFs of the chunks on either side of a range.
+	Previous  string          `json:"previous,omitempty"`
+	Next      string          `json:"next,omitempty"`
+	Chunks    int             `json:"chunks"`
+	Subagents []string        `json:"subagents"`
+	Events    []session.Event `json:"events"`
+}
+
+var errEnough = errors.New("enough has been read")
+
+// Show returns what a REF names. It stops reading events once the text is longer than enough.
+func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, error) {
+	scope := s.Here
+	if s.Reach != OwnProject {
+		scope = store.Scope{AllProjects: true, Audience: s.Here.Audience}
+	}
+	target, err := Resolve(ctx, s.Reader, scope, ref)
+	if err != nil {
+		return Shown{}, err
+	}
+	record := target.Session
+	if target.Chunk > 0 {
+		target.From, target.To = s.Chunks.Range(target.Chunk)
+	}
+	if target.From > record.LastSeq {
+		return Shown{}, fmt.Errorf("session %s ends at event %d, in chunk c%d", record.Ref(), record.LastSeq, s.Chunks.Count(record.LastSeq))
+	}
+	out := Shown{
+		Session: record.Session, Ref: record.Ref(), Chunks: s.Chunks.Count(record.LastSeq),
+		Items: []session.Item{}, Subagents: []string{}, Events: []session.Event{},
+	}
+	var conversation strings.Builder
+	whole := target.From == 0
+	if whole {
+		target.From, target.To = 1, record.LastSeq
+	}
+	err = s.Reader.Events(ctx, scope, record, target.From, target.To, func(e session.Event) error {
+		out.Events = append(out.Events, e)
+		// A whole session is shown as its conversation; a range has the tool calls too.
+		if conversation.Len() <= enough && (!whole || e.Kind == session.Prompt || e.Kind == session.Noted || e.Kind == session.Reply && !e.Interim) {
+			writeEvent(&conversation, e)
+		}
+		if conversation.Len() > enough && !whole {
+			return errEnough
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return out, err
+	}
+	episode, files, err := s.episodeOf(ctx, scope, record)
+	if err != nil {
+		return out, err
+	}
+	if whole {
+		err = out.describeWhole(ctx, s.Reader, record, episode, files)
+	} else {
+		out.describeRange(s.Chunks, target, episode)
+	}
+	out.Text = heading(record) + out.Text + conversation.String()
+	return out, err
+}
+
+// episodeOf returns a session's episode as it stands, and its files, from the work that is in scope.
+func (s Searcher) episodeOf(ctx context.Context, scope store.Scope, record store.Record) (session.Episode, []string, error) {
+	outline, _, err := ingest.Stored(s.Reader, scope).Outline(ctx, record.Key)
+	if slices.ContainsFunc(outline.Branches, func(w session.Work) bool { return !scope.Covers(w.Place) }) {
+		return session.Episode{Items: []session.Item{}}, nil, err
+	}
+	return ingest.EpisodeOf(record, outline), outline.Whole.TouchedFiles, err
+}
+
+func heading(s store.Record) string {
+	text := fmt.Sprintf("Session %s (%s), %s to %s\n", s.ID, s.Agent, s.Began.Local().Format(time.DateTime), s.Ended.Local().Format(time.DateTime))
+	for _, link := range [][2]string{{"Title", s.Title}, {"Subagent of", s.Parent}, {"Fork of", s.ForkOf}} {
+		if link[1] != "" {
+			text += link[0] + ": " + link[1] + "\n"
+		}
+	}
+	return text
+}
+
+func (out *Shown) describeWhole(ctx context.Context, r store.Reader, s store.Record, episode session.Episode, files []string) error {
+	out.Episode = &episode
+	subagents, err := r.Subagents(ctx, s.Key)
+	for _, sub := range subagents {
+		out.Subagents = append(out.Subagents, sub.Ref())
+		out.Text += "Subagent: " + sub.Ref() + "\n"
+	}
+	out.Text += fmt.Sprintf("Numbers in brackets are events. With tool calls and output: %s:1-%d, or in chunks, %[1]s:c1 to c%[3]d.\n", out.Ref, s.LastSeq, out.Chunks)
+	var items []session.Item
+	for _, item := range episode.Items {
+		if i := slices.IndexFunc(out.Events, restsOn(item)); i >= 0 {
+			item.Text += fmt.Sprintf(" [%d]", out.Events[i].Seq)
+		}
+		if item.Section != session.Story {
+			items = append(items, item)
+		}
+	}
+	out.Text += handoff.Render(items, files)
+	return err
+}
+
+func restsOn(item session.Item) func(session.Event) bool {
+	return func(e session.Event) bool { return slices.Contains(item.Events, e.ID) }
+}
+
+func (out *Shown) describeRange(chunks Chunking, t Target, episode session.Episode) {
+	// The links step over the overlap, so that following them repeats little.
+	if t.From > 1 {
+		before, _ := chunks.around(t.From - 1)
+		out.Previous = fmt.Sprintf("%s:c%d", out.Ref, before)
+		out.Text += "Before: " + out.Previous + ". "
+	}
+	if t.To < t.Session.LastSeq {
+		_, after := chunks.around(t.To + 1)
+		out.Next = fmt.Sprintf("%s:c%d", out.Ref, min(after, out.Chunks))
+		out.Text += "After: " + out.Next + ". "
+	}
+	out.Text += "The whole session: " + out.Ref + ".\n"
+	for _, item := range episode.Items {
+		if item.Section != session.Story && item.Section != session.Happened && slices.ContainsFunc(out.Events, restsOn(item)) {
+			out.Items = append(out.Items, item)
+			out.Text += fmt.Sprintf("Kept under %s: %s\n", item.Section, item.Text)
+		}
+	}
+}
+
+func writeEvent(text *strings.Builder, e session.Event) {
+	fmt.Fprintf(text, "\n[%d] %s", e.Seq, label(e.Kind, roleOf(e)))
+	body := e.Text
+	if e.Author != "" {
+		fmt.Fprintf(text, " (%s)", strings.Join(strings.Fields(e.Author), " "))
+	}
+	if tool := e.Tool; tool != nil {
+		text.WriteString(strings.TrimRight(" "+tool.Name+string(tool.Outcome), " "))
+		for _, arg := range tool.Args {
+			body += "\n" + arg.Name + ": " + arg.Value
+		}
+	}
+	if d := e.Delta; d != nil {
+		body = fmt.Sprintf("%s on %s at %.7s", d.Moment, e.Branch, d.Head)
+		for _, todo := range d.Todos {
+			body += "\ntodo: " + todo.Text
+		}
+		for _, file := range d.Files {
+			body += "\ntouched: " + file
+		}
+	}
+	// The indent keeps a line of the text from passing for the label of another event.
+	text.WriteString("\n")
+	for line := range strings.Lines(strings.TrimSpace(body)) {
+		text.WriteString("  " + strings.TrimRight(line, "\n") + "\n")
+	}
+}
+
+// label names an event by who it came from, so that tool output is never taken for the user's word.
+func label(kind session.Kind, role Role) string {
+	switch kind {
+	case session.Result:
+		return "tool output"
+	case session.Prompt, session.Reply:
+		return string(role)
+	}
+	return string(kind)
+}
+
+// Text returns the results for reading: two lines a hit.
+func (r Results) Text() string {
+	var text strings.Builder
+	for _, hit := range r.Hits {
+		where := strings.Join(strings.Fields(hit.Time.Local().Format(time.DateOnly)+" "+hit.Agent+" "+hit.Branch), " ")
+		if hit.Elsewhere != "" {
+			where += ", in " + hit.Elsewhere
+		}
+		fmt.Fprintf(&text, "%s  %s, %s\n  %s\n", hit.Ref, label(session.Kind(hit.Kind), hit.Role), where, hit.Snippet)
+	}
+	return text.String()
+}
