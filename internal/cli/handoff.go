@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,8 +19,21 @@ import (
 )
 
 type handoffFlags struct {
-	branch, session string
-	history, full   bool
+	branches                 []string
+	session, agent           string
+	history, full, lastReply bool
+}
+
+func (f handoffFlags) check() error {
+	switch {
+	case f.session != "" && len(f.branches) > 0:
+		return wrongCall("--branch and --session cannot be combined")
+	case f.lastReply && (f.session != "" || f.history):
+		return wrongCall("--last-reply cannot be combined with --session or --history")
+	case f.agent != "" && !f.lastReply:
+		return wrongCall("--agent goes with --last-reply")
+	}
+	return nil
 }
 
 func (f handoffFlags) room() handoff.Size {
@@ -34,11 +48,11 @@ func (a *app) handoffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "handoff",
 		Short:   "Show where the work on this branch stands",
-		Example: "  baton handoff\n  baton handoff --branch fix-login --history",
+		Example: "  baton handoff\n  baton handoff --branch fix-login --history\n  baton handoff --branch api --branch web\n  baton handoff --last-reply --agent codex",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			if f.branch != "" && f.session != "" {
-				return wrongCall("--branch and --session cannot be combined")
+			if err := f.check(); err != nil {
+				return err
 			}
 			if f.session != "" {
 				return a.read(ctx, func(r store.Reader) error { return a.sessionHandoff(ctx, r, f) })
@@ -46,7 +60,9 @@ func (a *app) handoffCommand() *cobra.Command {
 			return a.atDesk(ctx, func(desk *handoff.Desk) error { return a.branchHandoff(ctx, desk, f) })
 		}),
 	}
-	cmd.Flags().StringVar(&f.branch, "branch", "", "show this branch, not the one checked out")
+	cmd.Flags().StringArrayVar(&f.branches, "branch", nil, "show this branch, not the one checked out; give several to combine them")
+	cmd.Flags().BoolVar(&f.lastReply, "last-reply", false, "show the last reply of another session on the branch, whole")
+	cmd.Flags().StringVar(&f.agent, "agent", "", "with --last-reply, take only this agent's replies")
 	cmd.Flags().StringVar(&f.session, "session", "", "show one session's own snapshot, from any folder")
 	cmd.Flags().BoolVar(&f.history, "history", false, "show every snapshot, and what changed from each to the next")
 	cmd.Flags().BoolVar(&f.full, "full", false, "include what the cap of 40 lines and 4,000 bytes leaves out")
@@ -78,22 +94,50 @@ func (a *app) atDesk(ctx context.Context, body func(*handoff.Desk) error) error 
 }
 
 func (a *app) branchHandoff(ctx context.Context, desk *handoff.Desk, f handoffFlags) error {
-	branch := cmp.Or(f.branch, desk.Project.Branch())
-	if f.history {
-		entries, err := desk.View.Log(ctx, desk.View.Scope, desk.Names(branch))
+	branches, err := desk.Named(ctx, f.branches)
+	switch {
+	case err != nil:
+		return err
+	case len(branches) > 1 && (f.history || f.lastReply):
+		return wrongCall("--history and --last-reply take one branch")
+	case f.lastReply:
+		return a.lastReply(ctx, desk, branches[0], f.agent)
+	case f.history:
+		entries, err := desk.View.Log(ctx, desk.View.Scope, desk.Names(branches[0]))
 		if err != nil {
 			return err
 		}
 		return a.printLog(entries)
 	}
-	h, err := desk.Branch(ctx, branch, f.room())
+	h, err := desk.Branches(ctx, branches, f.room())
 	if err != nil {
 		return err
 	}
 	if h.Text == "" && !a.json {
-		a.warnf("no work is recorded on %s; baton log lists the project's sessions", cmp.Or(branch, "this folder"))
+		a.warnf("no work is recorded on %s; baton log lists the project's sessions", cmp.Or(strings.Join(branches, " or "), "this folder"))
 	}
 	return a.printHistory(h, h.Text)
+}
+
+func (a *app) lastReply(ctx context.Context, desk *handoff.Desk, branch, agent string) error {
+	desk.Self = a.callingSession()
+	reply, err := desk.LastReply(ctx, branch, agent)
+	if err != nil {
+		return err
+	}
+	if reply.Text == "" && !a.json {
+		a.warnf("no other %s has replied on %s; baton log lists the project's sessions", strings.TrimSpace(agent+" session"), cmp.Or(branch, "this folder"))
+	}
+	return a.printHistory(reply, reply.Text)
+}
+
+// callingSession returns the session whose shell runs this command, if any.
+// With both variables set, one agent has started the other, and that is mostly Codex for a review.
+func (a *app) callingSession() session.Key {
+	if id := a.getenv("CODEX_THREAD_ID"); id != "" {
+		return session.Key{Agent: "codex", ID: id}
+	}
+	return session.Key{Agent: "claude-code", ID: a.getenv("CLAUDE_CODE_SESSION_ID")}
 }
 
 func (a *app) sessionHandoff(ctx context.Context, r store.Reader, f handoffFlags) error {
@@ -108,13 +152,9 @@ func (a *app) sessionHandoff(ctx context.Context, r store.Reader, f handoffFlags
 		}
 		return a.printLog(entries)
 	}
-	out, spoken, err := ingest.Stored(r, store.Everywhere()).Outline(ctx, target.Session.Key)
+	h, err := handoff.OfSession(ctx, r, target.Session.Key, time.Now(), f.room())
 	if err != nil {
 		return err
-	}
-	h := handoff.Handoff{Others: []session.Key{}, Notes: []string{}}
-	if spoken {
-		h = handoff.Own(out.Whole, time.Now(), f.room())
 	}
 	return a.printHistory(h, h.Text)
 }

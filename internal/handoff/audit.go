@@ -2,25 +2,18 @@ package handoff
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/baton/baton/internal/ingest"
-	"github.com/baton/baton/internal/project"
-	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
 
-// mostCommits bounds each walk of the history.
-const mostCommits = 200
-
 // audit finds out from git what has become of a piece of work.
 type audit struct {
-	project       project.Project
+	repository
 	work          session.Work
 	branch, trunk string
 	// tip is "" when the branch is gone, and pushed when the remote has none.
@@ -28,16 +21,6 @@ type audit struct {
 	trunkTips   []string
 
 	found findings
-	// err is the first failure. After one, the methods that run git return nothing.
-	err error
-}
-
-type commit struct {
-	hash, parents, tree, authored, subject, body string
-}
-
-func (c commit) String() string {
-	return fmt.Sprintf("%.7s “%s”", c.hash, prose.Clip(ingest.Clean(c.subject), 70))
 }
 
 func (a *audit) run(ctx context.Context, files []string) (findings, error) {
@@ -62,13 +45,7 @@ func (a *audit) run(ctx context.Context, files []string) (findings, error) {
 		a.checkMerged(ctx, last)
 	}
 	a.checkFiles(ctx, files)
-	switch {
-	case ctx.Err() != nil:
-		return a.found, errors.New("git took too long")
-	case errors.Is(a.err, exec.ErrNotFound):
-		return a.found, errors.New("git is not on the PATH")
-	}
-	return a.found, a.err
+	return a.found, a.failure(ctx)
 }
 
 func goneNote(branch string) string { return "The branch " + short(branch) + " no longer exists here." }
@@ -172,9 +149,7 @@ func (a *audit) squashedInto(ctx context.Context, trunk string, last commit) (co
 	paths := append([]string{"--"}, files[:min(len(files), mostFilesChecked)]...)
 	candidates := a.log(ctx, append([]string{"--reverse", trunk, "--not", last.hash}, paths...)...)
 	for i, c := range candidates {
-		quotes := strings.HasPrefix(c.subject, last.subject+" (#") || strings.Contains(c.body, "* "+last.subject+"\n")
-		if quotes || c.subject == last.subject && c.authored == last.authored ||
-			i < mostCompared && a.git(ctx, append([]string{"diff", "--name-only", c.hash, last.hash}, paths...)...) == "" {
+		if c.standsFor(last) || i < mostCompared && a.git(ctx, append([]string{"diff", "--name-only", c.hash, last.hash}, paths...)...) == "" {
 			return c, a.err == nil
 		}
 	}
@@ -202,26 +177,4 @@ func (a *audit) lookUp(ctx context.Context, hashes []string) []commit {
 	return slices.DeleteFunc(a.log(ctx, append([]string{"--no-walk", "--ignore-missing"}, hashes...)...), func(c commit) bool {
 		return !slices.ContainsFunc(hashes, func(hash string) bool { return strings.HasPrefix(c.hash, hash) })
 	})
-}
-
-func (a *audit) log(ctx context.Context, args ...string) []commit {
-	options := []string{"log", "--max-count=" + strconv.Itoa(mostCommits), "--format=%H%x1f%P%x1f%T%x1f%at%x1f%s%x1f%b", "-z"}
-	var commits []commit
-	for record := range strings.SplitSeq(a.git(ctx, append(options, args...)...), "\x00") {
-		if f := strings.SplitN(record, "\x1f", 6); len(f) == 6 {
-			commits = append(commits, commit{hash: f[0], parents: f[1], tree: f[2], authored: f[3], subject: f[4], body: f[5]})
-		}
-	}
-	return commits
-}
-
-func (a *audit) contains(ctx context.Context, tip, hash string) bool {
-	return tip == hash || a.git(ctx, "rev-list", "-1", hash, "--not", tip) == "" && a.err == nil
-}
-
-func (a *audit) git(ctx context.Context, args ...string) (out string) {
-	if a.err == nil {
-		out, a.err = a.project.Git(ctx, args...)
-	}
-	return out
 }

@@ -45,7 +45,7 @@ func (d *Desk) check(ctx context.Context, s *state) (merged bool) {
 	loose := d.leftByThread(*s, files)
 	found, err := d.findings(ctx, s.lead, s.branch, slices.Concat(files, loose))
 	if err != nil {
-		s.notes = append(s.notes, "Not checked against the repository: "+err.Error()+".")
+		s.notes = append(s.notes, uncheckedNote(err))
 		return false
 	}
 	s.notes = append(s.notes, found.Notes...)
@@ -62,9 +62,13 @@ func (d *Desk) check(ctx context.Context, s *state) (merged bool) {
 		})
 	}
 	if loose = slices.DeleteFunc(loose, func(file string) bool { return slices.Contains(found.Clean, file) }); len(loose) > 0 {
-		s.notes = append(s.notes, "Also uncommitted, from earlier sessions: "+strings.TrimSpace(strings.TrimPrefix(filesLine(loose), "Files:"))+".")
+		s.notes = append(s.notes, "Also uncommitted, from earlier sessions: "+fileList(loose)+".")
 	}
 	return found.Merged
+}
+
+func uncheckedNote(err error) string {
+	return "Not checked against the repository: " + err.Error() + "."
 }
 
 // leftByThread returns the files, other than those named, that the last sessions before the lead left uncommitted here.
@@ -94,10 +98,10 @@ func containsAll(set, wanted []string) bool {
 // findings asks git, unless nothing has moved since it was last asked.
 func (d *Desk) findings(ctx context.Context, w session.Work, branch string, files []string) (findings, error) {
 	trunk := d.Project.DefaultBranch()
-	a := audit{project: d.Project, work: w, branch: branch, tip: d.Project.BranchTip(branch), pushed: d.Project.RemoteTip(branch), trunk: trunk}
+	a := audit{repository: repository{project: d.Project}, work: w, branch: branch, tip: d.Project.BranchTip(branch), pushed: d.Project.RemoteTip(branch), trunk: trunk}
 	// A new branch may lead with work that was done on the trunk itself.
 	if !d.Project.IsTrunk(branch) && !d.Project.IsTrunk(w.Branch) {
-		a.trunkTips = slices.DeleteFunc(slices.Compact([]string{d.Project.BranchTip(trunk), d.Project.RemoteTip(trunk)}), func(tip string) bool { return tip == "" })
+		a.trunkTips = a.tips(trunk)
 	}
 	if a.tip == w.Head && len(w.Commits) == 0 && len(files) == 0 {
 		return findings{}, nil

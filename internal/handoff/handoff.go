@@ -56,6 +56,8 @@ type Handoff struct {
 	Others []session.Key `json:"others"`
 	// Notes say what has changed in the repository since, and what could not be checked.
 	Notes []string `json:"notes"`
+	// Shared lists the files that several of the branches touch, when branches are combined.
+	Shared []SharedFile `json:"shared,omitempty"`
 	// Latest is the end of the newest work that was considered.
 	Latest time.Time `json:"-"`
 }
@@ -76,6 +78,16 @@ type state struct {
 
 // Branch returns the handoff of a branch, in no more than room.
 func (d *Desk) Branch(ctx context.Context, branch string, room Size) (Handoff, error) {
+	s, found, err := d.checkedState(ctx, branch, room)
+	if err != nil || !found {
+		return Handoff{Branch: branch, Others: []session.Key{}, Notes: d.unreadNote()}, err
+	}
+	s.notes = append(s.notes, d.unreadNote()...)
+	return d.write(s, handoffTitle, room), nil
+}
+
+// checkedState returns a branch's state as of now, held against the repository.
+func (d *Desk) checkedState(ctx context.Context, branch string, room Size) (state, bool, error) {
 	depth := branchWorks
 	if room == Unlimited {
 		depth = allWorks
@@ -86,13 +98,9 @@ func (d *Desk) Branch(ctx context.Context, branch string, room Size) (Handoff, e
 		err = d.countOlder(ctx, s.older)
 	}
 	if err == nil && branch != "" && branch == d.Project.DefaultBranch() {
-		s, found, err = d.withMerged(ctx, s, found, depth)
+		return d.withMerged(ctx, s, found, depth)
 	}
-	if err != nil || !found {
-		return Handoff{Branch: branch, Others: []session.Key{}, Notes: d.unreadNote()}, err
-	}
-	s.notes = append(s.notes, d.unreadNote()...)
-	return d.write(s, handoffTitle, room), nil
+	return s, found, err
 }
 
 func (d *Desk) unreadNote() []string {

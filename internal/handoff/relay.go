@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
@@ -140,6 +141,25 @@ func (d *Desk) withQuietTaker(ctx context.Context, q store.WorkQuery, works []se
 		}
 	}
 	return works, err
+}
+
+// OfSession returns a stored session's own snapshot, named for the task that it took up.
+func OfSession(ctx context.Context, r store.Reader, key session.Key, now time.Time, room Size) (Handoff, error) {
+	out, spoken, err := ingest.Stored(r, store.Everywhere()).Outline(ctx, key)
+	if err != nil || !spoken {
+		return Handoff{Others: []session.Key{}, Notes: []string{}}, err
+	}
+	if !namesNoTask(out.Whole) {
+		return Own(out.Whole, now, room), nil
+	}
+	opening := out.Branches[0]
+	d, err := deskAt(ctx, r, opening.Place)
+	if err != nil {
+		return Handoff{}, err
+	}
+	d.Self = key
+	earlier, err := d.lineOf(ctx, opening.Branch, opening.Ended)
+	return Own(relay(slices.Insert(d.withoutSelf(earlier), 0, out.Whole))[0], now, room), err
 }
 
 // Reindex writes the hand-overs that a session is part of into the index, which is read without a desk.

@@ -124,8 +124,15 @@ func itemText(item session.Item) string {
 	return text + "\n  > " + strings.Join(lines, "\n  > ")
 }
 
-// filesLine names the most edited files, and gives each folder once.
 func filesLine(files []string) string {
+	if list := fileList(files); list != "" {
+		return "Files: " + list + "\n"
+	}
+	return ""
+}
+
+// fileList names the first few files, and gives each folder once.
+func fileList(files []string) string {
 	const mostFiles, mostBytes = 8, 260
 	var folders []string
 	names := map[string][]string{}
@@ -157,7 +164,7 @@ func filesLine(files []string) string {
 	if shown < len(files) {
 		groups = append(groups, fmt.Sprintf("and %d more", len(files)-shown))
 	}
-	return "Files: " + strings.Join(groups, ", ") + "\n"
+	return strings.Join(groups, ", ")
 }
 
 // Age says how long before now t was. With no now, it gives the date.

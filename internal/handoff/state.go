@@ -230,16 +230,17 @@ func subfolder(root, dir string) string {
 	return strings.Trim(filepath.ToSlash(strings.TrimPrefix(dir, root)), "/")
 }
 
+func parallel(a, b session.Work) bool { return a.Ended.After(b.Began) && a.Began.Before(b.Ended) }
+
 // arrange decides what becomes of the works other than the lead.
 func (d *Desk) arrange(s *state, works, inherited []session.Work) {
 	s.thread = thread(s.lead, slices.Concat(works, inherited), d.Project.IsTrunk, cmp.Or(d.Now, s.lead.Ended))
 	lastChange := slices.IndexFunc(works, changed)
 	for i, w := range works {
 		inThread := slices.IndexFunc(s.thread, func(t session.Work) bool { return t.Key == w.Key })
-		parallel := w.Ended.After(s.lead.Began) && w.Began.Before(s.lead.Ended)
 		switch {
 		case w.Key == s.lead.Key:
-		case parallel, i == lastChange && !changed(s.lead):
+		case parallel(w, s.lead), i == lastChange && !changed(s.lead):
 			s.beside = append(s.beside, w)
 		case inThread < 0, inThread == 0:
 			s.rest = append(s.rest, w)

@@ -19,6 +19,7 @@ type title struct{ opening, beforeBranch, beforeSession string }
 var (
 	handoffTitle  = title{"Handoff", " for ", ", from "}
 	snapshotTitle = title{"Snapshot", " of ", ", from "}
+	partTitle     = title{"# Work", " on ", ", from "}
 	newsTitle     = title{"Meanwhile, another session has worked", " on ", ": "}
 )
 

@@ -28,6 +28,8 @@ type View struct {
 	outlines map[session.Key]digest.Outline
 	// peeked gives the session of each event that the peek has met, as the store will.
 	peeked map[identity]string
+	// unstored holds the events that the peek has added to each session.
+	unstored map[session.Key][]session.Event
 }
 
 type identity struct {
@@ -39,7 +41,7 @@ func Stored(r store.Reader, scope store.Scope) *View {
 	return &View{
 		Reader: r, Scope: scope,
 		sessions: map[session.Key]*folded{}, fresh: map[session.Key]bool{}, outlines: map[session.Key]digest.Outline{},
-		peeked: map[identity]string{},
+		peeked: map[identity]string{}, unstored: map[session.Key][]session.Event{},
 	}
 }
 
@@ -142,6 +144,7 @@ func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unre
 	events, err := fo.fold(ctx, v.Reader, f, part, from)
 	if len(events) > 0 {
 		v.markFresh(f.Record)
+		v.unstored[f.Key] = append(v.unstored[f.Key], events...)
 	}
 	return err
 }
@@ -265,4 +268,61 @@ func (v *View) Index(ctx context.Context, limit int) ([]session.IndexLine, error
 	})
 	slices.SortStableFunc(lines, func(a, b session.IndexLine) int { return b.Ended.Compare(a.Ended) })
 	return lines[:min(limit, len(lines))], err
+}
+
+// Places is like [store.Reader.Places] in the view's scope, but may name a branch twice.
+func (v *View) Places(ctx context.Context) ([]session.Place, error) {
+	places, err := v.Reader.Places(ctx, v.Scope)
+	if err != nil {
+		return nil, err
+	}
+	err = v.eachFresh(ctx, func(_ *folded, out digest.Outline) {
+		for _, w := range out.Branches {
+			if v.covers(w.Project) {
+				places = slices.Insert(places, 0, w.Place)
+			}
+		}
+	})
+	return places, err
+}
+
+// Latest returns all sessions in the view's scope, subagents too, newest first.
+func (v *View) Latest(ctx context.Context) ([]store.Record, error) {
+	records, err := v.Sessions(ctx, v.Scope)
+	records = slices.DeleteFunc(records, func(s store.Record) bool { return v.unstored[s.Key] != nil })
+	for key := range v.unstored {
+		records = append(records, v.sessions[key].Record)
+	}
+	slices.SortStableFunc(records, func(a, b store.Record) int { return b.Ended.Compare(a.Ended) })
+	return records, err
+}
+
+// WasOn is like [store.Reader.WasOn] in the view's scope.
+func (v *View) WasOn(ctx context.Context, s store.Record, branches []string) (bool, error) {
+	on := func(e session.Event) bool {
+		return v.shows(e) && (len(branches) == 0 || slices.Contains(branches, e.Branch))
+	}
+	if slices.ContainsFunc(v.unstored[s.Key], on) {
+		return true, nil
+	}
+	return v.Reader.WasOn(ctx, v.Scope, s, branches)
+}
+
+// EventsFrom returns the events of a session that [View.Latest] gave, from a number to its last.
+func (v *View) EventsFrom(ctx context.Context, s store.Record, from int) (events []session.Event, err error) {
+	unstored := v.unstored[s.Key]
+	err = v.Events(ctx, v.Scope, s, from, s.LastSeq-len(unstored), func(e session.Event) error {
+		events = append(events, e)
+		return nil
+	})
+	for _, e := range unstored {
+		if e.Seq >= from && v.shows(e) {
+			events = append(events, e)
+		}
+	}
+	return events, err
+}
+
+func (v *View) shows(e session.Event) bool {
+	return v.covers(e.Project) && (v.Scope.Audience == session.OwnerOnly || v.Scope.Audience == e.Audience)
 }

@@ -63,6 +63,28 @@ func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.
 		append(args, q.AtLeast, q.Limit)...)
 }
 
+// Places returns where each branch's latest real work was done, newest first.
+func (r Reader) Places(ctx context.Context, scope Scope) ([]session.Place, error) {
+	condition, args := scope.where("w")
+	return all(ctx, r, func(rows *sql.Rows) (p session.Place, err error) {
+		err = rows.Scan(&p.Project, &p.Branch, &p.Root)
+		return p, err
+	}, `SELECT project, branch, coalesce(work ->> 'root', '') FROM snapshots WHERE rowid IN (
+		SELECT id FROM (SELECT w.rowid AS id, row_number() OVER (PARTITION BY w.project, w.branch ORDER BY w.ended DESC) AS age
+			FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+` AND w.weight >= ? AND NOT s.dropped) WHERE age = 1)
+		ORDER BY ended DESC`, append(args, session.Discussed)...)
+}
+
+// WasOn reports whether a session has an event on one of some branches, or with none on any.
+func (r Reader) WasOn(ctx context.Context, scope Scope, s Record, branches []string) (bool, error) {
+	condition, args := scope.where("e")
+	if len(branches) > 0 {
+		named, names := in("e.branch", branches)
+		condition, args = condition+" AND "+named, append(args, names...)
+	}
+	return OrZero(one(ctx, r, scanValue[bool], "SELECT TRUE FROM events e WHERE "+condition+" AND e.session = ? LIMIT 1", append(args, s.Row)...))
+}
+
 // WorksOf returns a session's snapshots.
 func (r Reader) WorksOf(ctx context.Context, scope Scope, s Record) ([]session.Work, error) {
 	condition, args := scope.where("w")
