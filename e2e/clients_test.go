@@ -50,8 +50,10 @@ func bothWays(t *testing.T, test func(t *testing.T, w *rig.World, first, second 
 }
 
 // injected returns the blocks of baton's that the model had before it took a step.
-func injected(t *testing.T, turn rig.Turn) (blocks []text) {
-	for _, rest := range strings.Split(turn.FirstRequest().Text, "<baton>")[1:] {
+func injected(t *testing.T, turn rig.Turn) []text { return blocksIn(t, turn.FirstRequest()) }
+
+func blocksIn(t *testing.T, request rig.Request) (blocks []text) {
+	for _, rest := range strings.Split(request.Text, "<baton>")[1:] {
 		block, _, _ := strings.Cut(rest, "</baton>")
 		blocks = append(blocks, text{t, block})
 	}

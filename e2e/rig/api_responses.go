@@ -43,6 +43,8 @@ func (responsesAPI) item(step Step, id string) string {
 		return toolCall(id, "exec", fmt.Sprintf("text(await tools.exec_command({cmd: %s}))", quote(step.text)))
 	case write:
 		return toolCall(id, "exec", fmt.Sprintf("text(await tools.apply_patch(%s))", quote(addFilePatch(step.target, step.text))))
+	case mcp:
+		return toolCall(id, "exec", fmt.Sprintf("text(await tools.%s(%s))", step.target, step.text))
 	default:
 		return toolCall(id, step.target, step.text)
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"strings"
 )
 
 // Claude returns the World's Claude Code.
@@ -14,6 +15,7 @@ func (w *World) Claude() Client { return claude{w} }
 type claude struct{ w *World }
 
 func (w *World) setUpClaude() {
+	w.claudeTools = []string{"Bash", "Read", "Edit", "Write"}
 	w.Setenv("ANTHROPIC_BASE_URL", w.model.url)
 	w.Setenv("ANTHROPIC_API_KEY", "dummy")
 	w.Setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
@@ -26,6 +28,10 @@ func (claude) Name() string { return "claude" }
 func (c claude) HooksFile() string { return filepath.Join(c.w.Home, ".claude", "settings.json") }
 
 func (claude) TrustHooks() {}
+
+func (c claude) AllowServer(name string) {
+	c.w.claudeTools = append(c.w.claudeTools, "mcp__"+name)
+}
 
 func (c claude) Run(prompt string, steps ...Step) Turn {
 	c.w.t.Helper()
@@ -50,7 +56,7 @@ func (c claude) open(idFlag, id string) *Session {
 	c.w.t.Helper()
 	p := c.w.start("claude", "--print", "--verbose", idFlag, id,
 		"--input-format", "stream-json", "--output-format", "stream-json",
-		"--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write")
+		"--permission-mode", "default", "--allowedTools", strings.Join(c.w.claudeTools, ","))
 	stream := &claudeStream{process: p, id: id}
 	stream.initialize()
 	return &Session{w: c.w, process: p, protocol: stream}

@@ -13,6 +13,9 @@ type Client interface {
 	// TrustHooks approves the hooks now in HooksFile, as the user would. Codex
 	// runs no others; Claude Code does not ask.
 	TrustHooks()
+	// AllowServer approves the tools of an MCP server, as the user would. Claude
+	// Code calls no others; Codex does not ask about one that only reads.
+	AllowServer(name string)
 	// Run starts a session, plays one turn and exits.
 	Run(prompt string, steps ...Step) Turn
 	// Resume is Run in an earlier session.
@@ -34,6 +37,9 @@ type Turn struct {
 
 // FirstRequest is what the model knew before it took any step in this turn.
 func (t Turn) FirstRequest() Request { return t.Requests[0] }
+
+// LastRequest is what the model knew once it had taken every step but the last.
+func (t Turn) LastRequest() Request { return t.Requests[len(t.Requests)-1] }
 
 // play has the model follow steps while drive takes a client through a turn.
 // A turn that strays from its script fails the test.

@@ -66,6 +66,8 @@ func (c codex) TrustHooks() {
 	}
 }
 
+func (codex) AllowServer(string) {}
+
 func (c codex) Run(prompt string, steps ...Step) Turn {
 	c.w.t.Helper()
 	return c.w.play(steps, func() Turn { return c.exec("--", prompt) })

@@ -17,6 +17,7 @@ const (
 	shell
 	write
 	call
+	mcp
 	usageLimit
 )
 
@@ -34,6 +35,11 @@ func Write(path, content string) Step { return Step{action: write, target: path,
 // Codex's "exec" takes JavaScript. Name a Codex tool in a namespace as
 // "namespace.tool".
 func Call(tool, input string) Step { return Step{action: call, target: tool, text: input} }
+
+// MCP calls a tool of an MCP server, with JSON as its input.
+func MCP(server, tool, input string) Step {
+	return Step{action: mcp, target: "mcp__" + server + "__" + tool, text: input}
+}
 
 // UsageLimit answers 429 for the rest of the turn, however often the client
 // retries. The limit has lifted by the next turn, unless that has one too.

@@ -22,6 +22,8 @@ type World struct {
 	root  string
 	env   []string
 	model *model
+	// claudeTools are those that Claude Code may use without asking.
+	claudeTools []string
 }
 
 // New builds a World in which both clients are set up and have no hooks.

@@ -18,7 +18,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that capture works, and say how to mend it",
-		Long:  "Check that capture works for each agent, and say how to mend it. It exits with 1 if\nit finds a problem.",
+		Long:  "Check that capture works and the MCP server is registered for each agent, and say how\nto mend it. It exits with 1 if it finds a problem.",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			_ = worker.CatchUp(ctx, a.env, patience) // Examine finds the cause of any failure
@@ -64,6 +64,9 @@ func healthText(h setup.Health, now time.Time) string {
 		if !a.LastRead.IsZero() {
 			fmt.Fprintf(&text, "  Last capture: %s (%s, %s skipped)\n", handoff.Age(a.LastRead, now),
 				handoff.Count(a.Transcripts, "transcript"), handoff.Count(a.SkippedLines, "line"))
+		}
+		if a.MCP {
+			text.WriteString("  MCP server: registered\n")
 		}
 		list(a.Problems)
 	}

@@ -40,7 +40,10 @@ func (a *app) showPlan(plan setup.Plan) edited {
 	result := edited{Agents: append([]string{}, plan.Agents...), Files: []string{}, Problems: []agent.Problem{}}
 	for _, edit := range plan.Edits {
 		result.Files = append(result.Files, edit.Path)
-		a.sayf("\n%s\n%s", edit.Path, redact.Text(diff(edit.Before, edit.After)))
+		a.sayf("\n%s\n%s", edit.Path, redact.Text(setup.Diff(edit)))
+	}
+	for _, spared := range plan.Spared {
+		a.warnf("%v", spared)
 	}
 	return result
 }
@@ -95,11 +98,11 @@ func (a *app) connect(ctx context.Context, f editFlags, only []string) error {
 	}
 	a.sayf("Found %s.\n", strings.Join(plan.Agents, " and "))
 	if len(plan.Edits) == 0 {
-		a.sayf("The hooks are already in place.\n")
+		a.sayf("There is nothing to edit.\n")
 	}
 	result := a.showPlan(plan)
 	if plan.Binary.CopyOf != "" {
-		a.sayf("\nThis program was built by go run, so the hooks use a copy of it: %s\n", plan.Binary.Path)
+		a.sayf("\nThis program was built by go run, so the agents use a copy of it: %s\n", plan.Binary.Path)
 	}
 	if len(only) > 0 {
 		a.sayf("\nbaton works only in: %s\n", strings.Join(only, ", "))

@@ -18,18 +18,18 @@ func (a *app) uninstallCommand() *cobra.Command {
 	var purge bool
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Take baton's hooks out of your agents",
+		Short: "Take baton's hooks and MCP server out of your agents",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			plan := setup.Disconnect(a.env)
 			if len(plan.Edits) == 0 {
-				a.sayf("No hooks of baton's were found.\n")
+				a.sayf("No hook or MCP server of baton's was found.\n")
 			}
 			result := a.showPlan(plan)
 			if f.dryRun {
 				return errors.Join(append(plan.Failures, a.print(result, "\nThis was a dry run: nothing was changed.\n"))...)
 			}
-			// Taking the hooks out loses nothing, so only a purge is asked about.
+			// Taking them out loses nothing, so only a purge is asked about.
 			if err := a.confirm(fmt.Sprintf("Delete the history in %s for good?", a.env.Home), f.yes || !purge); err != nil {
 				return err
 			}

@@ -24,11 +24,12 @@ type Health struct {
 	Problems []agent.Problem `json:"problems"`
 }
 
-// AgentHealth says whether capture works for one agent.
+// AgentHealth says whether capture works for one agent, and whether it has the MCP server.
 type AgentHealth struct {
 	Agent    string    `json:"agent"`
 	Present  bool      `json:"present"`
 	Works    bool      `json:"works"`
+	MCP      bool      `json:"mcp"`
 	LastHook time.Time `json:"last_hook,omitzero"`
 	store.Reading
 	Problems []agent.Problem `json:"problems"`
@@ -65,7 +66,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 	ownTrouble := !h.OK || h.Paused
 	for _, host := range all.Hosts() {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)
-		a.Works = a.Present && len(a.Problems) == 0 && !ownTrouble
+		a.Works = a.Works && !ownTrouble
 		h.Agents, h.OK = append(h.Agents, a), h.OK && len(a.Problems) == 0
 	}
 	return h
@@ -94,33 +95,42 @@ func examineAgent(ctx context.Context, env config.Env, host agent.Host, s *store
 	if !a.Present {
 		return a
 	}
-	if a.Problems = append(a.Problems, Diagnose(env, a.Agent)...); len(a.Problems) > 0 || !everywhere || s == nil {
-		return a
+	hooks, server := diagnose(env, host)
+	if len(hooks) == 0 && everywhere && s != nil {
+		if path := unhookedTranscript(env, host, ConnectedAt(env.Home, a.Agent), a.LastHook); path != "" {
+			hooks = append(hooks, agent.Problem{
+				What: "its latest session fired no hook: " + path,
+				Fix:  "check that no project or managed setting turns hooks off, start the agent again, then run: baton import",
+			})
+		}
 	}
-	if path := unhookedTranscript(env, host, ConnectedAt(env.Home, a.Agent), a.LastHook); path != "" {
-		a.Problems = append(a.Problems, agent.Problem{
-			What: "its latest session fired no hook: " + path,
-			Fix:  "check that no project or managed setting turns hooks off, start the agent again, then run: baton import",
-		})
-	}
+	a.Works, a.MCP, a.Problems = len(hooks) == 0, len(server) == 0, joinProblems(hooks, server)
 	return a
 }
 
-// Diagnose returns what in an agent's settings keeps it from calling baton.
+// Diagnose returns what in an agent's settings keeps it from calling baton's hooks or its MCP server.
 func Diagnose(env config.Env, agentName string) []agent.Problem {
 	host, known := all.Host(agentName)
 	if !known {
 		return nil
 	}
-	binary := readRecord(env.Home).Binary
-	if binary == "" {
-		lasting, _ := lastingBinary(env.Home)
-		binary = lasting.Path
+	hooks, server := diagnose(env, host)
+	return joinProblems(hooks, server)
+}
+
+func diagnose(env config.Env, host agent.Host) (hooks, server []agent.Problem) {
+	r := readRecord(env.Home)
+	baton := command(env, r.binary(env.Home))
+	if _, err := os.Stat(baton.Binary); err != nil && !r.Connected[host.Name()].IsZero() {
+		gone := []agent.Problem{{What: "its settings name " + baton.Binary + ", which is gone", Fix: "run: baton init"}}
+		return gone, gone
 	}
-	if _, err := os.Stat(binary); err != nil && !ConnectedAt(env.Home, agentName).IsZero() {
-		return []agent.Problem{{What: "its hooks run " + binary + ", which is gone", Fix: "run: baton init"}}
-	}
-	return host.Diagnose(env, command(env, binary))
+	return host.Hooks(env).Diagnose(baton), host.Server(env).Diagnose(baton)
+}
+
+// joinProblems lists each problem once: one broken file can stop both hooks and server.
+func joinProblems(hooks, server []agent.Problem) []agent.Problem {
+	return slices.Compact(append(append([]agent.Problem{}, hooks...), server...))
 }
 
 // unhookedTranscript returns the agent's latest transcript if it began after both baton's connection and its last hook.

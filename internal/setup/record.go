@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // record is what init has done.
@@ -38,6 +39,23 @@ func readRecord(home config.Home) record {
 		r.Blanks = map[string]agent.Blanks{}
 	}
 	return r
+}
+
+func (r *record) save(home config.Home) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	return safefile.WriteDurably(home.Installed(), data, safefile.FileMode)
+}
+
+// binary returns the path that the agents' settings should name.
+func (r *record) binary(home config.Home) string {
+	if r.Binary != "" {
+		return r.Binary
+	}
+	lasting, _ := lastingBinary(home) // with no path, no setting matches
+	return lasting.Path
 }
 
 // note records what it takes to undo an edit.

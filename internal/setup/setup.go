@@ -4,8 +4,6 @@
 package setup
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +15,6 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/safefile"
 )
 
 // Plan is a set of edits to the agents' settings.
@@ -26,7 +23,9 @@ type Plan struct {
 	Edits  []agent.Edit
 	// Failures are the settings that could not be read. They are left untouched.
 	Failures []error
-	Binary   Binary
+	// Spared are the user's own entries that stand where baton's would go.
+	Spared []error
+	Binary Binary
 
 	env        config.Env
 	connecting bool
@@ -35,22 +34,25 @@ type Plan struct {
 // Connect plans to hook baton into every agent that is present.
 func Connect(env config.Env) (Plan, error) {
 	binary, err := lastingBinary(env.Home)
+	return connect(env, binary), err
+}
+
+func connect(env config.Env, binary Binary) Plan {
 	plan := Plan{env: env, Binary: binary, connecting: true}
 	for _, host := range all.Hosts() {
 		if host.Present(env) {
-			edits, err := host.Connect(env, command(env, binary.Path))
-			plan.add(host, edits, err)
+			plan.add(host, func(s agent.Setting) ([]agent.Edit, error) { return s.Connect(command(env, binary.Path)) })
 		}
 	}
-	return plan, err
+	return plan
 }
 
-// Disconnect plans to take baton's hooks out of every agent.
+// Disconnect plans to take baton out of every agent.
 func Disconnect(env config.Env) Plan {
-	plan, blanks := Plan{env: env}, readRecord(env.Home).Blanks
+	plan, r := Plan{env: env}, readRecord(env.Home)
+	baton := command(env, r.binary(env.Home))
 	for _, host := range all.Hosts() {
-		edits, err := host.Disconnect(env, blanks)
-		plan.add(host, edits, err)
+		plan.add(host, func(s agent.Setting) ([]agent.Edit, error) { return s.Disconnect(baton, r.Blanks) })
 	}
 	return plan
 }
@@ -62,15 +64,34 @@ func command(env config.Env, binary string) agent.Command {
 	return agent.Command{Binary: binary}
 }
 
-func (p *Plan) add(host agent.Host, edits []agent.Edit, err error) {
+// add plans for one agent. Its hooks do not wait for its server, but a server
+// would have nothing new to serve without them.
+func (p *Plan) add(host agent.Host, plan func(agent.Setting) ([]agent.Edit, error)) {
+	hooked := p.take(host.Name(), host.Hooks(p.env), plan)
+	if hooked {
+		p.Agents = append(p.Agents, host.Name())
+	}
+	if hooked || !p.connecting {
+		p.take("the MCP setting of "+host.Name(), host.Server(p.env), plan)
+	}
+}
+
+// take plans for one setting, and reports whether that could be done.
+func (p *Plan) take(subject string, setting agent.Setting, plan func(agent.Setting) ([]agent.Edit, error)) bool {
+	edits, err := plan(setting)
 	if slices.ContainsFunc(edits, func(edit agent.Edit) bool { return !filepath.IsAbs(edit.Path) }) {
 		err = errors.New("HOME is not set, so its settings cannot be found")
 	}
-	if err != nil {
-		p.Failures = append(p.Failures, fmt.Errorf("%s is left as it is: %w", host.Name(), err))
-		return
+	if err == nil {
+		p.Edits = append(p.Edits, edits...)
+		return true
 	}
-	p.Agents, p.Edits = append(p.Agents, host.Name()), append(p.Edits, edits...)
+	if err = fmt.Errorf("%s is left as it is: %w", subject, err); errors.Is(err, agent.ErrNotOurs) {
+		p.Spared = append(p.Spared, err)
+	} else {
+		p.Failures = append(p.Failures, err)
+	}
+	return false
 }
 
 // Apply makes the edits.
@@ -90,52 +111,35 @@ func (p Plan) Apply(now time.Time) error {
 			r.Connected[name] = now
 		}
 	}
-	for _, edit := range p.Edits {
-		r.note(edit)
-	}
-	data, err := json.MarshalIndent(r, "", "  ")
-	if err == nil {
-		err = safefile.WriteDurably(p.env.Home.Installed(), data, safefile.FileMode)
-	}
-	if err != nil {
+	if err := r.save(p.env.Home); err != nil {
 		return err
 	}
-	return p.applyAll(nil)
+	return p.applyAll(func(edit agent.Edit) error {
+		// The record goes first, so that a crash leaves no edit that cannot be undone.
+		r.note(edit)
+		if err := r.save(p.env.Home); err != nil {
+			return err
+		}
+		return write(edit, false)
+	})
 }
 
 // applyAll goes on after a failure, so that one agent's locked file does not hold up the others.
-func (p Plan) applyAll(created []string) error {
+func (p Plan) applyAll(commit func(agent.Edit) error) error {
 	var failures []error
 	for _, edit := range p.Edits {
-		failures = append(failures, apply(edit, slices.Contains(created, edit.Path)))
+		failures = append(failures, apply(edit, commit))
 	}
 	return errors.Join(failures...)
 }
 
 func (p Plan) remove(r record) error {
-	if err := p.applyAll(r.Created); err != nil || len(p.Failures) > 0 {
-		return err // some hooks may remain, and the record is needed to take them out
+	err := p.applyAll(func(edit agent.Edit) error { return write(edit, slices.Contains(r.Created, edit.Path)) })
+	if err != nil || len(p.Failures) > 0 {
+		return err // some settings may remain, and the record is needed to take them out
 	}
 	r.removeCopy()
 	return errors.Join(removeIfPresent(p.env.Home.Installed()), removeIfPresent(p.env.Home.Only()))
-}
-
-// apply makes one edit. A file that is ours and is left empty is removed, unless it is a link.
-func apply(edit agent.Edit, ours bool) error {
-	current, err := os.ReadFile(edit.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if !bytes.Equal(current, edit.Before) {
-		return fmt.Errorf("%s changed while you were reading the edit; run the command again", edit.Path)
-	}
-	if info, err := os.Lstat(edit.Path); ours && err == nil && info.Mode().IsRegular() && string(bytes.TrimSpace(edit.After)) == "{}" {
-		return os.Remove(edit.Path)
-	}
-	if err := safefile.WriteDurably(edit.Path, edit.After, safefile.FileMode); err != nil {
-		return fmt.Errorf("%s is left as it is: %w", edit.Path, err)
-	}
-	return nil
 }
 
 // Purge deletes all that baton has stored, and its folders if that leaves them empty.

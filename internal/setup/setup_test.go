@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -19,8 +20,10 @@ import (
 )
 
 const (
-	claudeFile = ".claude/settings.json"
-	codexFile  = ".codex/hooks.json"
+	claudeFile    = ".claude/settings.json"
+	codexFile     = ".codex/hooks.json"
+	claudeServers = ".claude.json"
+	codexServers  = ".codex/config.toml"
 )
 
 // machine is a home folder with both agents in it.
@@ -85,10 +88,18 @@ func (m machine) disconnect() { m.check(Disconnect(m.env).Apply(time.Now())) }
 func TestInitTwiceChangesNothingAndUninstallUndoesIt(t *testing.T) {
 	for name, prepare := range map[string]func(m machine){
 		"no settings": func(machine) {},
-		"empty files": func(m machine) { m.write(claudeFile, "", 0o644); m.write(codexFile, "{}", 0o600) },
+		"empty files": func(m machine) {
+			m.write(claudeFile, "", 0o644)
+			m.write(codexFile, "{}", 0o600)
+			m.write(codexServers, "", 0o600)
+		},
 		"empty hooks": func(m machine) {
 			m.write(claudeFile, "\ufeff{\r\n  \"env\": {\"KEY\": \"hunter2\"}, // hunter2\r\n  \"hooks\": {}\r\n}", 0o640)
 			m.write(codexFile, `{"hooks": {"Stop": [ /* hunter2 */ ]}}`, 0o444)
+		},
+		"servers": func(m machine) {
+			m.write(claudeServers, "{\n  \"mcpServers\": {},\n  \"key\": \"hunter2\"\n}", 0o600)
+			m.write(codexServers, "[mcp_servers.docs] # hunter2\r\ncommand = 'docs'", 0o644)
 		},
 		"a link": func(m machine) {
 			m.write("dotfiles/claude.json", "{\n  \"model\": \"m\"\n}\n", 0o664)
@@ -125,13 +136,76 @@ func TestABrokenFileIsUntouchedAndHoldsUpNoOtherAgent(t *testing.T) {
 	}
 }
 
-func TestAFileThatChangedSinceThePlanIsNotOverwritten(t *testing.T) {
+func TestWhatAClientWroteSinceThePlanIsKept(t *testing.T) {
 	m := newMachine(t, "~/baton")
 	plan := m.plan()
 	m.write(claudeFile, `{"model":"m"}`, 0o600)
-	err := plan.Apply(time.Now())
-	if after := m.files(); err == nil || !strings.HasSuffix(after[claudeFile], `{"model":"m"}`) || after[codexFile] == "" {
-		t.Errorf("got %v and %q", err, after)
+	m.write(claudeServers, `{"mcpServers":{}}`, 0o600)
+	m.write(codexServers, "model = 'm'\n", 0o600)
+	before := m.files()
+	m.check(plan.Apply(time.Now()))
+	if again := m.plan(); len(again.Edits) > 0 {
+		t.Errorf("%s was not edited", again.Edits[0].Path)
+	}
+	m.disconnect()
+	m.expect(before)
+}
+
+func TestAnEditWaitsForClaudeCodesLock(t *testing.T) {
+	m := newMachine(t, "~/baton")
+	lock := m.path(claudeServers + ".lock")
+	edits := slices.DeleteFunc(m.plan().Edits, func(edit agent.Edit) bool { return edit.Lock != lock })
+	m.check(os.Mkdir(lock, 0o700))
+	saved := make(chan error, 1)
+	time.AfterFunc(100*time.Millisecond, func() {
+		saved <- errors.Join(os.WriteFile(m.path(claudeServers), []byte(`{"starts":2}`), 0o600), os.Remove(lock))
+	})
+	m.check(errors.Join(Plan{Edits: edits, env: m.env, connecting: true}.Apply(time.Now()), <-saved))
+	if _, err := os.Stat(lock); err == nil || !strings.Contains(m.files()[claudeServers], `{"starts":2,"mcpServers":`) {
+		t.Errorf("the lock was left, or a write was lost: %q", m.files()[claudeServers])
+	}
+}
+
+func TestClaudeCodesServersAreSoughtWhereItKeepsThem(t *testing.T) {
+	m := newMachine(t, "~/baton")
+	expect := func(name string) {
+		t.Helper()
+		if got := m.plan().Edits[1].Path; got != m.path(name) {
+			t.Errorf("got %s, want %s", got, name)
+		}
+	}
+	expect(claudeServers)
+	m.env.Getenv = func(name string) string { return map[string]string{"CLAUDE_CONFIG_DIR": "~/work"}[name] }
+	m.write("work/settings.json", "", 0o600)
+	expect("work/.claude.json")
+	m.write("work/.config.json", "{}", 0o600)
+	expect("work/.config.json")
+}
+
+func TestAServerThatCannotBeRegisteredHoldsUpNoHook(t *testing.T) {
+	m := newMachine(t, "~/baton")
+	m.write(claudeServers, `{"mcpServers":{"baton":{"command":"relay"}}}`, 0o600)
+	m.write(codexServers, "model = 'm'\n[broken\n", 0o600)
+	before, plan := m.files(), m.plan()
+	m.check(plan.Apply(time.Now()))
+	if len(plan.Agents) != 2 || len(plan.Spared) != 1 || len(plan.Failures) != 1 || !strings.Contains(plan.Failures[0].Error(), "config.toml: line 2") {
+		t.Errorf("got %v, %v and %v", plan.Agents, plan.Spared, plan.Failures)
+	}
+	if after := m.files(); after[claudeServers] != before[claudeServers] || after[codexServers] != before[codexServers] {
+		t.Errorf("got %q", after)
+	}
+	agents := Examine(t.Context(), m.env).Agents
+	if claude, codex := agents[0], agents[1]; !claude.Works || claude.MCP || len(claude.Problems) != 1 || len(codex.Problems) != 1 {
+		t.Errorf("got %+v", agents)
+	}
+}
+
+func TestTheDiffOfAHugeFileShowsOnlyTheChange(t *testing.T) {
+	for between, want := range map[string]string{"\n": "  + new\n", " ": "  + …new …\n"} {
+		half := strings.Repeat("old"+between, 500_000)
+		if got := Diff(agent.Edit{Before: []byte(half + half), After: []byte(half + "new" + between + half)}); got != want {
+			t.Errorf("got %.100q, want %q", got, want)
+		}
 	}
 }
 
@@ -139,8 +213,7 @@ func TestUninstallAndPurgeSpareTheUsersFilesInASharedFolder(t *testing.T) {
 	m := newMachine(t, "~")
 	m.write("bin/backup", "mine", 0o700)
 	m.write("go-build/exe/baton", "program", 0o700)
-	before, plan := m.files(), m.plan()
-	plan.Binary = Binary{Path: m.path("bin/baton"), CopyOf: m.path("go-build/exe/baton")}
+	before, plan := m.files(), connect(m.env, Binary{Path: m.path("bin/baton"), CopyOf: m.path("go-build/exe/baton")})
 	m.check(plan.Apply(time.Now()))
 	if m.files()["bin/baton"] != before["go-build/exe/baton"] {
 		t.Error("the binary was not copied")
@@ -193,8 +266,6 @@ func TestDoctorSaysPerAgentWhatStopsCapture(t *testing.T) {
 	m.write(claudeFile, `{"disableAllHooks":true}`, 0o600)
 	m.connect()
 	expect("all hooks are turned off", "not trusted")
-	plan := m.plan()
-	plan.Binary.Path = m.path("gone/baton")
-	m.check(plan.Apply(time.Now()))
+	m.check(connect(m.env, Binary{Path: m.path("gone/baton")}).Apply(time.Now()))
 	expect("which is gone", "which is gone")
 }

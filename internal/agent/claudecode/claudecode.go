@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	name   = "claude-code"
-	ending = ".jsonl"
+	name           = "claude-code"
+	ending         = ".jsonl"
+	folderVariable = "CLAUDE_CONFIG_DIR"
 )
 
 // Agent is Claude Code.
@@ -68,31 +69,4 @@ func (Agent) Subagents(transcript string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !strings.HasPrefix(filepath.Base(path), "agent-") })
 }
 
-// Connect implements [agent.Installer].
-func (Agent) Connect(env config.Env, baton agent.Command) ([]agent.Edit, error) {
-	return settings(env).Connect(baton)
-}
-
-// Disconnect implements [agent.Installer].
-func (Agent) Disconnect(env config.Env, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
-	return settings(env).Disconnect(blanks)
-}
-
-// Diagnose implements [agent.Installer].
-func (Agent) Diagnose(env config.Env, baton agent.Command) []agent.Problem {
-	file := settings(env)
-	found, problems := file.Inspect(baton)
-	if found.Document.Get("disableAllHooks").Bool() {
-		problems = append(problems, agent.Problem{
-			What: "all hooks are turned off",
-			Fix:  "remove disableAllHooks from " + file.Path,
-		})
-	}
-	return problems
-}
-
-func folder(env config.Env) string { return env.Folder("CLAUDE_CONFIG_DIR", "~/.claude") }
-
-func settings(env config.Env) hooks.File {
-	return hooks.File{Agent: name, Path: filepath.Join(folder(env), "settings.json")}
-}
+func folder(env config.Env) string { return env.Folder(folderVariable, "~/.claude") }

@@ -64,28 +64,4 @@ func (Agent) Near(env config.Env, _ string, now time.Time) []string {
 // Subagents implements [agent.Finder]. They are filed like any session, so Near finds them.
 func (Agent) Subagents(string) []string { return nil }
 
-// Connect implements [agent.Installer].
-func (Agent) Connect(env config.Env, baton agent.Command) ([]agent.Edit, error) {
-	return hooksFile(env).Connect(baton)
-}
-
-// Disconnect implements [agent.Installer].
-func (Agent) Disconnect(env config.Env, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
-	return hooksFile(env).Disconnect(blanks)
-}
-
-// Diagnose implements [agent.Installer].
-func (Agent) Diagnose(env config.Env, baton agent.Command) []agent.Problem {
-	file := hooksFile(env)
-	found, problems := file.Inspect(baton)
-	if len(problems) > 0 {
-		return problems
-	}
-	return checkTrust(filepath.Join(folder(env), "config.toml"), file.Path, found.Handlers)
-}
-
 func folder(env config.Env) string { return env.Folder("CODEX_HOME", "~/.codex") }
-
-func hooksFile(env config.Env) hooks.File {
-	return hooks.File{Agent: name, Path: filepath.Join(folder(env), "hooks.json")}
-}

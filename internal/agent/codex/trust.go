@@ -1,20 +1,17 @@
 package codex
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/hooks"
+	"github.com/baton/baton/internal/agent/tomledit"
 	"github.com/baton/baton/internal/project"
 )
 
@@ -37,12 +34,8 @@ type hookState struct {
 func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agent.Problem {
 	var s settings
 	data, _ := os.ReadFile(settingsPath) // with no file, nothing is trusted
-	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &s); err != nil {
-		if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := broken.Position()
-			err = fmt.Errorf("line %d: %w", line, err)
-		}
-		return []agent.Problem{{What: fmt.Sprintf("%s cannot be read: %v", settingsPath, err), Fix: "mend that file"}}
+	if err := tomledit.Decode(data, &s); err != nil {
+		return agent.Unreadable(fmt.Errorf("%s: %w", settingsPath, err))
 	}
 	if on := s.Features.Hooks; on != nil && !*on {
 		return []agent.Problem{{What: "all hooks are turned off", Fix: "remove hooks = false from [features] in " + settingsPath}}
@@ -70,17 +63,25 @@ func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agen
 // trustHash is what Codex records when the user trusts a hook: the hash of its
 // definition as compact JSON with sorted keys, and with the timeout that applies.
 func trustHash(h hooks.Handler) string {
-	var command bytes.Buffer
-	encoder := json.NewEncoder(&command)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(h.Command) // a string always encodes
 	timeout := cmp.Or(h.Timeout, 600)
 	if h.Event == "SessionEnd" {
 		timeout = min(cmp.Or(h.Timeout, 1), 3)
 	}
-	definition := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`,
-		snakeCase(h.Event), bytes.TrimSpace(command.Bytes()), timeout)
+	matcher := ""
+	if h.Matcher != nil && h.Event != "UserPromptSubmit" && h.Event != "Stop" {
+		matcher = `,"matcher":` + quoteJSON(*h.Matcher)
+	}
+	definition := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]%s}`,
+		snakeCase(h.Event), quoteJSON(h.Command), timeout, matcher)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(definition)))
+}
+
+func quoteJSON(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(quoted.String())
 }
 
 func snakeCase(name string) string {

@@ -37,8 +37,7 @@ func isOurs(command, agentName string) bool {
 		return false
 	}
 	binary, silenced := match[1], match[3] != ""
-	named := strings.Contains(strings.ToLower(binary[strings.LastIndexAny(binary, `/\`)+1:]), "baton")
-	return named || silenced && strings.HasPrefix(binary, "'/")
+	return agent.NamesBaton(binary) || silenced && strings.HasPrefix(binary, "'/")
 }
 
 func quote(word string) string {

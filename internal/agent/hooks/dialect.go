@@ -4,6 +4,7 @@ package hooks
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -11,13 +12,17 @@ import (
 	"github.com/baton/baton/session"
 )
 
+// shellTool is what hooks call the tool that runs commands, in Codex too.
+const shellTool = "Bash"
+
 // Dialect implements [agent.Dialect].
 type Dialect struct{}
 
 // ParseHook implements [agent.Dialect].
 func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 	var hook agent.Hook
-	var source, subagent string
+	var source, subagent, tool string
+	var interrupted bool
 	gjson.ParseBytes(payload).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "hook_event_name":
@@ -32,11 +37,35 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 			source = value.Str
 		case "agent_id":
 			subagent = value.Str
+		case "tool_name":
+			tool = value.Str
+		case "tool_input":
+			hook.Command = value.Get("command").Str
+		case "tool_response":
+			hook.Output = commandOutput(value)
+			interrupted = interrupted || value.IsObject() && value.Get("interrupted").Bool()
+		case "error":
+			hook.Output = value.Str
+		case "is_interrupt":
+			interrupted = interrupted || value.Bool()
 		}
 		return true
 	})
 	hook.Moment = moment(hook.Event, source)
+	if hook.Moment == session.CommandRan {
+		hook.Failed = hook.Event == "PostToolUseFailure"
+		return hook, hook.Session != "" && tool == shellTool && hook.Command != "" && !interrupted
+	}
+	hook.Output = "" // a turn that failed has an error too
 	return hook, hook.Moment != "" && hook.Session != "" && subagent == ""
+}
+
+// commandOutput reads a response that is the output itself, or has its two streams.
+func commandOutput(response gjson.Result) string {
+	if !response.IsObject() {
+		return response.Str
+	}
+	return strings.Trim(response.Get("stdout").Str+"\n"+response.Get("stderr").Str, "\n")
 }
 
 func moment(event, source string) session.Moment {
@@ -51,6 +80,8 @@ func moment(event, source string) session.Moment {
 		return session.Started
 	case "UserPromptSubmit":
 		return session.Prompted
+	case "PostToolUse", "PostToolUseFailure":
+		return session.CommandRan
 	case "Stop", "StopFailure":
 		return session.TurnEnded
 	case "SessionEnd":

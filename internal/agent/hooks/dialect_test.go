@@ -27,6 +27,28 @@ func TestPayloadsAreReadAsMoments(t *testing.T) {
 	}
 }
 
+func TestAShellCommandIsReadWithItsOutput(t *testing.T) {
+	const call = `"tool_name":"Bash","tool_input":{"command":"make"},`
+	ran := func(event, output string, failed bool) agent.Hook {
+		return agent.Hook{Event: event, Moment: session.CommandRan, Session: "s1", Command: "make", Output: output, Failed: failed}
+	}
+	var ignored agent.Hook
+	for members, want := range map[string]agent.Hook{
+		`"PostToolUseFailure",` + call + `"error":"Exit code 2\nno rule","is_interrupt":false`: ran("PostToolUseFailure", "Exit code 2\nno rule", true),
+		`"PostToolUse",` + call + `"tool_response":{"stdout":"cc","stderr":"no rule"}`:         ran("PostToolUse", "cc\nno rule", false),
+		`"PostToolUse",` + call + `"tool_response":{"stdout":"cc","stderr":""}`:                ran("PostToolUse", "cc", false),
+		`"PostToolUse",` + call + `"tool_response":"{\"interrupted\":true}\n","agent_id":"a7"`: ran("PostToolUse", "{\"interrupted\":true}\n", false),
+		`"PostToolUseFailure",` + call + `"error":"Interrupted","is_interrupt":true`:           ignored,
+		`"PostToolUse",` + call + `"tool_response":{"stdout":"cc","interrupted":true}`:         ignored,
+		`"PostToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch"}`:   ignored,
+	} {
+		hook, ours := hooks.Dialect{}.ParseHook([]byte(`{"session_id":"s1","hook_event_name":` + members + `}`))
+		if ours != (want != ignored) || ours && hook != want {
+			t.Errorf("%s: got %+v, %v", members, hook, ours)
+		}
+	}
+}
+
 func TestAReplyHasOnlyTheMembersThatCodexKnows(t *testing.T) {
 	for context, want := range map[string]string{
 		"":  `{"systemMessage":"n"}`,

@@ -1,11 +1,7 @@
 package hooks
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +12,8 @@ import (
 	"github.com/baton/baton/internal/agent/jsonedit"
 )
 
-var events = []string{"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}
+// lifecycle holds the events that every agent has.
+var lifecycle = []string{"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}
 
 // timeout is in seconds, and the most that Codex allows at the end of a session.
 const timeout = 3
@@ -24,7 +21,11 @@ const timeout = 3
 // File is a settings file of the shape {"hooks":{EVENT:[{"hooks":[HANDLER]}]}}.
 type File struct {
 	Agent, Path string
+	// AfterTool lists the agent's events that follow a tool. They are hooked for the shell alone.
+	AfterTool []string
 }
+
+func (f File) events() []string { return slices.Concat(lifecycle, f.AfterTool) }
 
 // Found is what a settings file holds.
 type Found struct {
@@ -42,6 +43,8 @@ type Handler struct {
 	Event string `json:"-"`
 	Group int    `json:"-"`
 	Index int    `json:"-"`
+	// Matcher is the group's, and nil if that has none.
+	Matcher *string `json:"-"`
 }
 
 func (h Handler) path() []string {
@@ -49,7 +52,16 @@ func (h Handler) path() []string {
 }
 
 type group struct {
-	Hooks []Handler `json:"hooks"`
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []Handler `json:"hooks"`
+}
+
+func (f File) newGroup(event, command string) group {
+	g := group{Hooks: []Handler{{Type: "command", Command: command, Timeout: timeout}}}
+	if slices.Contains(f.AfterTool, event) {
+		g.Matcher = shellTool
+	}
+	return g
 }
 
 // Connect adds baton's hooks after all others, or updates them where they
@@ -63,10 +75,10 @@ func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 				remove(doc, h, nil)
 			}
 		}
-		for _, event := range events {
+		for _, event := range f.events() {
 			var err error
 			if i := slices.IndexFunc(found.Handlers, func(h Handler) bool { return h.Event == event }); i < 0 {
-				err = doc.Append([]string{"hooks", event}, group{Hooks: []Handler{{Type: "command", Command: command, Timeout: timeout}}})
+				err = doc.Append([]string{"hooks", event}, f.newGroup(event, command))
 			} else if h := found.Handlers[i]; h.Command != command {
 				err = doc.Set(append(h.path(), "command"), command)
 			}
@@ -79,7 +91,7 @@ func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 }
 
 // Disconnect removes baton's hooks, and the containers that were made for them.
-func (f File) Disconnect(blanks map[string]agent.Blanks) ([]agent.Edit, error) {
+func (f File) Disconnect(_ agent.Command, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
 	return f.edit(func(doc *jsonedit.Document, found Found) error {
 		for _, h := range slices.Backward(found.Handlers) {
 			remove(doc, h, blanks[f.Path])
@@ -114,13 +126,13 @@ func size(container gjson.Result) int {
 
 // Inspect returns what the file holds, and what keeps its hooks from reaching baton.
 func (f File) Inspect(baton agent.Command) (Found, []agent.Problem) {
-	_, doc, err := f.read()
+	doc, err := f.read()
 	if err != nil {
-		return Found{}, []agent.Problem{{What: err.Error(), Fix: "mend that file, then run: baton init"}}
+		return Found{}, agent.Unreadable(err)
 	}
 	found := f.find(doc)
 	var missing []string
-	for _, event := range events {
+	for _, event := range f.events() {
 		if !slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Event == event }) {
 			missing = append(missing, event)
 		}
@@ -138,42 +150,37 @@ func (f File) Inspect(baton agent.Command) (Found, []agent.Problem) {
 }
 
 func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, error) {
-	before, doc, err := f.read()
+	return agent.PlanEdit(f.Path, func(before []byte) ([]byte, agent.Blanks, error) {
+		return jsonedit.Edit(before, func(doc *jsonedit.Document) error { return change(doc, f.find(doc)) })
+	})
+}
+
+func (f File) read() (*jsonedit.Document, error) {
+	data, err := agent.ReadSettings(f.Path)
 	if err != nil {
 		return nil, err
 	}
-	unchanged := doc.Bytes()
-	if err := change(doc, f.find(doc)); err != nil {
+	doc, err := jsonedit.Parse(data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	if bytes.Equal(doc.Bytes(), unchanged) {
-		return nil, nil
-	}
-	return []agent.Edit{{Path: f.Path, Before: before, After: doc.Bytes(), Blanks: doc.Blanks()}}, nil
-}
-
-func (f File) read() ([]byte, *jsonedit.Document, error) {
-	data, err := os.ReadFile(f.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
-	}
-	doc, err := jsonedit.Parse(bytes.Clone(data))
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", f.Path, err)
-	}
-	return data, doc, nil
+	return doc, nil
 }
 
 func (f File) find(doc *jsonedit.Document) Found {
 	found := Found{Document: gjson.ParseBytes(doc.Standard())}
-	for _, event := range events {
+	for _, event := range f.events() {
 		groups := found.Document.Get("hooks." + event)
 		for g := range groups.Get("#").Int() {
 			handlers := groups.Get(fmt.Sprintf("%d.hooks", g))
+			var matcher *string
+			if m := groups.Get(fmt.Sprintf("%d.matcher", g)); m.Type == gjson.String {
+				matcher = &m.Str
+			}
 			for i, handler := range handlers.Array() {
 				if command := handler.Get("command").Str; handlers.IsArray() && isOurs(command, f.Agent) {
 					found.Handlers = append(found.Handlers, Handler{
-						Command: command, Timeout: handler.Get("timeout").Int(), Event: event, Group: int(g), Index: i,
+						Command: command, Timeout: handler.Get("timeout").Int(), Event: event, Group: int(g), Index: i, Matcher: matcher,
 					})
 				}
 			}

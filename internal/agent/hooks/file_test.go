@@ -25,7 +25,7 @@ type settings struct {
 }
 
 func newSettings(t rapid.TB, dir, text string) *settings {
-	s := &settings{File: hooks.File{Agent: "codex", Path: filepath.Join(dir, "hooks.json")}, t: t, blanks: map[string]agent.Blanks{}}
+	s := &settings{File: hooks.File{Agent: "codex", Path: filepath.Join(dir, "hooks.json"), AfterTool: []string{"PostToolUse"}}, t: t, blanks: map[string]agent.Blanks{}}
 	s.apply([]agent.Edit{{After: []byte(text)}}, nil)
 	return s
 }
@@ -50,32 +50,14 @@ func (s *settings) connect(command agent.Command) string {
 	return s.apply(edits, err)
 }
 
-func (s *settings) disconnect() string { return s.apply(s.Disconnect(s.blanks)) }
+func (s *settings) disconnect() string { return s.apply(s.Disconnect(baton, s.blanks)) }
 
-// anySettings draws a file as a person or any formatter might have left it.
 func anySettings(t *rapid.T) string {
-	gaps := []string{"", "", " ", "\n", "\n  ", "\n\n\t"}
-	loose := rapid.Bool().Draw(t, "comments and trailing commas")
-	if loose {
-		gaps = append(gaps, " // a note \n ", "/* a note */", "\n// one */\n/* two */\n")
-	}
-	gap := func() string { return rapid.SampledFrom(gaps).Draw(t, "gap") }
-	some := func(brackets string, entries ...string) string {
-		entries = rapid.Permutation(entries).Draw(t, "order")[:rapid.IntRange(0, len(entries)).Draw(t, "entries")]
-		for i := range entries {
-			entries[i] = gap() + entries[i] + gap()
-		}
-		if len(entries) == 0 || loose && rapid.Bool().Draw(t, "trailing comma") {
-			entries = append(entries, gap())
-		}
-		return brackets[:1] + strings.Join(entries, ",") + brackets[1:]
-	}
+	j := agenttest.DrawJSON(t)
 	event := func(name string) string {
-		return `"` + name + `":` + gap() + some("[]", `{"hooks": []}`, `{"matcher":"","hooks":[{"type":"command","command":"say <done> && true"}]}`)
+		return `"` + name + `":` + j.Gap() + j.Some("[]", `{"hooks": []}`, `{"matcher":"","hooks":[{"type":"command","command":"say <done> && true"}]}`)
 	}
-	text := gap() + some("{}", `"model": "\u00e9"`, `"n": 1.50`, `"hooks": `+some("{}", event("Stop"), event("SessionStart"), event("PreToolUse"))) + gap()
-	text = strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "newline"))
-	return rapid.SampledFrom([]string{"", "\ufeff"}).Draw(t, "BOM") + text
+	return j.File(`"hooks": ` + j.Some("{}", event("Stop"), event("SessionStart"), event("PreToolUse"), event("PostToolUse")))
 }
 
 func expectRoundTrip(t rapid.TB, dir, before string) {
@@ -112,6 +94,15 @@ func TestHooksAreAddedLastAndInTheFilesOwnStyle(t *testing.T) {
 	}
 }
 
+func TestOnlyTheHookAfterAToolIsLimitedToTheShell(t *testing.T) {
+	s := newSettings(t, t.TempDir(), "")
+	text := s.connect(baton)
+	found, _ := s.Inspect(baton)
+	if found.Document.Get("hooks.PostToolUse.0.matcher").Str != "Bash" || strings.Count(text, "matcher") != 1 {
+		t.Errorf("got %s", text)
+	}
+}
+
 // onStop returns settings with one group of hooks that run commands.
 func onStop(commands ...string) string {
 	var handlers []string
@@ -137,7 +128,7 @@ func TestOlderHooksAreUpdatedWhereTheyStandAndLeftOnce(t *testing.T) {
 	}
 	text := s.connect(baton)
 	found, problems := s.Inspect(baton)
-	if len(problems) > 0 || len(found.Handlers) != 4 || found.Handlers[2].Group != 0 || found.Document.Get("hooks.Stop.0.hooks.1.command").Str != "mine" {
+	if len(problems) > 0 || len(found.Handlers) != 5 || found.Handlers[2].Group != 0 || found.Document.Get("hooks.Stop.0.hooks.1.command").Str != "mine" {
 		t.Errorf("%v in %s", problems, text)
 	}
 }

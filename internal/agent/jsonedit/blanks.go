@@ -15,10 +15,8 @@ func Pointer(path []string) string {
 	return strings.Join(slices.Concat([]string{""}, path), "/")
 }
 
-// Blanks returns the containers that were empty until [Document.Append] filled
-// them, each with the white space that stood before its closing bracket.
-func (d *Document) Blanks() map[string]string { return d.blanks }
-
+// noteBlank records a container that was empty until now, with the white space
+// that stood before its closing bracket.
 func (d *Document) noteBlank(path []string, inside hujson.Extra) {
 	d.blanks[Pointer(path)] = string(inside[len(commentsOf(inside)):])
 }

@@ -44,7 +44,7 @@ func Parse(data []byte) (*Document, error) {
 	}
 	d.source = data
 	var err error
-	if d.root, err = hujson.Parse(data); err != nil {
+	if d.root, err = hujson.Parse(bytes.Clone(data)); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	object, ok := d.root.Value.(*hujson.Object)
@@ -77,14 +77,30 @@ func (d *Document) Standard() []byte {
 	return plain.Pack()
 }
 
-// Append adds value to the list at path, creating the list and the objects
-// above it as needed.
-func (d *Document) Append(path []string, value any) error {
-	at, made := &d.root, false
+// Edit returns data as change leaves it, with the blanks that change filled.
+func Edit(data []byte, change func(*Document) error) ([]byte, map[string]string, error) {
+	d, err := Parse(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	unchanged := d.Bytes() // for an empty file this is not data
+	if err := change(d); err != nil {
+		return nil, nil, err
+	}
+	if after := d.Bytes(); !bytes.Equal(after, unchanged) {
+		return after, d.blanks, nil
+	}
+	return data, nil, nil
+}
+
+// reach returns the value at path. What is missing is made: objects on the way,
+// and empty at the end.
+func (d *Document) reach(path []string, empty hujson.ValueTrimmed) (at *hujson.Value, made bool, err error) {
+	at = &d.root
 	for depth, name := range path {
 		object, ok := at.Value.(*hujson.Object)
 		if !ok {
-			return d.errorAt(at, "%q is not an object", strings.Join(path[:depth], "."))
+			return nil, false, d.errorAt(at, "%q is not an object", strings.Join(path[:depth], "."))
 		}
 		i := memberIndex(object.Members, name)
 		if i < 0 {
@@ -92,12 +108,34 @@ func (d *Document) Append(path []string, value any) error {
 				d.noteBlank(path[:depth], object.AfterExtra)
 			}
 			i, made = len(object.Members), true
-			d.addMember(object, name, depth, depth == len(path)-1)
+			d.addMember(object, name, depth)
 		} else if again := memberIndex(object.Members[i+1:], name); again >= 0 {
 			// Programs differ on which of the two counts.
-			return d.errorAt(&object.Members[i+1+again].Name, "%q is given twice", name)
+			return nil, false, d.errorAt(&object.Members[i+1+again].Name, "%q is given twice", name)
 		}
 		at = &object.Members[i].Value
+	}
+	if made {
+		at.Value = empty
+	}
+	return at, made, nil
+}
+
+// Add puts value at path unless there is one, creating the objects above it as needed.
+func (d *Document) Add(path []string, value any) error {
+	encoded, err := d.encode(value, len(path))
+	if err == nil {
+		_, _, err = d.reach(path, encoded.Value)
+	}
+	return err
+}
+
+// Append adds value to the list at path, creating the list and the objects
+// above it as needed.
+func (d *Document) Append(path []string, value any) error {
+	at, made, err := d.reach(path, &hujson.Array{})
+	if err != nil {
+		return err
 	}
 	list, ok := at.Value.(*hujson.Array)
 	if !ok {
@@ -166,13 +204,10 @@ func memberIndex(members []hujson.ObjectMember, name string) int {
 	})
 }
 
-func (d *Document) addMember(object *hujson.Object, name string, depth int, isList bool) {
+func (d *Document) addMember(object *hujson.Object, name string, depth int) {
 	member := hujson.ObjectMember{
 		Name:  hujson.Value{Value: hujson.String(name), BeforeExtra: d.makeRoom(&object.AfterExtra, depth, len(object.Members) == 0)},
 		Value: hujson.Value{Value: &hujson.Object{}},
-	}
-	if isList {
-		member.Value.Value = &hujson.Array{}
 	}
 	if d.newline != "" {
 		member.Value.BeforeExtra = hujson.Extra(" ")

@@ -1,0 +1,74 @@
+package setup
+
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/agent"
+)
+
+// longestLine is the longest changed line that is shown whole.
+const longestLine = 400
+
+// Diff shows the lines that an edit removes and adds.
+func Diff(edit agent.Edit) string {
+	// An edit is small, but its file may have megabytes, and even have them on one line.
+	old, updated := trimCommon(lines(edit.Before), lines(edit.After))
+	if len(old) == 1 && len(updated) == 1 && len(old[0]) > longestLine {
+		removed, added := trimCommon([]rune(old[0]), []rune(updated[0]))
+		return excerpt("-", removed) + excerpt("+", added)
+	}
+	return diffLines(old, updated)
+}
+
+func trimCommon[T comparable](a, b []T) ([]T, []T) {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}
+
+func excerpt(sign string, text []rune) string {
+	if len(text) == 0 {
+		return ""
+	}
+	return "  " + sign + " …" + string(text) + "…\n"
+}
+
+func diffLines(old, updated []string) string {
+	// common[i][j] is the length of the longest common subsequence of old[i:] and updated[j:].
+	common := make([][]int32, len(old)+1)
+	for i := len(old); i >= 0; i-- {
+		common[i] = make([]int32, len(updated)+1)
+		for j := len(updated) - 1; j >= 0 && i < len(old); j-- {
+			if common[i][j] = max(common[i+1][j], common[i][j+1]); old[i] == updated[j] {
+				common[i][j] = common[i+1][j+1] + 1
+			}
+		}
+	}
+	var out strings.Builder
+	for i, j := 0, 0; i < len(old) || j < len(updated); {
+		switch {
+		case i < len(old) && j < len(updated) && old[i] == updated[j]:
+			i, j = i+1, j+1
+		case j == len(updated) || i < len(old) && common[i+1][j] >= common[i][j+1]:
+			out.WriteString("  - " + old[i] + "\n")
+			i++
+		default:
+			out.WriteString("  + " + updated[j] + "\n")
+			j++
+		}
+	}
+	return out.String()
+}
+
+// lines ignores a comma at the end of each, which appending to a list adds to the line before.
+func lines(text []byte) []string {
+	var all []string
+	for line := range strings.Lines(string(text)) {
+		all = append(all, strings.TrimRight(line, ",\r\n"))
+	}
+	return all
+}
