@@ -28,6 +28,9 @@ type trouble struct {
 
 // follow notes what a finished call means for the errors met so far.
 func (d *Digest) follow(call pending, result session.Event, steps []step) {
+	if call.Action == session.Script {
+		return // it succeeds even where the command inside it fails
+	}
 	turn := len(d.Turns) - 1
 	d.Troubles = slices.DeleteFunc(d.Troubles, func(t *trouble) bool { return !t.Over && turn-t.Turn > troubleTurns })
 	failed := result.Tool.Outcome == session.Failed || slices.ContainsFunc(steps, func(s step) bool { return s.Failed })

@@ -21,7 +21,7 @@ type Outline struct {
 
 // Outline writes up the session. It reports false if nothing has been said in it.
 func (d *Digest) Outline(s session.Session) (Outline, bool) {
-	if !slices.ContainsFunc(d.Turns, func(t *turn) bool { return t.Prompt.Text != "" || len(t.Replies) > 0 || t.changed() }) {
+	if !slices.ContainsFunc(d.Turns, func(t *turn) bool { return t.Prompt.Text != "" || len(t.Replies)+len(t.Notes) > 0 || t.changed() }) {
 		return Outline{}, false
 	}
 	readings := map[*turn]*reading{}
@@ -65,6 +65,7 @@ func (a *account) work(s session.Session, place session.Place) session.Work {
 	w.Topic = slices.DeleteFunc(prose.TermsOf(a.goal().gist(goalShown), a.latest().gist(goalShown)),
 		func(term string) bool { return slices.Contains(anyTask, term) })
 	w.Weight = a.weight(w, s.Scripted)
+	describeByNotes(&w, a.notes(), lineShown)
 	return w
 }
 
@@ -79,7 +80,7 @@ func (a *account) snapshot() session.Snapshot {
 	for _, s := range chosen {
 		items = append(items, a.itemOf(s))
 	}
-	items = append(items, a.next(chosen)...)
+	items = withNotes(append(items, a.next(chosen)...), a.notes())
 
 	snapshot := session.Snapshot{
 		Items: identify(items), OpenTodos: []string{}, Decisions: []string{},

@@ -31,13 +31,13 @@ func Terms(text string) []Term {
 		}
 		add(whole, word, true)
 	})
-	// In a script without spaces, pairs say more than the characters that they are made of.
-	for i, t := range terms {
+	// In a script without spaces one character says too little, where it is part of a pair.
+	pairs := slices.Clone(terms)
+	return slices.DeleteFunc(terms, func(t Term) bool {
 		first, size := utf8.DecodeRuneInString(t.Text)
-		terms[i].Extra = t.Extra || isUnspaced(first) && size == len(t.Text) &&
-			slices.ContainsFunc(terms, func(pair Term) bool { return pair.Text != t.Text && strings.Contains(pair.Text, t.Text) })
-	}
-	return terms
+		return isUnspaced(first) && size == len(t.Text) &&
+			slices.ContainsFunc(pairs, func(pair Term) bool { return pair.Text != t.Text && strings.Contains(pair.Text, t.Text) })
+	})
 }
 
 // Normal returns text as its folded words with a space around each, which is

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/store"
@@ -49,14 +50,13 @@ func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, ro
 	}
 	works, err := f.Reader.Works(ctx, scope, q)
 	for _, w := range works {
-		for _, item := range w.Items {
-			if err != nil || len(f.Hits) >= room || !f.covers(item.Text) {
-				continue
-			}
-			var s store.Record
-			if s, err = f.Reader.Session(ctx, w.Key); err == nil && allowed[s.Row].Row != 0 {
-				err = f.addItem(ctx, s, item, State)
-			}
+		items := slices.DeleteFunc(w.Items, func(item session.Item) bool { return !f.covers(item.Text) })
+		if err != nil || len(items) == 0 {
+			continue
+		}
+		var s store.Record
+		if s, err = f.Reader.Session(ctx, w.Key); err == nil && allowed[s.Row].Row != 0 {
+			err = f.addItems(ctx, s, items, State, room)
 		}
 	}
 	return err
@@ -101,11 +101,16 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 			return err
 		}
 		episode, err := f.Reader.Episode(ctx, number)
-		for _, i := range items[number] {
-			if err == nil && i < len(episode.Items) && len(f.Hits) < room {
-				err = f.addItem(ctx, s, episode.Items[i], Episode)
+		if err != nil {
+			return err
+		}
+		var found []session.Item
+		for i, item := range episode.Items {
+			if slices.Contains(items[number], i) {
+				found = append(found, item)
 			}
 		}
+		err = f.addItems(ctx, s, found, Episode, room)
 		if err != nil {
 			return err
 		}
@@ -134,6 +139,23 @@ func (f *finding) completeItems(runs [][]index.Run) []int {
 		}
 	}
 	return complete
+}
+
+// addItems adds a session's items while there is room. Decisions go first, as they have the reasons.
+func (f *finding) addItems(ctx context.Context, s store.Record, items []session.Item, layer Layer, room int) error {
+	for _, decisions := range []bool{true, false} {
+		for _, item := range items {
+			// The parts of a path or an error may all be in an item that has nothing to do with it.
+			scattered := f.ranker.query.punctuated && !strings.Contains(index.Normal(item.Text), f.ranker.query.literal)
+			if len(f.Hits) >= room || scattered || (item.Section == session.Decided) != decisions {
+				continue
+			}
+			if err := f.addItem(ctx, s, item, layer); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // addItem adds a curated hit, which stands in for the event that it rests on.

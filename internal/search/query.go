@@ -19,6 +19,8 @@ type reading struct {
 	phrases []string
 	// literal is the whole query in normal form, if it may be a piece of text rather than a question.
 	literal string
+	// punctuated is set for a literal that is plainly no list of keywords.
+	punctuated bool
 	// firstPerson is set when the user asks about themselves.
 	firstPerson bool
 	// during is the time that the query names, if any.
@@ -45,7 +47,7 @@ func readQuery(text string, now time.Time) reading {
 	}
 	q.terms = q.terms[:min(mostTerms, len(q.terms))]
 	if !isQuestion && len(all) > 1 {
-		q.literal = index.Normal(text)
+		q.literal, q.punctuated = index.Normal(text), strings.ContainsAny(strings.TrimRight(text, ". "), "/:.(=")
 	}
 	// "parse config" also means parseConfig.
 	if fields := strings.Fields(text); len(fields) == 2 || len(fields) == 3 {
