@@ -2,7 +2,6 @@ package digest
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
@@ -129,29 +128,6 @@ func (a *account) agentStatements(i int) []statement {
 	return statements
 }
 
-// unfixed reports whether a turn near the end was given an error, and only explained it.
-func (a *account) unfixed(i int) bool {
-	const nearTheEnd = 4
-	next := a.turns[i:min(i+2, len(a.turns))]
-	return a.turns[i].request.failed && len(a.turns)-i <= nearTheEnd && !slices.ContainsFunc(next, (*reading).changed) &&
-		!slices.ContainsFunc(a.turns[i+1:], func(t *reading) bool { return t.request.confirms() })
-}
-
-// redone returns the index of the change that later turns have most to say about, or else main.
-func redone(statements []statement, later []*reading, main int) int {
-	var said []string
-	for _, t := range later {
-		said = append(said, t.lastReply().Text)
-	}
-	terms, most := prose.TermsOf(said...), 0.0
-	for i, s := range statements {
-		if share := s.terms.Within(terms) + 0.3*s.score - 0.03*float64(i); (s.kind == done || s.kind == decision) && !s.leans && share > most {
-			main, most = i, share
-		}
-	}
-	return main
-}
-
 // summarised returns what a compaction recorded. It counts for less than the replies that it sums up.
 func summarised(summary said, turn int) []statement {
 	statements := slices.DeleteFunc(statementsOf(summary, false), func(s statement) bool {
@@ -161,26 +137,6 @@ func summarised(summary said, turn int) []statement {
 		statements[i].turn, statements[i].score = turn, statements[i].score-1.5
 	}
 	return statements
-}
-
-// retried reports whether the user found a turn's change wanting, so that the next turns redid it.
-func (a *account) retried(i int) bool {
-	if i+1 == len(a.turns) || !a.turns[i].changed() {
-		return false
-	}
-	this, next := a.turns[i], a.turns[i+1]
-	sameError := next.request.failed && slices.ContainsFunc(a.turns[:i+1], func(earlier *reading) bool {
-		return prose.TermsOf(next.request.pasted).Within(prose.TermsOf(earlier.request.pasted)) >= 0.7
-	})
-	if !sameError && !next.request.corrects() && !next.request.doubts() {
-		return false
-	}
-	redo := []*turn{next.turn}
-	if i+2 < len(a.turns) && a.turns[i+2].request.assents() {
-		redo = append(redo, a.turns[i+2].turn)
-	}
-	before, after := replay([]*turn{this.turn}), replay(redo)
-	return slices.ContainsFunc(after.touched(), func(file string) bool { return before.edits[file] > 0 }) && (sameError || len(after.edits) <= len(before.edits))
 }
 
 // mainChange returns the index of the statement that best says what a turn changed, or -1.
@@ -194,70 +150,3 @@ func mainChange(statements []statement) int {
 	}
 	return best
 }
-
-// settled reports whether something that was left open has been dealt with since, or has gone stale.
-func (a *account) settled(open statement, all []statement) bool {
-	later := a.turns[open.turn+1:]
-	if len(later) == 0 {
-		return false
-	}
-	changes, next := changesIn(later), later[0].request
-	switch open.kind {
-	case nextStep:
-		return slices.ContainsFunc(later, func(t *reading) bool { return !t.request.isHousekeeping() }) || isAboutCommitting(open)
-	case question, offer:
-		takenUp := slices.ContainsFunc(later, func(t *reading) bool {
-			return open.terms.Shared(prose.TermsOf(t.request.typed...)) >= 2 || t.changed() && t.request.agrees() && t == later[0]
-		})
-		// Long after, only a side matter can still be open: the main task has moved on.
-		aside := len(later) <= 3 && changes <= 1 || prose.Words(open.text).HasAny("also", "separate")
-		passedOver := next.isHousekeeping() || open.kind == offer && aside && next.isSubstantial() && !next.agrees() && !next.corrects()
-		if takenUp || !passedOver || len(open.terms) < 4 || isAboutCommitting(open) {
-			return true
-		}
-	case unverified:
-		confirmed := slices.ContainsFunc(later, func(t *reading) bool { return t.request.confirms() || t.request.pasted != "" })
-		return confirmed || changes > 2
-	default:
-		const mostChangesAgo = 4
-		if changes > mostChangesAgo || len(later) > 3*mostChangesAgo || later[0].changed() && (next.agrees() || next.words.HasAny(fixAllCues...)) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(all, func(s statement) bool {
-		return s.turn > open.turn && (a.turns[s.turn].changed() || s.kind == open.kind || s.kind == done) && resolves(s, open)
-	})
-}
-
-func changesIn(turns []*reading) (n int) {
-	for _, t := range turns {
-		if t.lastStep(edited) != nil {
-			n++
-		}
-	}
-	return n
-}
-
-func resolves(later, open statement) bool {
-	if open.terms.Alike(later.terms) {
-		return true
-	}
-	// Or it names the same identifier, in a change.
-	return !later.kind.isOpen() && later.kind != remark && slices.ContainsFunc(identifiers(open.text), func(name string) bool {
-		return strings.Contains(later.text, name)
-	})
-}
-
-// identifiers returns the names in backticks that are neither paths nor plain words.
-func identifiers(text string) []string {
-	var names []string
-	for i, part := range strings.Split(text, "`") {
-		part = strings.TrimSuffix(part, "()")
-		if i%2 == 1 && len(part) > 7 && !strings.ContainsAny(part, " /:") && strings.ToLower(part) != part {
-			names = append(names, part)
-		}
-	}
-	return names
-}
-
-func isAboutCommitting(s statement) bool { return prose.Words(s.text).HasAny("commit") }

@@ -11,7 +11,7 @@ var (
 		"which means", "avoids", "prevents", "ensures", "safe for", "that way", "since", "because",
 	}
 	choiceCues = []string{
-		"instead of", "rather than", "decided", "chose", "opted", "went with", "going with", "settled on", "deliberately",
+		"instead of", "rather than", "decided", "chose", "opted", "went with", "go with", "going with", "settled on", "deliberately",
 		"intentionally", "intentional", "on purpose", "by design", "in favor of", "in favour of", "trade off", "tradeoff", "we keep",
 		"we use", "we will", "we'll", "keep it as is", "push back", "pushed back", "not worth", "untouched", "unchanged",
 		"did not add", "didn't add", "left as is", "stays", "stay", "by default", "defaults to", "precedence", "switched to",
@@ -41,11 +41,13 @@ var (
 		"still has to", "not yet", "yet to", "unclear", "not sure", "as a follow up", "worth a follow up", "todo", "is blocked",
 		"still blocked", "blocked by", "only partial", "only partially", "are partial", "not fixed", "not implemented",
 		"remaining work", "left to do", "no tests", "no _ tests", "no test coverage", "out of scope", "not in scope",
+		"haven't implemented", "haven't added", "haven't written", "haven't updated", "didn't get to", "did not get to",
 	}
+	framingWords = []string{"missing", "needs", "open", "remains", "left", "haven't", "implemented", "written", "added", "fixed", "fails", "broken"}
 	openHeadings = []string{
 		"finding", "findings", "issues", "bugs", "missing", "incomplete", "remaining", "open", "concerns", "follow ups", "follow up",
 		"todo", "to do", "blockers", "risks", "caveats", "limitations", "partial", "gaps", "pending", "outstanding", "separately",
-		"unresolved", "what's left",
+		"unresolved", "what's left", "not done", "not implemented", "not yet",
 	}
 	closedHeadings = []string{
 		"fixed", "fixes", "resolved", "done", "completed", "applied", "addressed", "closed", "no", "intentional", "intentionally",
@@ -63,6 +65,7 @@ var (
 	proposalHeadings = []string{"options", "option", "ways", "paths", "alternatives", "recommendation", "recommendations", "suggestion", "suggestions", "suggested", "proposed", "expected"}
 	nextHeadings     = []string{"next step", "next steps", "next action", "up next", "next up"}
 	nextLabels       = []string{"next", "next step", "next steps", "next action", "up next", "next up", "still open", "still to do", "remaining", "todo", "to do", "left to do"}
+	nextLeads        = []string{"next, ", "next i'll ", "next i will ", "next we need to ", "what's left is ", "what remains is ", "all that's left is ", "the only thing left is "}
 	causeLabels      = []string{"issue", "bug", "problem", "cause", "root cause"}
 	changeLabels     = []string{"change", "fix", "solution", "note", "result", "fixed just now"}
 	severities       = []string{"critical", "high", "medium", "low", "major", "minor", "blocker", "p0", "p1", "p2", "p3"}
@@ -81,7 +84,7 @@ var (
 	bookkeepingCues = []string{
 		"tests pass", "test pass", "tests still pass", "all pass", "all passing", "lint is clean", "lint clean", "linting is clean",
 		"build passes", "all green", "packages pass", "suite pass", "passes", "pushed and", "verified", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
-		"worktree is clean", "working tree", "waiting for", "let me", "i'll", "i will", "you can", "you could", "you'd", "try", "tip",
+		"worktree is clean", "working tree", "waiting for", "let me", "you can", "you could", "you'd", "try", "tip",
 	}
 	instructionOpeners = []string{"run", "rerun", "let's", "check", "see", "please"}
 	hedgeCues          = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "your", "option", "recommend", "recommendation", "suggest"}
@@ -113,7 +116,7 @@ var (
 		"never", "always", "don't", "do not", "must", "no new", "make sure", "as possible", "from now on", "without changing",
 		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "not allowed",
 	}
-	notConstraintCues = []string{"i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
+	notConstraintCues = []string{"never mind", "don't worry", "i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
 	correctionOpeners = []string{"no", "nope", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
 	doubtOpeners      = []string{"hmm", "hm"}
 	correctionCues    = []string{

@@ -43,8 +43,8 @@ func (a *account) outcome() session.Item {
 	}
 	// The last turn that changed something speaks for the session, or else the last that was answered.
 	var best statement
-	for _, t := range slices.Backward(a.turns) {
-		if !t.changed() && (best.text != "" || len(a.ledger.edits) > 0) {
+	for i, t := range slices.Backward(a.turns) {
+		if !t.changed() && (best.text != "" || len(a.ledger.edits) > 0) || a.retried(i) {
 			continue
 		}
 		if best = headline(t.statements); best.text != "" {
@@ -95,6 +95,9 @@ func headline(statements []statement) (best statement) {
 	top := 0.0
 	for i, s := range statements[:min(4, len(statements))] {
 		worth := min(s.score, 3.5) + 2 - 0.7*float64(i)
+		if i > 0 && (s.kind == deadEnd || s.kind == decision && statements[0].kind == done && len(statements[0].terms) >= 2) {
+			continue // it has its own heading
+		}
 		if (!s.kind.isOpen() || s.kind == finding && i == 0) && worth > top {
 			best, top = s, worth
 		}

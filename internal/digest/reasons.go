@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
 )
 
 // Quote is something that was said, and where.
@@ -17,7 +18,7 @@ type Quote struct {
 
 // Rationale is why one turn made some edits or commits.
 type Rationale struct {
-	// Asked is the request. Where that is a bare "go ahead", it is preceded by the one that set the task.
+	// Asked ends with the turn's request, which may be a bare "go ahead", after those that led to it.
 	Asked   []Quote
 	Reasons []Quote
 	Edits   []*Edit
@@ -33,6 +34,7 @@ func (tr *Trail) Explain(edits []*Edit, commits []*Commit, hint string) []Ration
 		return nil
 	}
 	x := explainer{account: d.account(d.Turns, map[*turn]*reading{}), marks: tr.marks, hint: prose.TermsOf(hint)}
+	x.statements = append(x.statements, x.recorded()...)
 	for _, e := range edits {
 		x.names = append(x.names, path.Base(e.File))
 	}
@@ -85,6 +87,18 @@ type explainer struct {
 	told []prose.Terms
 }
 
+// recorded returns the decisions that the agent put on record, which outrank any picked from its replies.
+func (x *explainer) recorded() (decisions []statement) {
+	for i, t := range x.turns {
+		for _, n := range t.Notes {
+			if n.Section == session.Decided {
+				decisions = append(decisions, statement{text: prose.Stop(n.Text), kind: decision, score: 7, turn: i, from: n.said, terms: prose.TermsOf(n.Text)})
+			}
+		}
+	}
+	return decisions
+}
+
 type turnRange struct{ first, last int }
 
 func (r turnRange) has(turn int) bool { return r.first <= turn && turn <= r.last }
@@ -103,7 +117,12 @@ func (x *explainer) taskOf(i int) int {
 }
 
 func (x *explainer) asked(task, i int) (asked []Quote) {
-	for _, n := range slices.Compact([]int{task, i}) {
+	turns := []int{task, i}
+	// All the talk before a session's first change led up to it.
+	if goal := slices.IndexFunc(x.turns[:task], func(t *reading) bool { return t.request.isSubstantial() }); goal >= 0 && changesIn(x.turns[:task]) == 0 {
+		turns = []int{goal, task, i}
+	}
+	for _, n := range slices.Compact(turns) {
 		r := x.turns[n].request
 		if r.Text == "" {
 			continue
@@ -154,7 +173,7 @@ func (x *explainer) reasons(r *Rationale, task, near turnRange) []Quote {
 	if lead := headline(x.turns[task.last].statements); len(chosen) == 0 && len(r.Edits) > 0 && lead.text != "" && !x.namesOtherFile(lead) {
 		chosen = append(chosen, lead)
 	}
-	slices.SortFunc(chosen, func(a, b statement) int { return a.order - b.order })
+	slices.SortStableFunc(chosen, func(a, b statement) int { return a.order - b.order })
 	var quotes []Quote
 	for _, s := range chosen {
 		quotes = append(quotes, Quote{Mark: x.marks[s.from.Event], Text: prose.Capital(s.text)})

@@ -15,6 +15,8 @@ const (
 	rankFact      = 80
 	// worthSaying is the least worth of a statement that gets into a snapshot.
 	worthSaying = 1.8
+	// Less will do in a session of few statements, which would lose the little that it said.
+	worthSayingBriefly, fewStatements = 1.2, 8
 	// solid is the score of a plain statement of a change.
 	solid = 2.3
 )
@@ -24,7 +26,7 @@ const (
 // covers the session and not just its longest reply.
 func (a *account) choose(told prose.Terms) []statement {
 	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
-		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85
+		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.revalued(s)
 	}))
 	weights := a.termWeights()
 	weights.damp(told)
@@ -46,7 +48,7 @@ func (a *account) choose(told prose.Terms) []statement {
 				best, bestWorth = i, w
 			}
 		}
-		if bestWorth < worthSaying {
+		if bestWorth < worthSayingBriefly || bestWorth < worthSaying && len(a.statements) > fewStatements {
 			break
 		}
 		pick := pool[best]
@@ -122,6 +124,37 @@ func (w termWeights) density(s statement) float64 {
 func supersedes(later, earlier statement) bool {
 	return later.turn > earlier.turn && later.score >= solid && !later.leans && !later.kind.isOpen() && !earlier.kind.isOpen() &&
 		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.terms.Within(later.terms) >= 0.65
+}
+
+// revalued reports whether a later change gave the same thing another value, as "50 percent" does to "30 percent".
+func (a *account) revalued(s statement) bool {
+	isChange := func(s statement) bool {
+		return (s.kind == done || s.kind == decision || s.kind == detail) && a.turns[s.turn].changed()
+	}
+	old := amounts(s.text)
+	return len(old) > 0 && isChange(s) && slices.ContainsFunc(a.statements, func(later statement) bool {
+		if later.turn <= s.turn || !isChange(later) || s.terms.Shared(later.terms) < 3 {
+			return false
+		}
+		for unit, number := range amounts(later.text) {
+			if old[unit] != "" && old[unit] != number {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// amounts returns the numbers of a text by what they count.
+func amounts(text string) map[string]string {
+	found := map[string]string{}
+	words := strings.Fields(strings.ReplaceAll(text, "%", " percent"))
+	for i := 1; i < len(words); i++ {
+		if unit := prose.TermsOf(words[i]); len(unit) == 1 && strings.Trim(words[i-1], "0123456789") == "" {
+			found[unit[0]] = words[i-1]
+		}
+	}
+	return found
 }
 
 // timeliness favours what came late, and above all what is still open at the end.

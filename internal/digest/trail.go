@@ -41,7 +41,8 @@ type Edit struct {
 // Commit is a commit that the session made.
 type Commit struct {
 	Mark
-	Subject string
+	// Branch is empty when git was told to be quiet.
+	Subject, Branch string
 	// Hashes has one abbreviated hash for the commit, and one for each time that it was amended.
 	Hashes []string
 	turn   *turn
@@ -138,7 +139,7 @@ func (tr *Trail) Changes() (edits []*Edit, commits []*Commit) {
 					commits = append(commits, &Commit{})
 				}
 				took = commits[len(commits)-1]
-				took.Mark, took.turn = tr.marks[s.Event], t
+				took.Mark, took.Branch, took.turn = tr.marks[s.Event], s.Branch, t
 				if s.Text != "" {
 					took.Subject, took.event = s.Text, s.Event
 				}

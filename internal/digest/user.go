@@ -42,6 +42,8 @@ func (a *account) userDecisions(i int) []statement {
 		if option := optionIn(before.lastReply().Text, r.picks()); option != "" {
 			add(r.said, 4.2, "The user chose: ", prose.Stop(strings.TrimSuffix(option, "?")))
 		}
+	case followed && t.Answered && r.answers(before.closingQuestion()):
+		add(r.said, 4.2, "The user answered ", quoted(gist)+" when asked: "+before.closingQuestion().text)
 	case r.assents(), r.isHousekeeping(), r.pasted != "":
 	case (r.corrects() || r.doubts()) && !r.isQuestion() && (a.retried(i-1) || r.corrects() && t.changed()):
 		add(r.said, 3.8, "The user corrected: ", quoted(gist))
@@ -72,6 +74,30 @@ func lastOffer(statements []statement) (last statement) {
 		}
 	}
 	return last
+}
+
+// closingQuestion returns the question that a turn ends on, if it asks for more than leave to go on.
+func (t *reading) closingQuestion() statement {
+	if n := len(t.statements); n > 0 {
+		last := t.statements[n-1]
+		if len(last.terms) >= 2 && (last.kind == question || last.kind == offer && prose.Words(last.text).HasAny("or")) && !isAboutCommitting(last) {
+			return last
+		}
+	}
+	return statement{}
+}
+
+// answers reports whether the request is a short answer to a question.
+func (r request) answers(asked statement) bool {
+	const short = 12
+	if asked.text == "" || r.words.Len() > short || r.isQuestion() || r.isHousekeeping() || r.pasted != "" || r.words.HasAny(correctionCues...) {
+		return false
+	}
+	// "Yes" is no answer to "this or that?"
+	if r.words.StartsWith("yes", "yeah", "yep", "no", "nope") {
+		return !prose.Words(asked.text).HasAny("or")
+	}
+	return prose.TermsOf(r.typed...).Within(asked.terms) >= 0.5
 }
 
 // goal returns the first request that means something by itself.
@@ -127,7 +153,7 @@ func (a *account) unanswered() []request {
 // meaningOf returns what a bare "yes" agreed to, or "".
 func (a *account) meaningOf(r request) string {
 	for i, t := range a.turns[1:] {
-		if t.Prompt.Event == r.Event && !r.isSubstantial() {
+		if t.Prompt.Event == r.Event && !r.isSubstantial() && !strings.HasPrefix(r.Text, "/") {
 			before := a.turns[i]
 			return cmp.Or(optionIn(before.lastReply().Text, cmp.Or(r.picks(), "none")), lastOffer(before.statements).text)
 		}

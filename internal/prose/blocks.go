@@ -25,6 +25,8 @@ type block struct {
 	marker string
 	// label is the bold text that the block opens with.
 	label string
+	// unticked is set for a list item with an empty box.
+	unticked bool
 }
 
 // boldHeading is the level of a line that is all in bold.
@@ -73,7 +75,8 @@ func parseLine(text string, indent int) block {
 	case text[0] == '|', text[0] == '>', strings.Trim(text, "-*_= ") == "":
 		return block{kind: other}
 	case first == "-", first == "*", first == "+", first == "•":
-		b.kind, text = listItem, rest
+		b.kind = listItem
+		text, b.unticked = strings.CutPrefix(strings.TrimPrefix(rest, "[x] "), "[ ] ")
 	}
 	if marker, rest := cutMarker(text); marker != "" {
 		b.marker, text = marker, rest

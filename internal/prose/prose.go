@@ -19,6 +19,8 @@ type Sentence struct {
 	Label, Marker string
 	// Listed is set in a list item, and Nested in an item of an inner list.
 	Listed, Nested bool
+	// Unticked is set in an item of a checklist that is still to be done.
+	Unticked bool
 	// Opens is set for the first sentence of a block.
 	Opens bool
 	// Leans is set when it refers back to a sentence that it could not take along.
@@ -62,7 +64,7 @@ func Read(markdown string) []Sentence {
 		for n, t := range texts {
 			sentences = append(sentences, Sentence{
 				Text: t.text, Under: under, Label: b.label, Marker: b.marker, Leans: t.leans, Broken: t.broken,
-				Listed: b.kind == listItem, Nested: b.depth >= 2, Opens: n == 0,
+				Listed: b.kind == listItem, Nested: b.depth >= 2, Unticked: b.unticked, Opens: n == 0,
 			})
 		}
 	}
@@ -84,7 +86,7 @@ func titles(headings []block, intro string) []string {
 // is finished from the blocks that follow, of which taken were used up; or else
 // it leads in to them.
 func complete(b block, following []block) (texts []piece, taken int, leadsIn bool) {
-	texts = split(b.text)
+	texts = split(b)
 	last := &texts[len(texts)-1]
 	stem, open := strings.CutSuffix(last.text, ":")
 	if !open {
@@ -114,7 +116,7 @@ func itemsBelow(b block, following []block) []string {
 		if item.kind != listItem || (b.kind == listItem && item.depth <= b.depth) {
 			break
 		}
-		if len(item.text) > longestPhrase || strings.HasSuffix(item.text, ":") || strings.HasSuffix(item.text, "?") {
+		if len(item.text) > longestPhrase || item.unticked || strings.HasSuffix(item.text, ":") || strings.HasSuffix(item.text, "?") {
 			return nil
 		}
 		items = append(items, strings.TrimRight(item.text, ".,;"))

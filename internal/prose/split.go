@@ -11,16 +11,17 @@ type piece struct {
 	leans, broken bool
 }
 
-// split cuts a block into sentences. One that refers back, or follows one too
-// short to mean anything, stays with the one before if there is room.
-func split(text string) []piece {
+// split cuts a block into sentences. One that refers back, or follows the short
+// title of an entry, stays with the one before if there is room.
+func split(b block) []piece {
 	const tooFewWords = 7
 	var pieces []piece
-	for _, sentence := range Split(text) {
+	for _, sentence := range splitAtLabels(Split(b.text)) {
 		refers := refersBack(sentence)
 		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) && !IsFiller(pieces[n-1].text) {
 			before := &pieces[n-1]
-			if (refers || Words(before.text).Len() < tooFewWords) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
+			isTitle := (b.kind == listItem || b.label != "") && Words(before.text).Len() < tooFewWords
+			if (refers || isTitle || namesSubject(before.text, sentence)) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
 				before.text += " " + sentence
 				continue
 			}
@@ -28,6 +29,27 @@ func split(text string) []piece {
 		pieces = append(pieces, piece{text: sentence, leans: refers})
 	}
 	return pieces
+}
+
+// namesSubject spots the likes of "Schema migrated.", without which the next
+// sentence would not say what it is about, unless that turns to another matter.
+func namesSubject(first, next string) bool {
+	words := Words(next)
+	turns := words.StartsWith("i", "i'll", "i've", "we", "next", "what's", "all") || words.HasAny("still", "not", "yet", "no") || strings.Contains(Head(next, 20), ": ")
+	return Words(first).Len() <= 3 && strings.HasSuffix(first, "ed.") && !turns
+}
+
+// splitAtLabels parts a sentence such as "Added codes; still open: a test."
+func splitAtLabels(sentences []string) (parts []string) {
+	for _, sentence := range sentences {
+		first, second, _ := strings.Cut(sentence, "; ")
+		label, _, labelled := strings.Cut(second, ": ")
+		if labelled && Words(label).Len() <= 3 && !strings.ContainsAny(label, "`;") && strings.Count(first, "`")%2 == 0 && strings.Count(first, "(") == strings.Count(first, ")") {
+			parts, sentence = append(parts, first), Capital(second)
+		}
+		parts = append(parts, sentence)
+	}
+	return parts
 }
 
 func refersBack(sentence string) bool {

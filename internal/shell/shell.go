@@ -42,10 +42,8 @@ func Parse(script string) []Command {
 		case *syntax.CmdSubst, *syntax.FuncDecl:
 			return false
 		case *syntax.Stmt:
-			if pair, ok := node.Cmd.(*syntax.BinaryCmd); ok {
-				piped[pair.X] = pair.Op == syntax.Pipe || pair.Op == syntax.PipeAll || pair.Op == syntax.OrStmt
-				piped[pair.Y] = piped[node]
-			} else if command, ok := simple(node); ok {
+			markPiped(node, piped)
+			if command, ok := simple(node); ok {
 				command.Piped = piped[node]
 				commands = append(commands, command)
 			}
@@ -53,6 +51,22 @@ func Parse(script string) []Command {
 		return true
 	})
 	return commands
+}
+
+// markPiped works out which of a statement's parts have their exit status hidden.
+func markPiped(stmt *syntax.Stmt, piped map[*syntax.Stmt]bool) {
+	var inner []*syntax.Stmt
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		piped[cmd.X], inner = piped[stmt] || cmd.Op != syntax.AndStmt, []*syntax.Stmt{cmd.Y}
+	case *syntax.Subshell:
+		inner = cmd.Stmts
+	case *syntax.Block:
+		inner = cmd.Stmts
+	}
+	for _, part := range inner {
+		piped[part] = piped[stmt]
+	}
 }
 
 func simple(stmt *syntax.Stmt) (Command, bool) {
