@@ -2,6 +2,7 @@ package why
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/digest"
 )
@@ -38,7 +39,22 @@ func writerOf(key string, edits []*written) (writer *written) {
 			present = false
 		}
 	}
+	for i := len(edits) - 1; i >= 0 && writer == nil; i-- {
+		if edits[i].patches(key) {
+			writer = edits[i]
+		}
+	}
 	return writer
+}
+
+// patches reports whether a change replaced a part of one line with what is now a part of this one.
+func (c change) patches(key string) bool {
+	if len(c.before) == 1 && len(c.after) == 1 {
+		for part := range c.after {
+			return isTelling(part) && strings.Contains(key, part)
+		}
+	}
+	return false
 }
 
 // matchContent picks the edits that made a commit's change to a file.
@@ -67,16 +83,16 @@ func matchContent(f fileChange, edits []*written) {
 	}
 	for _, e := range edits {
 		// One line in common may be chance, unless it is much of either side.
-		if n := credit[e]; n > 0 && (n >= plenty || 2*n >= min(changed, e.size())) {
+		if n := credit[e]; n > 0 && (n >= plenty || 2*n >= min(changed, e.sizeIn(f))) {
 			e.in.pick(e.Edit, ByContent)
 		}
 	}
 }
 
-// size counts the telling lines that a change adds or removes.
-func (c change) size() (n int) {
+// sizeIn counts the telling lines that a change adds or removes, but for those that the file had anyway.
+func (c change) sizeIn(f fileChange) (n int) {
 	for key := range c.after {
-		if c.adds(key) && isTelling(key) {
+		if c.adds(key) && isTelling(key) && f.before[key] == 0 {
 			n++
 		}
 	}

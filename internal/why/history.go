@@ -86,8 +86,11 @@ func (h *history) session(hint string) Session {
 	edits := slices.DeleteFunc(slices.Clone(h.edits), func(e *digest.Edit) bool { return !h.picked[e] })
 	if n := len(edits); n > 0 {
 		s.Time, s.Branch = edits[n-1].Time, edits[n-1].Call.Branch
+		if c := edits[n-1].Commit; c != nil {
+			s.Branch = cmp.Or(c.Branch, s.Branch)
+		}
 	} else {
-		s.Time = h.made[0].Time
+		s.Time, s.Branch = h.made[0].Time, h.made[0].Branch
 	}
 	rationales := h.trail.Explain(edits, h.made, hint)
 	if s.Omitted = max(0, len(rationales)-turnsShown); s.Omitted > 0 {

@@ -104,22 +104,12 @@ func anchorOf(lines []string, n int, blamed map[int]string) int {
 
 // writerOfLine returns the edit that wrote line n along with the anchor, or nil.
 func writerOfLine(lines []string, n, anchor int, edits []*written) *written {
-	key := keyOf(ingest.Clean(lines[n-1]))
-	if anchor != 0 {
-		if writer := writerOf(keyOf(ingest.Clean(lines[anchor-1])), edits); writer != nil && writer.adds(key) {
-			return writer
-		}
-	}
-	if anchor != n {
+	if anchor == 0 {
 		return nil
 	}
-	// An edit may have replaced just a part of the line.
-	for _, e := range slices.Backward(edits) {
-		for part := range e.after {
-			if len(e.after) == 1 && len(e.before) == 1 && isTelling(part) && strings.Contains(key, part) {
-				return e
-			}
-		}
+	writer := writerOf(keyOf(ingest.Clean(lines[anchor-1])), edits)
+	if writer == nil || anchor != n && !writer.adds(keyOf(ingest.Clean(lines[n-1]))) {
+		return nil
 	}
-	return nil
+	return writer
 }
