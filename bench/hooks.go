@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,11 +24,15 @@ type live struct {
 	*bench
 	id     string
 	events int
+	// folder is where its transcript goes, if not in the bench's live folder.
+	folder string
 }
 
 func (b *bench) liveFolder() string { return filepath.Join(b.scratch, "live") }
 
-func (s *live) transcript() string { return filepath.Join(s.liveFolder(), s.id+".jsonl") }
+func (s *live) transcript() string {
+	return filepath.Join(cmp.Or(s.folder, s.liveFolder()), s.id+".jsonl")
+}
 
 func (s *live) record(role, content string) string {
 	s.events++
@@ -116,4 +122,33 @@ func (b *bench) hooks() {
 		return next.timed("SessionStart")
 	})
 	b.ratio("start hook, 256 KB unread and HEAD moved, likewise", took[1], took[0], "500 ms")
+	b.longBranch()
+}
+
+// longBranch times a start on a feature branch as its sessions pile up. Their
+// transcripts are where Claude Code keeps them, since a start looks at each one there.
+func (b *bench) longBranch() {
+	own := *b // with a home of its own, so that the history stays as it was
+	own.history = filepath.Join(b.scratch, "long")
+	folder := filepath.Join(own.history, ".claude", "projects", regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(b.repo, "-"))
+	own.run("", "git", "switch", "--quiet", "--force-create", "long-feature")
+	played := 0
+	for _, sessions := range []int{20, 100} {
+		for ; played < sessions; played++ {
+			s := &live{bench: &own, id: fmt.Sprint("feature-", played), folder: folder}
+			for range 3 {
+				s.turn(1 << 10)
+			}
+			s.timed("SessionEnd")
+		}
+		next := &live{bench: &own, folder: folder}
+		took := own.medians(rounds, own.emptyProgram, func() time.Duration {
+			next.id, next.events = fmt.Sprint("starting-", sessions, "-", next.events), next.events+1
+			defer next.timed("SessionEnd")
+			return next.timed("SessionStart")
+		})
+		own.ratio(fmt.Sprintf("start hook, on a feature branch of %d sessions, likewise", sessions), took[1], took[0], "5x")
+	}
+	own.run("", "git", "switch", "--quiet", "-")
+	b.check(own.err)
 }

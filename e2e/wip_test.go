@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -184,4 +185,60 @@ func TestTheLastReplyComesWhole(t *testing.T) {
 	w.codexReview("019d7739-95cc-79e3-9de4-3cbe15400002", `{"outcome":"allow"}`)
 	inside.baton("handoff", "--last-reply").has("from codex", findings)
 	w.with("CODEX_THREAD_ID=its-parent").baton("handoff", "--last-reply").has("Not from me.")
+}
+
+// savedHandoffs edits the handoffs that are saved for the next start, so that a test can tell when one is served.
+func (w *world) savedHandoffs(edit func(string) string) {
+	paths, err := filepath.Glob(filepath.Join(w.home.Handoffs(), "*", "*.json"))
+	w.check(err)
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		w.check(err)
+		w.write(path, edit(string(data)))
+	}
+}
+
+func TestASavedHandoffIsServedOnlyWhileItHolds(t *testing.T) {
+	const mark = "Saved handoff"
+	for name, test := range map[string]struct {
+		change func(*chat)
+		want   string
+	}{
+		"nothing":          {func(*chat) {}, mark},
+		"work elsewhere":   {func(c *chat) { c.worktreeOn("other").start().work("Sign each payload.", "sign.go", "Signed.") }, mark},
+		"an unread turn":   {func(c *chat) { c.record("user", "Now add jitter to the waits.", nil) }, "jitter"},
+		"an unhooked one":  {func(c *chat) { c.past(time.Nanosecond).work("Sign each payload.", "sign.go", "Signed.") }, "Sign each"},
+		"an import":        {func(c *chat) { c.record("user", "Now add jitter to the waits.", nil); c.baton("import") }, "jitter"},
+		"a drop":           {func(c *chat) { c.baton("drop", c.id) }, "backoff"},
+		"an undone edit":   {func(c *chat) { c.check(os.Remove(c.abs("dead.go"))) }, "stashed or undone"},
+		"a commit":         {func(c *chat) { c.world.commit("By hand") }, "By hand"},
+		"a damaged record": {func(c *chat) { c.savedHandoffs(func(s string) string { return s[:len(s)/2] }) }, parkTask},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onFeature(t)
+			for range 10 { // enough for their folder to be checked in one query
+				w.past(time.Hour).ask("What does the signer do?").reply("It signs payloads.")
+			}
+			last := w.start().work(parkTask, "dead.go", "Failed deliveries are now parked.")
+			w.savedHandoffs(func(s string) string { return strings.Replace(s, "Handoff for", mark+" for", 1) })
+			test.change(last)
+			if told := w.start().told.lead().has(test.want); test.want != mark {
+				told.lacks(mark)
+			}
+		})
+	}
+}
+
+func TestASavedHandoffGivesTodaysAges(t *testing.T) {
+	w := newWorld(t)
+	w.past(3*time.Hour).work(retryTask, "send.go", "Deliveries now retry.")
+	w.baton("import")
+	w.start().told.has("3 hours ago")
+	// As it would read had it been saved two hours ago.
+	w.savedHandoffs(func(s string) string {
+		written := gjson.Get(s, "Written")
+		return strings.NewReplacer("3 hours ago", "1 hour ago", "Handoff for", "Saved for",
+			written.Str, written.Time().Add(-2*time.Hour).Format(time.RFC3339Nano)).Replace(s)
+	})
+	w.start().told.has("Saved for main, from claude-code 3 hours ago")
 }

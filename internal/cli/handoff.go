@@ -99,7 +99,7 @@ func (a *app) branchHandoff(ctx context.Context, desk *handoff.Desk, f handoffFl
 	case err != nil:
 		return err
 	case len(branches) > 1 && (f.history || f.lastReply):
-		return wrongCall("--history and --last-reply take one branch")
+		return wrongCall("--history and --last-reply take one branch, and got %d", len(branches))
 	case f.lastReply:
 		return a.lastReply(ctx, desk, branches[0], f.agent)
 	case f.history:

@@ -26,7 +26,7 @@ func (a *app) wipCommand() *cobra.Command {
 					return err
 				}
 				if wip.Text == "" && !a.json {
-					a.warnf("no unfinished work is recorded; baton log lists the sessions")
+					a.warnf("no work is unfinished; baton log lists the sessions")
 				}
 				return a.printHistory(wip, wip.Text)
 			})

@@ -45,7 +45,9 @@ func (d *Desk) check(ctx context.Context, s *state) (merged bool) {
 	loose := d.leftByThread(*s, files)
 	found, err := d.findings(ctx, s.lead, s.branch, slices.Concat(files, loose))
 	if err != nil {
-		s.notes = append(s.notes, uncheckedNote(err))
+		if s.notes = append(s.notes, uncheckedNote(err)); d.saving != nil {
+			d.saving.unsound = true
+		}
 		return false
 	}
 	s.notes = append(s.notes, found.Notes...)
@@ -98,9 +100,11 @@ func containsAll(set, wanted []string) bool {
 // findings asks git, unless nothing has moved since it was last asked.
 func (d *Desk) findings(ctx context.Context, w session.Work, branch string, files []string) (findings, error) {
 	trunk := d.Project.DefaultBranch()
+	d.restOn(ctx, fact{Kind: tipsOfBranch, Name: branch})
 	a := audit{repository: repository{project: d.Project}, work: w, branch: branch, tip: d.Project.BranchTip(branch), pushed: d.Project.RemoteTip(branch), trunk: trunk}
 	// A new branch may lead with work that was done on the trunk itself.
 	if !d.Project.IsTrunk(branch) && !d.Project.IsTrunk(w.Branch) {
+		d.restOn(ctx, fact{Kind: tipsOfBranch, Name: trunk})
 		a.trunkTips = a.tips(trunk)
 	}
 	if a.tip == w.Head && len(w.Commits) == 0 && len(files) == 0 {
@@ -108,9 +112,8 @@ func (d *Desk) findings(ctx context.Context, w session.Work, branch string, file
 	}
 	basis := []string{w.ID, fmt.Sprint(w.Ended.UnixMilli(), files), w.Head, fmt.Sprint(w.Commits), a.tip, a.pushed, strings.Join(a.trunkTips, " ")}
 	for _, file := range files {
-		if info, err := os.Stat(filepath.Join(d.Project.Root, file)); err == nil {
-			basis = append(basis, fmt.Sprint(file, info.Size(), info.ModTime().UnixNano()))
-		}
+		d.restOn(ctx, fact{Kind: stateOfFile, Name: file})
+		basis = append(basis, d.fileState(file))
 	}
 	var found findings
 	cache := filepath.Join(d.Home.Checks(), session.Hash(d.Project.Root, branch))
@@ -128,4 +131,13 @@ func (d *Desk) findings(ctx context.Context, w session.Work, branch string, file
 		_ = safefile.Write(cache, data) // without it, git is asked again
 	}
 	return found, nil
+}
+
+// fileState changes whenever a file of the worktree does.
+func (d *Desk) fileState(file string) string {
+	info, err := os.Stat(filepath.Join(d.Project.Root, file))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 }

@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -24,7 +25,7 @@ func copyPath(home config.Home, project, branch string) string {
 }
 
 // SaveCopies brings the plain copies of some places' handoffs up to date. With ahead
-// it also asks git what the next start will want to know, so that the start need not.
+// it also composes what the next start there will be told, so that the start need not.
 func SaveCopies(ctx context.Context, r store.Reader, home config.Home, places []session.Place, ahead bool) error {
 	saved := map[string]bool{}
 	for _, place := range slices.Backward(places) {
@@ -59,11 +60,17 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 		}
 		return nil
 	}
-	err = safefile.Write(path, []byte(d.write(s, handoffTitle, Cap).Text))
-	if ahead && branch == d.Project.Branch() {
-		d.check(ctx, &s)
+	if err := safefile.Write(path, []byte(d.write(s, handoffTitle, Cap).Text)); err != nil || !ahead {
+		return err
 	}
-	return err
+	// The next session starts at the top of the worktree, or where this one was.
+	for _, dir := range slices.Compact([]string{place.Root, cmp.Or(place.Dir, place.Root)}) {
+		d.Dir, d.Now = dir, time.Now()
+		if _, err := d.opening(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // FromCopy returns what a new session is told when the store cannot be read.

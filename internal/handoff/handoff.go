@@ -31,6 +31,8 @@ type Desk struct {
 
 	// recent remembers the last lines of the index.
 	recent []session.IndexLine
+	// saving is set while a handoff is composed that is to be saved.
+	saving *saved
 }
 
 // Open returns the desk for a folder, with the tails of its transcripts read.

@@ -26,7 +26,7 @@ type Injection struct {
 
 // AtStart returns what a new session is told: its branch's handoff, and the last lines of the index.
 func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
-	h, err := d.Branch(ctx, d.Project.Branch(), Cap)
+	h, err := d.opening(ctx)
 	if err != nil {
 		return Injection{}, err
 	}
@@ -35,11 +35,11 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 		return Injection{}, err
 	}
 	lines = slices.DeleteFunc(slices.Clone(lines), func(line session.IndexLine) bool {
-		return line.Dropped || line.Key == d.Self || slices.Contains(h.Others, line.Key) || h.Lead != nil && line.Key == h.Lead.Key
+		return line.Dropped || line.Key == d.Self || slices.ContainsFunc(h.Named, func(m mention) bool { return m.Key == line.Key })
 	})
 	text, heading := h.Text, "## Recent Sessions in This Project (`baton show REF` opens one)\n"
-	if h.Lead == nil && d.View.Unread > 0 {
-		text = h.Notes[0] + "\n"
+	if text == "" && d.View.Unread > 0 {
+		text = d.unreadNote()[0] + "\n"
 	}
 	for _, line := range lines[:min(indexLines, len(lines))] {
 		if next := text + heading + "- " + IndexText(line) + "\n"; len(next)+session.FenceSize <= MostInjected {
@@ -49,14 +49,14 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	switch {
 	case text == "":
 		return Injection{}, nil
-	case h.Lead == nil:
+	case len(h.Named) == 0:
 		return Injection{Context: session.Fence(text), Notice: "baton: no earlier work on this branch; listed the project's recent sessions"}, nil
 	}
-	return Injection{Context: session.Fence(text), Notice: d.notice("handed over", *h.Lead), Told: h.Latest}, nil
+	return Injection{Context: session.Fence(text), Notice: d.notice("handed over", h.Objective, h.Named[0]), Told: h.Latest}, nil
 }
 
-func (d *Desk) notice(verb string, w session.Work) string {
-	return fmt.Sprintf("baton: %s “%s” (%s, %s). Not wanted? baton drop %s", verb, prose.Clip(w.Objective, 60), w.Agent, Age(w.Ended, d.Now), short(w.Ref()))
+func (d *Desk) notice(verb, objective string, w mention) string {
+	return fmt.Sprintf("baton: %s “%s” (%s, %s). Not wanted? baton drop %s", verb, prose.Clip(objective, 60), w.Agent, Age(w.Ended, d.Now), short(w.Ref()))
 }
 
 // AfterCompaction returns the session's own state, with what the user asked in their own words.
@@ -105,5 +105,5 @@ func (d *Desk) News(ctx context.Context, told time.Time, known bool) (Injection,
 		return !sameTask && item.Section != session.Happened && (item.Role != session.IfUncommitted || item.Section != session.InProgress)
 	})
 	text := d.write(s, newsTitle, Cap).Text
-	return Injection{Context: session.Fence(text), Notice: d.notice("passed on", s.lead), Told: latest}, nil
+	return Injection{Context: session.Fence(text), Notice: d.notice("passed on", s.lead.Objective, mention{s.lead.Key, s.lead.Ended}), Told: latest}, nil
 }

@@ -15,6 +15,7 @@ const mostMerged = 2
 // withMerged adds to the default branch's state the work of branches that were
 // lately merged into it and deleted, which no session will ever start on again.
 func (d *Desk) withMerged(ctx context.Context, trunk state, found bool, depth int) (state, bool, error) {
+	d.restOn(ctx, fact{Kind: branchesGone})
 	gone, err := d.goneBranches(ctx)
 	if err != nil {
 		return trunk, found, err
@@ -64,6 +65,7 @@ func (d *Desk) goneBranches(ctx context.Context) ([]string, error) {
 
 // mergedState returns a branch's state as of its last commit, and whether git says that it was merged.
 func (d *Desk) mergedState(ctx context.Context, branch string, depth int) (s state, merged bool, err error) {
+	d.restOn(ctx, fact{Kind: worksOfBranch, Name: branch})
 	works, err := d.View.Works(ctx, store.WorkQuery{Branches: []string{branch}, AtLeast: session.Changed, Limit: trunkWorks})
 	i := slices.IndexFunc(works, func(w session.Work) bool { return len(w.Commits) > 0 })
 	if err != nil || i < 0 {

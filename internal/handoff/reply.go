@@ -57,7 +57,7 @@ func (d *Desk) LastReply(ctx context.Context, branch, agent string) (Reply, erro
 		if err != nil {
 			return Reply{}, err
 		}
-		if r.Body != "" && !(s.Parent != "" && isForAProgram(r.Body)) && (last.Body == "" || r.Time.After(last.Time)) {
+		if r.Body != "" && (s.Parent == "" || !isForAProgram(r.Body)) && (last.Body == "" || r.Time.After(last.Time)) {
 			last, author = r, s
 		}
 	}

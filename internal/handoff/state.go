@@ -78,6 +78,7 @@ func (d *Desk) withoutSelf(works []session.Work) []session.Work {
 
 // works returns the real work on a branch, newest first.
 func (d *Desk) works(ctx context.Context, branch string, until time.Time, depth int) ([]session.Work, error) {
+	d.restOn(ctx, fact{Kind: worksOfBranch, Name: branch, Until: until})
 	q := store.WorkQuery{Branches: d.Names(branch), Until: until, AtLeast: session.Discussed, Limit: depth}
 	trunk := d.Project.IsTrunk(branch)
 	if trunk {
@@ -235,6 +236,9 @@ func parallel(a, b session.Work) bool { return a.Ended.After(b.Began) && a.Began
 // arrange decides what becomes of the works other than the lead.
 func (d *Desk) arrange(s *state, works, inherited []session.Work) {
 	s.thread = thread(s.lead, slices.Concat(works, inherited), d.Project.IsTrunk, cmp.Or(d.Now, s.lead.Ended))
+	for _, w := range s.thread {
+		d.expireAt(w.Ended.Add(carriedFor))
+	}
 	lastChange := slices.IndexFunc(works, changed)
 	for i, w := range works {
 		inThread := slices.IndexFunc(s.thread, func(t session.Work) bool { return t.Key == w.Key })

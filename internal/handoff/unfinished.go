@@ -224,7 +224,7 @@ func (u Unfinished) conclude(lead session.Work, facts ...string) Unfinished {
 	if lead.CutOff {
 		facts = append(facts, "last request unanswered")
 	}
-	u.State = strings.Join(facts, ", ")
+	u.State = cmp.Or(strings.Join(facts, ", "), lead.Outcome)
 	step := slices.IndexFunc(lead.Items, func(item session.Item) bool {
 		return item.Section == session.Next && (item.Role != session.IfUncommitted || len(u.Uncommitted) > 0)
 	})

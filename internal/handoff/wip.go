@@ -58,21 +58,11 @@ func (d *Desk) WIPEverywhere(ctx context.Context) (WIP, error) {
 	if err != nil {
 		return all, err
 	}
-	places, err := d.View.Reader.Places(ctx, store.Everywhere())
+	others, err := d.otherDesks(ctx)
 	if err != nil {
 		return all, err
 	}
-	done := slices.Clone(d.View.Scope.Projects)
-	for _, place := range places {
-		if slices.Contains(done, place.Project) {
-			continue
-		}
-		other, err := deskAt(ctx, d.View.Reader, place)
-		if err != nil {
-			return all, err
-		}
-		other.Now, other.Until, done = d.Now, d.Until, append(done, other.View.Scope.Projects...)
-		other.Project.Name = cmp.Or(other.Project.Name, place.Root)
+	for _, other := range others {
 		wip, err := other.WIP(ctx)
 		if err != nil {
 			return all, err
@@ -83,6 +73,31 @@ func (d *Desk) WIPEverywhere(ctx context.Context) (WIP, error) {
 		all = WIP{all.Text + wip.Text, append(all.Work, wip.Work...), append(all.Shared, wip.Shared...), union(all.Notes, wip.Notes)}
 	}
 	return all, nil
+}
+
+// otherDesks returns a desk for each other project, each once.
+func (d *Desk) otherDesks(ctx context.Context) ([]*Desk, error) {
+	places, err := d.View.Reader.Places(ctx, store.Everywhere())
+	if err != nil {
+		return nil, err
+	}
+	var desks []*Desk
+	covered := slices.Clone(d.View.Scope.Projects)
+	for _, place := range places {
+		if slices.Contains(covered, place.Project) {
+			continue
+		}
+		other, err := deskAt(ctx, d.View.Reader, place)
+		if err != nil {
+			return nil, err
+		}
+		other.Now, other.Until, other.Project.Name = d.Now, d.Until, cmp.Or(other.Project.Name, place.Root)
+		// A project that is known by its remote takes in what was filed under its folder.
+		keys := other.View.Scope.Projects
+		desks = slices.DeleteFunc(desks, func(earlier *Desk) bool { return slices.Contains(keys, earlier.Project.Key) })
+		desks, covered = append(desks, other), append(covered, keys...)
+	}
+	return desks, nil
 }
 
 func (d *Desk) wipText(wip WIP) string {

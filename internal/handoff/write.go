@@ -30,6 +30,7 @@ func (d *Desk) write(s state, t title, room Size) Handoff {
 	if s.branch != "" {
 		head += t.beforeBranch + short(s.branch)
 	}
+	d.mention(s.lead)
 	head += t.beforeSession + byline(s.lead, d.Now) + ".\n"
 	for _, note := range s.notes {
 		head += note + "\n"
@@ -86,6 +87,7 @@ func (d *Desk) othersText(s state, room Size) (text string, named []session.Key)
 		if !room.holds(text + entry + more(len(works))) {
 			return text + more(len(works)-i), named
 		}
+		d.mention(w)
 		text, named = text+entry, append(named, w.Key)
 	}
 	return text, named
@@ -100,7 +102,7 @@ func byline(w session.Work, now time.Time) string {
 	if w.Open {
 		state = ", which is still open or was killed"
 	}
-	return fmt.Sprintf("%s %s (session %s%s)", w.Agent, Age(w.Ended, now), short(w.Ref()), state)
+	return mention{w.Key, w.Ended}.text(now) + state + ")"
 }
 
 // besideText says where work that goes on beside the lead stands.

@@ -3,7 +3,10 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -71,10 +74,10 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	if err != nil {
 		return err
 	}
-	files := slices.DeleteFunc(fo.near(open, p.Dir, time.Now()), func(f File) bool {
-		info, err := os.Stat(f.Path)
-		return err != nil || time.Since(info.ModTime()) > recently && !slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })
-	})
+	files, err := v.suspects(ctx, fo, open, p.Dir)
+	if err != nil {
+		return err
+	}
 	unread, err := fo.unread(ctx, v.Reader, append(files, fo.expect(entries)...))
 	if err != nil {
 		return err
@@ -109,6 +112,39 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 		}
 	}
 	return err
+}
+
+// suspects returns the transcripts near dir that may have an unread tail.
+func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, dir string) (files []File, err error) {
+	const fewFiles = 8 // for these, another query would cost more than it saves
+	now := time.Now()
+	type seen struct {
+		File
+		info fs.FileInfo
+	}
+	byFolder := map[string][]seen{}
+	for _, f := range fo.near(open, dir, now) {
+		info, err := os.Stat(f.Path)
+		if err == nil && (now.Sub(info.ModTime()) <= recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
+			folder, _ := filepath.Split(f.Path)
+			byFolder[folder] = append(byFolder[folder], seen{f, info})
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		all := byFolder[folder]
+		if len(all) > fewFiles {
+			stored := fo.places.realPath(filepath.Clean(folder)) + string(filepath.Separator)
+			isRead, err := v.ReadWhole(ctx, stored, now.Add(-recently))
+			if err != nil {
+				return nil, err
+			}
+			all = slices.DeleteFunc(all, func(f seen) bool { return isRead(stored+f.info.Name(), f.info) })
+		}
+		for _, f := range all {
+			files = append(files, f.File)
+		}
+	}
+	return files, nil
 }
 
 func (v *View) covers(project string) bool { return slices.Contains(v.Scope.Projects, project) }
@@ -231,6 +267,13 @@ func (v *View) eachFresh(ctx context.Context, visit func(*folded, digest.Outline
 	return nil
 }
 
+// IsAhead reports whether the view has, or may lack, anything that the stored snapshots do not show.
+func (v *View) IsAhead(ctx context.Context) (bool, error) {
+	ahead := v.Unread > 0
+	err := v.eachFresh(ctx, func(*folded, digest.Outline) { ahead = true })
+	return ahead, err
+}
+
 // Works is like [store.Reader.Works] in the view's scope.
 func (v *View) Works(ctx context.Context, q store.WorkQuery) ([]session.Work, error) {
 	limit := q.Limit
@@ -251,9 +294,9 @@ func (v *View) Works(ctx context.Context, q store.WorkQuery) ([]session.Work, er
 	return works[:min(limit, len(works))], err
 }
 
-// Index is like [store.Reader.Index] in the view's scope.
+// Index is like [store.Reader.Recent] in the view's scope.
 func (v *View) Index(ctx context.Context, limit int) ([]session.IndexLine, error) {
-	lines, err := v.Reader.Index(ctx, v.Scope, limit)
+	lines, err := v.Recent(ctx, v.Scope, limit)
 	if err != nil {
 		return nil, err
 	}

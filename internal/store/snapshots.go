@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"io/fs"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/session"
@@ -13,6 +16,11 @@ import (
 func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, branches []session.Work) error {
 	err := tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ? WHERE id = ?",
 		whole.Branch, whole.Objective, whole.Outcome, toJSON(append([]string{}, whole.TouchedFiles...)), s.Row)
+	// Rows are numbered on from the last, even if that is about to go, so that a Revision sees every save.
+	var row int64
+	if err == nil {
+		row, err = one(ctx, tx.Reader, scanValue[int64], "SELECT coalesce(max(rowid), 0) FROM snapshots")
+	}
 	if err == nil {
 		err = tx.exec(ctx, "DELETE FROM snapshots WHERE session = ?", s.Row)
 	}
@@ -20,11 +28,12 @@ func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, b
 		if err != nil {
 			break
 		}
+		row++
 		lists := w.Snapshot
 		w.Snapshot = session.Snapshot{Items: w.Items}
-		err = tx.exec(ctx, `INSERT INTO snapshots (session, project, audience, branch, ended, weight,
-			open_todos, touched_files, decisions, errors_encountered, work) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			s.Row, w.Project, w.Audience, w.Branch, toMillis(w.Ended), w.Weight,
+		err = tx.exec(ctx, `INSERT INTO snapshots (rowid, session, project, audience, branch, ended, weight,
+			open_todos, touched_files, decisions, errors_encountered, work) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			row, s.Row, w.Project, w.Audience, w.Branch, toMillis(w.Ended), w.Weight,
 			toJSON(lists.OpenTodos), toJSON(lists.TouchedFiles), toJSON(lists.Decisions), toJSON(lists.ErrorsEncountered), toJSON(w))
 	}
 	return err
@@ -46,9 +55,9 @@ func (q WorkQuery) Matches(w session.Work) bool {
 		w.Weight >= q.AtLeast && (q.Until.IsZero() || toMillis(w.Ended) <= toMillis(q.Until))
 }
 
-// Works returns the latest snapshots that the user has not dropped, newest first.
-func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
-	condition, args := scope.where("w")
+// where returns the query's branches and time as a condition on snapshots.
+func (q WorkQuery) where(scope Scope) (condition string, args []any) {
+	condition, args = scope.where("w")
 	if len(q.Branches) > 0 {
 		branches, names := in("w.branch", q.Branches)
 		condition, args = condition+" AND "+branches, append(args, names...)
@@ -56,6 +65,21 @@ func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.
 	if !q.Until.IsZero() {
 		condition, args = condition+" AND w.ended <= ?", append(args, toMillis(q.Until))
 	}
+	return condition, args
+}
+
+// Revision returns a text that changes when the snapshots of a query's branches and time
+// do: when one is saved, removed, dropped or closed, or is self's. It reads none of them.
+func (r Reader) Revision(ctx context.Context, scope Scope, q WorkQuery, self session.Key) (string, error) {
+	condition, args := q.where(scope)
+	return one(ctx, r, scanValue[string], `SELECT concat_ws(' ', count(*), max(w.rowid), sum(w.ended),
+		sum(w.rowid * s.open), sum(w.rowid * s.dropped), sum(w.rowid * (s.native_id = ?)))
+		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition, append([]any{self.ID}, args...)...)
+}
+
+// Works returns the latest snapshots that the user has not dropped, newest first.
+func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
+	condition, args := q.where(scope)
 	// The inner query sorts the index alone, so that only the chosen rows are read.
 	return r.works(ctx, `w.rowid IN (
 		SELECT w.rowid FROM snapshots w JOIN sessions s ON s.id = w.session
@@ -105,6 +129,16 @@ func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.In
 		limit = -1
 	}
 	condition, args := sessionsIn(scope)
+	return r.index(ctx, condition, args, limit)
+}
+
+// Recent is like Index, but quick in a long history: it lists only the sessions of the scope's latest snapshots.
+func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
+	condition, args := scope.where("w")
+	return r.index(ctx, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC LIMIT ?)", append(args, limit), limit)
+}
+
+func (r Reader) index(ctx context.Context, condition string, args []any, limit int) ([]session.IndexLine, error) {
 	return all(ctx, r, func(rows *sql.Rows) (line session.IndexLine, err error) {
 		var s Record
 		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files})...)
@@ -112,4 +146,18 @@ func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.In
 		return line, err
 	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files FROM sessions s WHERE "+condition+
 		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC LIMIT ?", append(args, limit)...)
+}
+
+// ReadWhole returns a test for whether a file below a folder, changed since a time, is stored in full as it now is.
+// It asks for one row, where [Reader.Transcripts] pays for each file.
+func (r Reader) ReadWhole(ctx context.Context, folder string, since time.Time) (func(path string, info fs.FileInfo) bool, error) {
+	list, err := one(ctx, r, scanValue[string], `SELECT coalesce(group_concat(size || ' ' || modified || ' ' || path, char(10)), '')
+		FROM transcripts WHERE path > ? AND path < ? AND modified >= ? AND withheld = ''`, folder, folder+"\U0010FFFF", since.UnixNano())
+	read := map[string]bool{}
+	for line := range strings.SplitSeq(list, "\n") {
+		read[line] = true
+	}
+	return func(path string, info fs.FileInfo) bool {
+		return read[strconv.FormatInt(info.Size(), 10)+" "+strconv.FormatInt(info.ModTime().UnixNano(), 10)+" "+path]
+	}, err
 }
