@@ -51,7 +51,7 @@ func LoadSettings(env Env) (Settings, error) {
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 4, Overlap: -1}}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}}
 	data, err := readIfPresent(path)
 	if err != nil || len(data) == 0 {
 		return s, err

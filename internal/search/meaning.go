@@ -11,11 +11,13 @@ import (
 
 // Scores by meaning are added to those by words. They are measured in standard
 // deviations above the mean, since each model has a scale of its own.
-var (
-	meaningWeight  = 0.15
-	neighbourShare = 0.3
+const (
+	meaningWeight = 0.2
+	// A message also gets a share of its nearer neighbour's score, and of its session's best.
+	neighbourShare = 0.6
 	sessionShare   = 0.3
-	standsOut      = 2.0
+	// standsOut is the least score of a hit that shares no word with the query.
+	standsOut = 2.0
 )
 
 // queryPatience is how long a search waits for the model before it makes do with words.
@@ -36,7 +38,7 @@ func (f *finding) addMeaning(ctx context.Context, spans []store.Span, candidates
 	}
 	share := func(at store.Position) float32 {
 		before, after := nearness[store.Position{at[0], at[1] - 1}], nearness[store.Position{at[0], at[1] + 1}]
-		return float32(meaningWeight) * (nearness[at] + float32(neighbourShare)*max(before, after) + float32(sessionShare)*nearest[at[0]])
+		return meaningWeight * (nearness[at] + neighbourShare*max(before, after) + sessionShare*nearest[at[0]])
 	}
 	listed := make(map[store.Position]bool, len(candidates))
 	for i, c := range candidates {

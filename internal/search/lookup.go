@@ -1,0 +1,81 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton/internal/index"
+	"github.com/baton/baton/internal/store"
+)
+
+// matches are one stream's runs: those of each term, and those of any author that the query names.
+type matches struct {
+	terms   [][]index.Run
+	authors []index.Run
+}
+
+// newRanker looks the query's terms up. Their rarity is that in the whole index, whatever the scope.
+func newRanker(ctx context.Context, r store.Reader, q reading, chunks Chunking) (*ranker, error) {
+	k := &ranker{query: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
+	ranges := []store.TermRange{{"@", "@\U0010FFFF"}}
+	for _, t := range q.terms {
+		ranges = append(ranges, store.TermRange{t.Text, t.Text})
+	}
+	isAuthor := make([]bool, len(q.terms))
+	err := r.Lookup(ctx, ranges, func(i int, found string, postings []byte) {
+		if i > 0 {
+			k.file(postings, func(m *matches) *[]index.Run { return &m.terms[i-1] })
+		} else if term := slices.IndexFunc(q.terms, func(t index.Term) bool { return index.AuthorTerm(t.Word) == found }); term >= 0 {
+			isAuthor[term] = true
+			k.file(postings, func(m *matches) *[]index.Run { return &m.authors })
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if k.totals, err = r.Totals(ctx); err != nil {
+		return nil, err
+	}
+	for term, t := range q.terms {
+		weight := 1.0
+		switch {
+		case isAuthor[term] && slices.Contains(isAuthor, false):
+			// A name means what that person said, and not where others greet them.
+			weight, k.query.terms[term].Extra = 0, true
+		case t.Extra:
+			weight = extraWeight
+		default:
+			k.needed++
+		}
+		events, sessions := k.frequency(term)
+		k.rarity = append(k.rarity, weight*rarity(events, k.totals.Documents))
+		k.sessionRarity = append(k.sessionRarity, weight*rarity(sessions, k.totals.Sessions))
+	}
+	return k, nil
+}
+
+func (k *ranker) file(postings []byte, under func(*matches) *[]index.Run) {
+	for run := range index.Runs(postings) {
+		owners := k.sessions
+		id, isEpisode := store.StreamOwner(run.Stream)
+		if isEpisode {
+			owners = k.episodes
+		}
+		if owners[id] == nil {
+			owners[id] = &matches{terms: make([][]index.Run, len(k.query.terms))}
+		}
+		runs := under(owners[id])
+		*runs = append(*runs, run)
+	}
+}
+
+// frequency counts the events and sessions that have a term.
+func (k *ranker) frequency(term int) (events, sessions float64) {
+	for _, m := range k.sessions {
+		for _, run := range m.terms[term] {
+			events += float64(run.Count)
+		}
+		sessions += float64(min(1, len(m.terms[term])))
+	}
+	return events, sessions
+}
