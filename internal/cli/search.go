@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"math"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,8 @@ error or a commit hash. Words in "double quotes" must appear just so.`,
 			if form.Text = strings.Join(args, " "); form.Limit < 1 {
 				return wrongCall("--limit must be at least 1")
 			}
+			// A search is over in milliseconds, of which collections would take a fifth.
+			defer debug.SetGCPercent(debug.SetGCPercent(800))
 			return a.withSearcher(ctx, all, func(s search.Searcher) error {
 				q, err := s.Query(form)
 				if err != nil {

@@ -62,7 +62,7 @@ type list struct {
 }
 
 // mostRemembered bounds the builder's memory.
-const mostRemembered = 100_000
+const mostRemembered = 200_000
 
 // Add adds documents of one stream, in rising order, and returns how many words they have.
 func (b *Builder) Add(stream int64, documents []Document) (words int) {
@@ -84,11 +84,12 @@ func (b *Builder) Add(stream int64, documents []Document) (words int) {
 		if name := AuthorTerm(d.Author); name != "" {
 			count([]*list{b.listOf(name)})
 		}
+		shape := byte(d.Class)<<sizeBits | sizeClass(size)
 		for _, l := range inDocument {
 			if !l.open {
 				l.open, inRun = true, append(inRun, l)
 			}
-			l.post(d.Number, byte(d.Class)<<sizeBits|sizeClass(size))
+			l.post(d.Number, shape)
 		}
 		words += size
 	}

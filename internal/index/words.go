@@ -22,6 +22,11 @@ const (
 func eachWord(text string, visit func(word string)) {
 	start, previous := -1, -1 // where the current word began, and the last unspaced character
 	for i := 0; i <= len(text); {
+		if start >= 0 {
+			for i < len(text) && isASCIIWord(rune(text[i])) {
+				i++
+			}
+		}
 		r, size := rune(' '), 1
 		if i < len(text) {
 			if r = rune(text[i]); r >= utf8.RuneSelf {

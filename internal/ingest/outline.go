@@ -3,7 +3,10 @@ package ingest
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/store"
@@ -26,8 +29,12 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 		}
 		for chunk := range slices.Chunk(due, sessionsPerCommit) {
 			err := in.store.Update(ctx, func(tx *store.Tx) error {
-				for _, s := range chunk {
-					changed, err := in.outline(ctx, tx, s)
+				views, err := outlineAll(ctx, tx.Reader, chunk)
+				if err != nil {
+					return err
+				}
+				for i, s := range chunk {
+					changed, err := in.outline(ctx, tx, views[i], s)
 					if err != nil {
 						return err
 					}
@@ -42,11 +49,25 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 	}
 }
 
+// outlineAll writes up sessions on all cores, and returns for each a view that remembers the result.
+func outlineAll(ctx context.Context, r store.Reader, sessions []store.Record) ([]*View, error) {
+	views := make([]*View, len(sessions))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, s := range sessions {
+		views[i] = Stored(r, store.Everywhere())
+		group.Go(func() error {
+			_, _, err := views[i].Outline(ctx, s.Key)
+			return err
+		})
+	}
+	return views, group.Wait()
+}
+
 // IsOver reports whether a session is to be closed.
 func (in *Ingester) IsOver(s store.Record) bool { return !s.Open || in.presumedOver[s.Key] }
 
-func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record) ([]session.Place, error) {
-	view := Stored(tx.Reader, store.Everywhere())
+func (in *Ingester) outline(ctx context.Context, tx *store.Tx, view *View, s store.Record) ([]session.Place, error) {
 	out, spoken, err := view.Outline(ctx, s.Key)
 	if err != nil {
 		return nil, err

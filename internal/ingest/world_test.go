@@ -13,9 +13,9 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -161,9 +161,18 @@ func (w *world) expect(want ...string) {
 	}
 }
 
+// hits counts the events that the index has for a word, and that have not been retracted.
 func (w *world) hits(word string) int {
-	searcher := search.Searcher{Reader: w.store.Reader, Here: store.Everywhere(), Chunks: search.Chunking{Window: 4, Overlap: 2}}
-	return len(must(searcher.Find(w.Context(), search.Query{Text: word, Limit: 9, Layer: search.Artifact})).Hits)
+	var positions []store.Position
+	term := index.Terms(word)[0].Text
+	must(0, w.store.Lookup(w.Context(), []store.TermRange{{term, term}}, func(_ int, _ string, postings []byte) {
+		for run := range index.Runs(postings) {
+			if row, isEpisode := store.StreamOwner(run.Stream); !isEpisode {
+				run.Each(func(seq, _ int, _ index.Shape) { positions = append(positions, store.Position{row, int64(seq)}) })
+			}
+		}
+	}))
+	return len(must(w.store.Admitted(w.Context(), store.Everywhere(), store.Filter{}, append([]store.Position{}, positions...))))
 }
 
 // expectNowhere looks for text in the archive, whose blocks are compressed, and in all of baton's files.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Phrase is text reduced to lower-case words, for spotting cues in it.
@@ -26,7 +27,9 @@ func Words(text string) Phrase {
 			out = append(out, '\'')
 		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
 			out = append(out, byte(r))
-		case unicode.IsLetter(r):
+		case 'A' <= r && r <= 'Z':
+			out = append(out, byte(r)+'a'-'A')
+		case r >= utf8.RuneSelf && unicode.IsLetter(r):
 			out = append(out, string(unicode.ToLower(r))...)
 		case out[len(out)-1] != ' ':
 			out = append(out, ' ')
@@ -40,7 +43,20 @@ func Words(text string) Phrase {
 
 // HasAny reports whether the phrase holds one of the cues, as whole words.
 func (p Phrase) HasAny(cues ...string) bool {
+	// One pass notes how the words begin, which rules out most of a long list.
+	var starts [4]uint64
+	for i := 1; i+1 < len(p); i++ {
+		if p[i-1] == ' ' {
+			key := p[i]*37 + p[i+1]
+			starts[key/64] |= 1 << (key % 64)
+		}
+	}
 	for _, cue := range cues {
+		if len(cue) > 1 {
+			if key := cue[0]*37 + cue[1]; starts[key/64]&(1<<(key%64)) == 0 {
+				continue
+			}
+		}
 		for at := 1; at < len(p); {
 			i := strings.Index(string(p[at:]), cue)
 			if i < 0 {
@@ -100,11 +116,12 @@ type Terms []string
 func TermsOf(texts ...string) Terms {
 	var terms Terms
 	for _, text := range texts {
+		terms = slices.Grow(terms, len(text)/8)
 		start := -1
 		var previous rune
 		for i, r := range text + " " {
 			inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
-			boundary := unicode.IsUpper(r) && unicode.IsLower(previous) || unicode.Is(unicode.Han, previous)
+			boundary := unicode.IsUpper(r) && unicode.IsLower(previous) || previous >= utf8.RuneSelf && unicode.Is(unicode.Han, previous)
 			if start >= 0 && (!inWord || boundary) {
 				if word := strings.ToLower(text[start:i]); len(word) > 1 && !isCommon(word) {
 					terms = append(terms, stem(word))
@@ -152,8 +169,13 @@ func (t Terms) Alike(other Terms) bool {
 	return shared >= min(3, max(2, shorter)) && shared*10 >= shorter*6
 }
 
+var endings = []string{"ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"}
+
 func stem(word string) string {
-	for _, ending := range []string{"ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"} {
+	for _, ending := range endings {
+		if ending[len(ending)-1] != word[len(word)-1] {
+			continue
+		}
 		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 3 {
 			word = root
 			break

@@ -64,6 +64,8 @@ type ranker struct {
 	sessions, episodes map[int64]*matches
 	// needed counts the terms that an event must have to be complete.
 	needed int
+	// bestChunk is the best score by chunks so far.
+	bestChunk float32
 	// norms caches the length normalisation of each shape.
 	norms [256]float64
 }
@@ -80,7 +82,12 @@ func (k *ranker) sessionRows() []int64 {
 
 // rank returns the candidates of some sessions with their scores, in no order.
 func (k *ranker) rank(spans []store.Span, lift func(store.Span) float64) []candidate {
-	var candidates []candidate
+	events := 0
+	for _, span := range spans {
+		events += span.LastSeq
+	}
+	// Memory that is never touched costs nothing, and growing the list would.
+	candidates := make([]candidate, 0, events)
 	var sheet sheet
 	for _, span := range spans {
 		if k.sessions[span.Row] != nil {

@@ -14,6 +14,7 @@ type sheet struct {
 	found []uint8
 	// inChunk is one term's frequency in each chunk, and chunks their scores.
 	inChunk, chunks []float64
+	shares          []float32
 	touched         []int
 }
 
@@ -41,30 +42,38 @@ func (k *ranker) scoreSession(candidates []candidate, s *sheet, span store.Span,
 			whole += k.sessionRarity[term] * saturate(k.addTerm(s, m, term)/sessionNorm)
 		}
 	}
+	k.spreadChunks(s)
 	bonus := float32(periodBonus * k.query.during.fit(span.Began, span.Ended))
-	for seq := 1; seq <= span.LastSeq; seq++ {
-		c := s.events[seq]
-		first, last := k.chunks.around(seq)
-		total := 0.0
-		for chunk := first; chunk <= last; chunk++ {
-			// An answer follows its question, so a chunk says more of its later events.
-			from, to := k.chunks.Range(chunk)
-			weight := 0.5 + float64(seq-from)/float64(max(1, to-from))
-			c.chunk += float32(weight * s.chunks[chunk])
-			total += weight
-		}
-		// A neighbour may be the answer to a question, but is no hit for a word or two.
-		if c.own == 0 && (c.chunk == 0 || k.needed < 2 || k.query.literal != "") {
+	for seq, c := range s.events {
+		k.bestChunk = max(k.bestChunk, c.chunk)
+		// A neighbour may be the answer to a question, but is no hit for a word or two, nor beside a poor match.
+		if c.own == 0 && (c.chunk <= k.bestChunk/4 || k.needed < 2 || k.query.literal != "") {
 			continue
 		}
 		if c.lift += float32(lift); k.query.firstPerson && c.known && c.class == index.Prompt {
 			c.lift += ownWordsLift
 		}
-		c.at, c.chunk, c.whole, c.bonus = store.Position{span.Row, int64(seq)}, c.chunk/float32(total), float32(whole), bonus
-		c.complete = int(s.found[seq]) == k.needed
+		c.at, c.whole, c.bonus, c.complete = store.Position{span.Row, int64(seq)}, float32(whole), bonus, int(s.found[seq]) == k.needed
 		candidates = append(candidates, c)
 	}
 	return candidates
+}
+
+// spreadChunks gives each event the mean score of its chunks. An answer follows
+// its question, so a chunk says more of its later events.
+func (k *ranker) spreadChunks(s *sheet) {
+	s.shares = zeroed(s.shares, len(s.events))
+	slope := 1 / float32(max(1, k.chunks.Window-1))
+	for chunk := 1; chunk < len(s.chunks); chunk++ {
+		from, to := k.chunks.Range(chunk)
+		for seq := from; seq <= min(to, len(s.events)-1); seq++ {
+			share := 0.5 + slope*float32(seq-from)
+			s.events[seq].chunk, s.shares[seq] = s.events[seq].chunk+share*float32(s.chunks[chunk]), s.shares[seq]+share
+		}
+	}
+	for seq := 1; seq < len(s.events); seq++ {
+		s.events[seq].chunk /= s.shares[seq]
+	}
 }
 
 // addTerm adds one term's share to the scores of a session's events and chunks, and returns how often the session has it.

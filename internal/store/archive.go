@@ -7,7 +7,10 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/session"
 )
@@ -16,8 +19,8 @@ import (
 // little better, and make reading one event slower.
 const blockBytes = 128 << 10
 
-// idsPerQuery keeps a statement well inside SQLite's limit on parameters.
-const idsPerQuery = 500
+// idsPerQuery is small because the driver takes quadratic time to bind parameters.
+const idsPerQuery = 64
 
 func identityOf(key session.Key, identity string) []byte {
 	sum := sha256.Sum256([]byte(key.Agent + "\x00" + key.Source + "\x00" + identity))
@@ -66,28 +69,51 @@ func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Ev
 
 // Append archives and indexes events, which must be unseen and numbered.
 func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) error {
+	// Compressing and indexing need nothing of the database, so they go on beside it.
+	var blocks []block
+	var words int
+	var beside errgroup.Group
+	beside.Go(func() (err error) {
+		blocks, err = blocksOf(events)
+		return err
+	})
+	beside.Go(func() error {
+		words = tx.indexEvents(s, events)
+		return nil
+	})
+	if err := errors.Join(tx.list(ctx, s, events), beside.Wait()); err != nil {
+		return err
+	}
+	for _, b := range blocks {
+		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)", s.Row, b.firstSeq, b.lastSeq, b.data); err != nil {
+			return err
+		}
+	}
+	return tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", words, s.Row)
+}
+
+// block is a run of events, one a line. Its data is compressed while it is in the database.
+type block struct {
+	firstSeq, lastSeq int
+	data              []byte
+}
+
+func blocksOf(events []session.Event) ([]block, error) {
+	var blocks []block
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	first := 0
 	for i, e := range events {
 		if err := encoder.Encode(e); err != nil {
-			return err
+			return nil, err
 		}
-		if lines.Len() < blockBytes && i < len(events)-1 {
-			continue
+		if lines.Len() >= blockBytes || i == len(events)-1 {
+			blocks, first = append(blocks, block{firstSeq: events[first].Seq, lastSeq: e.Seq, data: compress(lines.Bytes())}), i+1
+			lines.Reset()
 		}
-		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)",
-			s.Row, events[first].Seq, e.Seq, compress(lines.Bytes())); err != nil {
-			return err
-		}
-		first = i + 1
-		lines.Reset()
 	}
-	if err := tx.list(ctx, s, events); err != nil {
-		return err
-	}
-	return tx.indexEvents(ctx, s, events)
+	return blocks, nil
 }
 
 func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {
@@ -112,12 +138,12 @@ func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error 
 func (tx *Tx) Retract(ctx context.Context, s Record, identities []string) (bool, error) {
 	retracted := false
 	for _, identity := range identities {
-		id, err := OrZero(one(ctx, tx.Reader, scanValue[int64],
-			"UPDATE events SET identity = NULL WHERE identity = ? AND session = ? RETURNING id", identityOf(s.Key, identity), s.Row))
+		seq, err := OrZero(one(ctx, tx.Reader, scanValue[int64],
+			"UPDATE events SET identity = NULL WHERE identity = ? AND session = ? RETURNING seq", identityOf(s.Key, identity), s.Row))
 		if err != nil {
 			return false, err
 		}
-		retracted = retracted || id != 0
+		retracted = retracted || seq != 0
 	}
 	return retracted, nil
 }
@@ -137,7 +163,7 @@ func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int,
 		}
 		// A block has one line for each of its numbers.
 		seq := b.firstSeq - 1
-		for line := range bytes.Lines(b.lines) {
+		for line := range bytes.Lines(b.data) {
 			seq++
 			if _, hide := slices.BinarySearch(hidden, seq); hide || seq < from || seq > to {
 				continue
@@ -167,16 +193,11 @@ func (r Reader) Event(ctx context.Context, scope Scope, s Record, seq int) (even
 	return event, err
 }
 
-type block struct {
-	firstSeq int
-	lines    []byte
-}
-
 func (r Reader) blockWith(ctx context.Context, s Record, seq int) (block, error) {
 	return one(ctx, r, func(rows *sql.Rows) (b block, err error) {
 		var data sql.RawBytes
 		if err = rows.Scan(&b.firstSeq, &data); err == nil {
-			b.lines, err = decompress([]byte(data))
+			b.data, err = decompress([]byte(data))
 		}
 		return b, err
 	}, "SELECT first_seq, data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, seq)
@@ -201,4 +222,14 @@ func (r Reader) EventsNamed(ctx context.Context, scope Scope, within Record, id 
 	}
 	return all(ctx, r, scanLocated, "SELECT "+recordColumns+", e.seq FROM events e JOIN sessions s ON s.id = e.session WHERE "+
 		condition+" AND e.native_id = ? AND e.identity IS NOT NULL", append(args, id)...)
+}
+
+// WasOn reports whether a session has an event on one of some branches, or with none on any.
+func (r Reader) WasOn(ctx context.Context, scope Scope, s Record, branches []string) (bool, error) {
+	condition, args := scope.where("e")
+	if len(branches) > 0 {
+		named, names := in("e.branch", branches)
+		condition, args = condition+" AND "+named, append(args, names...)
+	}
+	return OrZero(one(ctx, r, scanValue[bool], "SELECT TRUE FROM events e WHERE "+condition+" AND e.session = ? LIMIT 1", append(args, s.Row)...))
 }

@@ -58,5 +58,5 @@ func (r Reader) LogOf(ctx context.Context, scope Scope, s Record) ([]session.Log
 
 func (r Reader) log(ctx context.Context, scope Scope, condition string, args ...any) ([]session.LogEntry, error) {
 	inScope, more := scope.where("log")
-	return all(ctx, r, scanPacked[session.LogEntry], "SELECT data FROM log WHERE "+condition+" AND "+inScope+" ORDER BY ended, id", append(args, more...)...)
+	return all(ctx, r, scanPacked[session.LogEntry], "SELECT data FROM log WHERE "+condition+" AND "+inScope+" ORDER BY ended, session, id", append(args, more...)...)
 }

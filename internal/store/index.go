@@ -31,14 +31,15 @@ func classOf(e session.Event) index.Class {
 	}
 }
 
-func (tx *Tx) indexEvents(ctx context.Context, s Record, events []session.Event) error {
+// indexEvents adds events to the next segment, and returns how many words they have.
+func (tx *Tx) indexEvents(s Record, events []session.Event) int {
 	var documents []index.Document
 	for _, e := range events {
 		if text := e.Searchable(); text != "" {
 			documents = append(documents, index.Document{Number: e.Seq, Class: classOf(e), Text: text, Author: e.Author})
 		}
 	}
-	return tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", tx.builder.Add(sessionStream(s.Row), documents), s.Row)
+	return tx.builder.Add(sessionStream(s.Row), documents)
 }
 
 func (tx *Tx) indexEpisode(number int64, episode session.Episode) {

@@ -3,10 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"io/fs"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/session"
@@ -99,16 +96,6 @@ func (r Reader) Places(ctx context.Context, scope Scope) ([]session.Place, error
 		ORDER BY ended DESC`, append(args, session.Discussed)...)
 }
 
-// WasOn reports whether a session has an event on one of some branches, or with none on any.
-func (r Reader) WasOn(ctx context.Context, scope Scope, s Record, branches []string) (bool, error) {
-	condition, args := scope.where("e")
-	if len(branches) > 0 {
-		named, names := in("e.branch", branches)
-		condition, args = condition+" AND "+named, append(args, names...)
-	}
-	return OrZero(one(ctx, r, scanValue[bool], "SELECT TRUE FROM events e WHERE "+condition+" AND e.session = ? LIMIT 1", append(args, s.Row)...))
-}
-
 // WorksOf returns a session's snapshots.
 func (r Reader) WorksOf(ctx context.Context, scope Scope, s Record) ([]session.Work, error) {
 	condition, args := scope.where("w")
@@ -146,18 +133,4 @@ func (r Reader) index(ctx context.Context, condition string, args []any, limit i
 		return line, err
 	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files FROM sessions s WHERE "+condition+
 		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC LIMIT ?", append(args, limit)...)
-}
-
-// ReadWhole returns a test for whether a file below a folder, changed since a time, is stored in full as it now is.
-// It asks for one row, where [Reader.Transcripts] pays for each file.
-func (r Reader) ReadWhole(ctx context.Context, folder string, since time.Time) (func(path string, info fs.FileInfo) bool, error) {
-	list, err := one(ctx, r, scanValue[string], `SELECT coalesce(group_concat(size || ' ' || modified || ' ' || path, char(10)), '')
-		FROM transcripts WHERE path > ? AND path < ? AND modified >= ? AND withheld = ''`, folder, folder+"\U0010FFFF", since.UnixNano())
-	read := map[string]bool{}
-	for line := range strings.SplitSeq(list, "\n") {
-		read[line] = true
-	}
-	return func(path string, info fs.FileInfo) bool {
-		return read[strconv.FormatInt(info.Size(), 10)+" "+strconv.FormatInt(info.ModTime().UnixNano(), 10)+" "+path]
-	}, err
 }

@@ -51,7 +51,9 @@ func Open(ctx context.Context, path string) (*Store, error) {
 		}
 	}
 	// With secure_delete from the first byte on, forgetting can really erase.
-	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous(normal)")
+	// Rarer checkpoints let an import write each busy page to the database once.
+	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous(normal)"+
+		"&_pragma=wal_autocheckpoint(8000)&_pragma=cache_size(-8000)")
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"io/fs"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -67,4 +70,18 @@ func (tx *Tx) SaveHook(ctx context.Context, agent string, at time.Time) error {
 func scanTime(rows *sql.Rows) (t time.Time, err error) {
 	err = rows.Scan(millis{&t})
 	return t, err
+}
+
+// ReadWhole returns a test for whether a file below a folder, changed since a time, is stored in full as it now is.
+// It asks for one row, where [Reader.Transcripts] pays for each file.
+func (r Reader) ReadWhole(ctx context.Context, folder string, since time.Time) (func(path string, info fs.FileInfo) bool, error) {
+	list, err := one(ctx, r, scanValue[string], `SELECT coalesce(group_concat(size || ' ' || modified || ' ' || path, char(10)), '')
+		FROM transcripts WHERE path > ? AND path < ? AND modified >= ? AND withheld = ''`, folder, folder+"\U0010FFFF", since.UnixNano())
+	read := map[string]bool{}
+	for line := range strings.SplitSeq(list, "\n") {
+		read[line] = true
+	}
+	return func(path string, info fs.FileInfo) bool {
+		return read[strconv.FormatInt(info.Size(), 10)+" "+strconv.FormatInt(info.ModTime().UnixNano(), 10)+" "+path]
+	}, err
 }

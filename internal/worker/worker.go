@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
@@ -198,15 +200,19 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 	for chunk := range slices.Chunk(outlined, perCommit) {
 		err := s.Update(ctx, func(tx *store.Tx) error {
 			for _, record := range chunk {
-				err := handoff.Reindex(ctx, tx, record)
-				if err == nil && in.IsOver(record) {
-					err = handoff.Close(ctx, tx, record)
-				}
-				if err != nil {
+				if err := handoff.Reindex(ctx, tx, record); err != nil {
 					return err
 				}
 			}
-			return nil
+			// A close reads only snapshots, which no other close changes.
+			var closing errgroup.Group
+			closing.SetLimit(runtime.GOMAXPROCS(0))
+			for _, record := range chunk {
+				if in.IsOver(record) {
+					closing.Go(func() error { return handoff.Close(ctx, tx, record) })
+				}
+			}
+			return closing.Wait()
 		})
 		if err != nil {
 			return err

@@ -39,11 +39,12 @@ type record struct {
 
 func gather(raw gjson.Result) *record {
 	r := &record{}
-	raw.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+	for key, member := range jsonl.Members(raw.Raw) {
+		switch value := member.Parse(); key {
 		case "type":
-			r.kind = value.Str
-			return !isBookkeeping(r.kind)
+			if r.kind = value.Str; isBookkeeping(r.kind) {
+				return r
+			}
 		case "subtype":
 			r.subtype = value.Str
 		case "uuid":
@@ -89,8 +90,7 @@ func gather(raw gjson.Result) *record {
 		case "toolUseResult":
 			r.toolResult = value
 		}
-		return true
-	})
+	}
 	return r
 }
 
@@ -165,24 +165,35 @@ func (p *parser) add(r *record, events []session.Event, part *agent.Part) {
 }
 
 func assistantEvents(r *record) []session.Event {
-	content := r.message.Get("content")
+	content := jsonl.Member(r.message.Raw, "content")
 	if r.apiError {
 		return []session.Event{{Kind: session.Failure, Origin: session.FromTool, Text: jsonl.Text(content)}}
 	}
 	// The client itself writes these, such as "No response requested."
-	if r.message.Get("model").Str == "<synthetic>" {
+	if jsonl.Member(r.message.Raw, "model").Str == "<synthetic>" {
 		return nil
 	}
 	var events []session.Event
-	for _, block := range content.Array() {
+	for _, block := range blocksOf(content) {
 		if block.Get("type").Str == "tool_use" {
 			events = append(events, callEvent(block))
-		} else if text := cmp.Or(block.Str, block.Get("text").Str); strings.TrimSpace(text) != "" {
-			interim := r.message.Get("stop_reason").Str == "tool_use"
+		} else if text := cmp.Or(block.Str, jsonl.Member(block.Raw, "text").Str); strings.TrimSpace(text) != "" {
+			interim := jsonl.Member(r.message.Raw, "stop_reason").Str == "tool_use"
 			events = append(events, session.Event{Kind: session.Reply, Origin: session.FromAssistant, Text: text, Interim: interim})
 		}
 	}
 	return events
+}
+
+// blocksOf returns a message's content as a list, even where it is one string.
+func blocksOf(content gjson.Result) (blocks []gjson.Result) {
+	if !content.IsArray() {
+		return content.Array()
+	}
+	for block := range jsonl.Elements(content.Raw) {
+		blocks = append(blocks, block.Parse())
+	}
+	return blocks
 }
 
 func systemEvents(r *record) []session.Event {

@@ -43,9 +43,9 @@ func callEvent(block gjson.Result) session.Event {
 // resultEvents returns a tool's result, and after it whatever the user said in it.
 func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 	tool := &session.Tool{CallID: block.Get("tool_use_id").Str, Outcome: session.Succeeded}
-	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(block.Get("content")), Tool: tool}
+	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(jsonl.Member(block.Raw, "content")), Tool: tool}
 	var said []session.Event
-	if block.Get("is_error").Bool() {
+	if jsonl.Member(block.Raw, "is_error").Bool() {
 		tool.Outcome = session.Failed
 		rejected := strings.HasPrefix(result.Text, "The user doesn't want to")
 		if rejected || r.denied || strings.HasPrefix(result.Text, "[Request interrupted") {
@@ -58,35 +58,34 @@ func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 			said = typedEvents(r, cmp.Or(r.feedback, result.Text))
 		}
 	}
-	r.toolResult.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
+	for key, value := range jsonl.Members(r.toolResult.Raw) {
+		switch key {
 		case "file":
 			tool.Action = session.Read
 		case "backgroundTaskId":
 			tool.Outcome = session.Running
 		case "isAsync":
-			if value.Bool() {
+			if value.Parse().Bool() {
 				tool.Outcome = session.Running
 			}
 		case "interrupted":
-			if value.Bool() {
+			if value.Parse().Bool() {
 				tool.Outcome = session.Refused
 			}
 		case "task":
-			if subject := value.Get("subject").Str; subject != "" && !value.Get("status").Exists() {
+			if subject := value.Parse().Get("subject").Str; subject != "" && !value.Parse().Get("status").Exists() {
 				tool.Action = session.UpdateTodos
-				tool.Todos = []session.Todo{{ID: value.Get("id").String(), Text: subject, Status: session.TodoPending}}
+				tool.Todos = []session.Todo{{ID: value.Parse().Get("id").String(), Text: subject, Status: session.TodoPending}}
 			}
 		case "plan":
 			// The user may have edited the plan before approving it.
-			tool.Args = []session.Arg{{Name: "plan", Value: value.Str}}
+			tool.Args = []session.Arg{{Name: "plan", Value: value.Parse().Str}}
 		case "answers":
-			said = answerEvents(value)
+			said = answerEvents(value.Parse())
 		case "persistedOutputPath":
-			result.Text = cmp.Or(p.persistedOutput(value.Str), result.Text)
+			result.Text = cmp.Or(p.persistedOutput(value.Parse().Str), result.Text)
 		}
-		return true
-	})
+	}
 	return append([]session.Event{result}, said...)
 }
 

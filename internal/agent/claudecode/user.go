@@ -13,14 +13,14 @@ func (p *parser) userEvents(r *record) []session.Event {
 	if r.meta {
 		return nil
 	}
-	content := r.message.Get("content")
+	content := jsonl.Member(r.message.Raw, "content")
 	if r.summary {
 		text := jsonl.Without(jsonl.Text(content), "system-reminder")
 		return []session.Event{{Kind: session.Summary, Origin: session.FromAssistant, Text: text}}
 	}
 	var events []session.Event
 	texts := []string{content.Str}
-	for _, block := range content.Array() {
+	for _, block := range blocksOf(content) {
 		switch block.Get("type").Str {
 		case "tool_result":
 			events = append(events, p.resultEvents(r, block)...)

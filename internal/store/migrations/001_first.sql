@@ -56,6 +56,7 @@ CREATE TABLE sessions (
 );
 CREATE INDEX sessions_by_project ON sessions (project, ended);
 CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent <> '';
+CREATE INDEX sessions_open ON sessions (project) WHERE open;
 CREATE INDEX sessions_unsettled ON sessions (stage) WHERE stage > 0;
 
 -- The archive: runs of one session's events, as JSON Lines under zstd.
@@ -69,18 +70,17 @@ CREATE TABLE blocks (
 
 -- What is needed to find an event without opening its block.
 CREATE TABLE events (
-  id        INTEGER PRIMARY KEY,
-  identity  BLOB UNIQUE, -- NULL once retracted
   session   INTEGER NOT NULL,
   seq       INTEGER NOT NULL,
+  identity  BLOB UNIQUE, -- NULL once retracted
   native_id TEXT NOT NULL,
   kind      TEXT NOT NULL,
   time      INTEGER NOT NULL,
   project   TEXT NOT NULL,
   audience  TEXT NOT NULL,
-  branch    TEXT NOT NULL
-);
-CREATE INDEX events_by_session ON events (session, seq);
+  branch    TEXT NOT NULL,
+  PRIMARY KEY (session, seq)
+) WITHOUT ROWID;
 
 -- The full-text index, in the format of package index. It can be rebuilt from
 -- the archive and the episodes.
@@ -141,6 +141,7 @@ CREATE TABLE snapshots (
   work               TEXT NOT NULL,
   PRIMARY KEY (session, project, audience, branch)
 );
+CREATE INDEX snapshots_by_time ON snapshots (project, ended, session);
 CREATE INDEX snapshots_by_branch ON snapshots (project, branch, ended, weight, audience, session);
 
 -- Appended to at each close. A session's last episode supersedes its others.

@@ -1,0 +1,91 @@
+package jsonl
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Value is a JSON value that has not been decoded.
+type Value string
+
+// Parse decodes a string, and costs nothing for any other value.
+func (v Value) Parse() gjson.Result { return gjson.Parse(string(v)) }
+
+// Members returns the members of a valid object. Nearly all of a transcript is
+// long strings, many of which are never wanted: this leaps over them, where
+// gjson would walk and decode each.
+func Members(object string) iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		rest, isObject := strings.CutPrefix(object, "{")
+		for isObject {
+			if rest = strings.TrimLeft(rest, ", \t\r\n"); !strings.HasPrefix(rest, `"`) {
+				return
+			}
+			name := rest[:stringLength(rest)]
+			rest = strings.TrimLeft(rest[len(name):], ": \t\r\n")
+			value := rest[:valueLength(rest)]
+			if rest = rest[len(value):]; !yield(gjson.Parse(name).Str, Value(value)) {
+				return
+			}
+		}
+	}
+}
+
+// Elements returns the elements of a valid array.
+func Elements(array string) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		rest, isArray := strings.CutPrefix(array, "[")
+		for isArray {
+			rest = strings.TrimLeft(rest, ", \t\r\n")
+			value := rest[:valueLength(rest)]
+			if rest = rest[len(value):]; value == "" || !yield(Value(value)) {
+				return
+			}
+		}
+	}
+}
+
+// Member returns one member of a valid object, decoded.
+func Member(object, name string) gjson.Result {
+	for key, value := range Members(object) {
+		if key == name {
+			return value.Parse()
+		}
+	}
+	return gjson.Result{}
+}
+
+func valueLength(text string) int {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i += stringLength(text[i:]) - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth < 0 {
+				return i
+			}
+		case ',':
+			if depth == 0 {
+				return i
+			}
+		}
+	}
+	return len(text)
+}
+
+func stringLength(text string) int {
+	for end := 1; ; end++ {
+		quote := strings.IndexByte(text[end:], '"')
+		if quote < 0 {
+			return len(text)
+		}
+		if end += quote; text[end-1] != '\\' || !escaped(text, end) {
+			return end + 1
+		}
+	}
+}
