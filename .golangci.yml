@@ -34,16 +34,17 @@ linters:
           deny:
             - {pkg: github.com/baton/baton, desc: the nouns import nothing of ours}
         foundations:
-          files: ["**/internal/{config,embed,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{config,embed,index,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         agents:
-          files: ["**/internal/{agent,config,embed,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{agent,config,embed,index,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/handoff, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
         below-front-ends:
           files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker}/**", "!$test"]
           deny:

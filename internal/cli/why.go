@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/why"
 )
@@ -33,11 +31,6 @@ with what was asked and what was decided. baton show opens each [REF].`,
 				return err
 			}
 			return a.readIn(ctx, false, func(r store.Reader, scope store.Scope) error {
-				// Outside git nothing marks the top of a project, so the work may have begun in any folder above.
-				for above := p.Root; !p.IsRepo() && above != filepath.Dir(above); {
-					above = filepath.Dir(above)
-					scope.Projects = append(scope.Projects, project.FolderKey(above))
-				}
 				answer, err := why.Explain(ctx, r, scope, p, dir, args[0], limit)
 				if err != nil {
 					return err

@@ -10,9 +10,6 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// outputRead is how much of each end of a command's output is looked at.
-const outputRead = 16000
-
 // run is a script that has ended.
 type run struct {
 	place   session.Place
@@ -25,9 +22,7 @@ type run struct {
 
 // stepsOf returns what a finished script did, as far as it and its output show.
 func stepsOf(call pending, output string, outcome session.Outcome) []step {
-	if len(output) > 2*outputRead {
-		output = prose.Head(output, outputRead) + "\n" + prose.Tail(output, outputRead)
-	}
+	output = BothEnds(output)
 	commands := shell.Parse(call.Command)
 	r := run{place: call.Place, output: output, outcome: outcome, alone: len(commands) == 1}
 	var steps []step

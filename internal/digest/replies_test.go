@@ -18,7 +18,7 @@ func TestBriefRepliesLoseNothing(t *testing.T) {
 		},
 		"a labelled decision and question": {
 			changed("Discounts work now. Decision: round down, because finance asked for it. Open question: do codes stack?"),
-			under{happened: {"Discounts work now.", "!round down"}, decided: {"ound down, because finance"}, questions: {"codes stack?"}},
+			under{happened: {"Discounts work now.", "!round down"}, decided: {"ound down, because finance"}, questions: {"Do codes stack?", "!Open question"}},
 		},
 		"a reason in the only sentence": {
 			changed("I applied the code before tax rather than after, because the invoice does."),

@@ -217,7 +217,10 @@ func (a *account) itemOf(s statement) session.Item {
 		item.Section, item.Status, item.Text = session.Questions, session.Open, "Asked, not answered: "+s.text
 	case finding:
 		item.Section, item.Status = session.Questions, session.Open
-		if slices.ContainsFunc(a.turns[s.turn+1:], func(t *reading) bool { return t.lastStep(edited) != nil }) {
+		editedSince := slices.ContainsFunc(a.turns[s.turn+1:], func(t *reading) bool { return t.lastStep(edited) != nil })
+		if label, asked, _ := strings.Cut(s.text, ": "); strings.EqualFold(label, "open question") && asked != "" {
+			item.Text = prose.Capital(asked) // the heading says the rest
+		} else if editedSince {
 			item.Text = "Raised earlier, no fix seen: " + s.text
 			if prose.Words(s.heading).HasAny(openHeadings...) && len(s.heading) <= 40 {
 				item.Text += " (" + s.heading + ")"

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -67,7 +66,7 @@ func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, err
 		reply, err := desk.LastReply(ctx, branch, in.Agent)
 		return reply.Text, err
 	case in.View == "", in.View == "handoff":
-		h, err := desk.Branches(ctx, strings.Split(branch, ","), handoff.Cap)
+		h, err := desk.Branches(ctx, []string{branch}, handoff.Cap)
 		return h.Text, err
 	}
 	return "", fmt.Errorf("%q is not a view: leave it out, or give wip or reply", in.View)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,6 +107,11 @@ func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.P
 	}
 	if limit < 1 {
 		limit = DefaultLimit
+	}
+	// Outside git nothing marks the top of a project, so the work may have begun in any folder above.
+	for above := p.Root; !p.IsRepo() && above != filepath.Dir(above); {
+		above = filepath.Dir(above)
+		scope.Projects = append(slices.Clip(scope.Projects), project.FolderKey(above))
 	}
 	q := &inquiry{reader: r, scope: scope, repo: repo{p}, limit: limit}
 	q.Answer = Answer{Formerly: []string{}, Sessions: []Session{}, Notes: []string{}}
