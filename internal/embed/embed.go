@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -119,7 +120,7 @@ func (m *Model) embed(ctx context.Context, prefix string, texts []string) ([]Vec
 	if err := json.Unmarshal(body, &r); err != nil {
 		return nil, fmt.Errorf("%s: its reply is not the JSON expected: %w", m.ID, err)
 	}
-	vectors := append(r.Embeddings, make([]Vector, len(r.Data))...)
+	vectors := slices.Concat(r.Embeddings, make([]Vector, len(r.Data)))
 	for i, entry := range r.Data {
 		// Some servers leave the index out.
 		if 0 <= entry.Index && entry.Index < len(vectors) && vectors[entry.Index] == nil {

@@ -21,6 +21,9 @@ import (
 	"github.com/baton/baton/session"
 )
 
+// eventsPerCommit lets small files share a transaction, since each one writes a segment of the index.
+const eventsPerCommit = 4000
+
 // Ingester reads transcripts into a store.
 type Ingester struct {
 	// Progress, if set, is told how many bytes of how many have been read.
@@ -73,18 +76,23 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	for p := range readAhead(ctx, unread) {
-		if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) {
-			in.report.Failures = append(in.report.Failures, p.err)
-		}
-		if err := in.store.Update(ctx, func(tx *store.Tx) error { return in.commit(ctx, tx, p) }); err != nil {
-			return fmt.Errorf("import %s: %w", p.file.Path, err)
-		}
-		if p.last {
-			in.report.Files, done = in.report.Files+1, done+p.file.size
-		}
-		if in.Progress != nil {
-			in.Progress(done, total)
+	pieces := readAhead(ctx, unread)
+	for p, more := <-pieces; more; {
+		if err := in.store.Update(ctx, func(tx *store.Tx) error {
+			for enough := in.report.Events + eventsPerCommit; more && in.report.Events < enough; p, more = <-pieces {
+				if err := in.commit(ctx, tx, p); err != nil {
+					return fmt.Errorf("%s: %w", p.file.Path, err)
+				}
+				if p.last {
+					in.report.Files, done = in.report.Files+1, done+p.file.size
+				}
+				if in.Progress != nil {
+					in.Progress(done, total)
+				}
+			}
+			return nil
+		}); err != nil {
+			return fmt.Errorf("import: %w", err)
 		}
 	}
 	return ctx.Err()
@@ -102,6 +110,9 @@ func (in *Ingester) Record(ctx context.Context, part *agent.Part) error {
 
 // commit stores a batch with its cursor: after a crash we have both or neither.
 func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
+	if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) {
+		in.report.Failures = append(in.report.Failures, p.err)
+	}
 	t := &p.file.stored
 	withheld := in.withheld
 	for _, part := range p.batch.Parts {

@@ -46,12 +46,16 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.Dir = cmp.Or(s.Env.Getenv("CLAUDE_PROJECT_DIR"), s.Dir)
 	server := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
-	add(server, &sdk.Tool{Name: "search", Annotations: reads,
-		Description: `Search past sessions: a question, "exact phrase", path, identifier, error or commit hash.`}, s.search)
+	add(server, &sdk.Tool{
+		Name: "search", Annotations: reads,
+		Description: `Search past sessions: a question, "exact phrase", path, identifier, error or commit hash.`,
+	}, s.search)
 	add(server, &sdk.Tool{Name: "show", Annotations: reads, Description: "Read a session or messages by ref."}, s.show)
 	add(server, &sdk.Tool{Name: "handoff", Annotations: reads, Description: "Where the work on a branch stands."}, s.handoff)
-	add(server, &sdk.Tool{Name: "checkpoint", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
-		Description: "Put something on record for later sessions. start also returns the handoff."}, s.checkpoint)
+	add(server, &sdk.Tool{
+		Name: "checkpoint", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
+		Description: "Put something on record for later sessions. start also returns the handoff.",
+	}, s.checkpoint)
 	err := server.Run(ctx, newTransport(in, out))
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil

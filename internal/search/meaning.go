@@ -63,7 +63,7 @@ func (f *finding) nearness(ctx context.Context, spans []store.Span) (map[store.P
 		var err error
 		if f.vector, err = f.Meaning.Query(asking, f.query.Text); err != nil {
 			f.Meaning, f.Notes = nil, append(f.Notes, fmt.Sprintf("Searched by words only, as the embedding model did not answer: %v.", err))
-			return nil, nil //nolint:nilerr // words are the fallback
+			return nil, nil // words are the fallback
 		}
 	}
 	rows := []int64{}

@@ -40,7 +40,9 @@ const recordColumns = `s.id, s.agent, s.source, s.native_id, s.parent, s.fork_of
 
 func (r *Record) fields() []any {
 	return []any{
-		&r.Row, &r.Agent, &r.Source, &r.ID, &r.Parent, &r.ForkOf, &r.Title, &r.Scripted, millis{&r.Began}, millis{&r.Ended},
+		&r.Row, &r.Agent, &r.Source, &r.ID, &r.Parent, &r.ForkOf, &r.Title, &r.Scripted,
+		millis{&r.Began},
+		millis{&r.Ended},
 		&r.Project, &r.Audience, &r.Transcript, &r.LastSeq, &r.Open, &r.Stage, &r.Dropped,
 	}
 }
