@@ -154,6 +154,10 @@ func TestAClientWithoutHooksLeavesAHandoffThroughCheckpoints(t *testing.T) {
 	w.baton("handoff").has("Cache the tax rates", "Rates live for an hour", "Who may flush")
 
 	c.use("checkpoint", object{"action": "close", "text": "Added an in-memory cache", "in_progress": "Eviction is half written", "next": "- Finish eviction\n- Add metrics"})
+	if again := c.send(toolCall("checkpoint", object{"action": "close", "text": "Again"})); !isError(again) {
+		t.Errorf("a second close got %s", again.Raw)
+	}
+	w.baton("wip").has("Cache the tax rates", "1 open todo", "finish eviction")
 	told := w.start().told.lacks("10.1.1.1")
 	told.under("What Just Happened").has("Cache the tax rates", "Added an in-memory cache.")
 	told.under("In Progress").has("Eviction is half written.")

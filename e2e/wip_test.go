@@ -242,3 +242,19 @@ func TestASavedHandoffGivesTodaysAges(t *testing.T) {
 	})
 	w.start().told.has("Saved for main, from claude-code 3 hours ago")
 }
+
+func TestWIPKeepsAFileOfWhichOnlyAPartWasCommitted(t *testing.T) {
+	w := newWorld(t)
+	w.start().work(retryTask, "send.go", "Deliveries now retry.").end()
+	whole, err := os.ReadFile(w.abs("send.go"))
+	w.check(err)
+	w.write(w.abs("send.go"), "a part\n")
+	later := time.Now().Add(time.Minute)
+	w.with("GIT_COMMITTER_DATE=" + later.Format(time.RFC3339)).commit("Commit a part")
+	w.write(w.abs("send.go"), string(whole))
+	w.check(os.Chtimes(w.abs("send.go"), later, later))
+	w.baton("wip").isEmpty() // written again since, so it is someone else's edit
+
+	w.check(os.Chtimes(w.abs("send.go"), time.Time{}, time.Now().Add(-time.Minute)))
+	w.baton("wip").has(retryTask, "1 file uncommitted")
+}

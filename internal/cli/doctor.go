@@ -51,6 +51,8 @@ func healthText(h setup.Health, now time.Time) string {
 		case !a.Present:
 			fmt.Fprintf(&text, "%s: not found\n", a.Agent)
 			continue
+		case h.Paused && len(a.Problems) == 0:
+			fmt.Fprintf(&text, "%s: connected; capture is paused\n", a.Agent)
 		case !a.Works:
 			fmt.Fprintf(&text, "%s: capture is not working\n", a.Agent)
 		case a.LastHook.IsZero():

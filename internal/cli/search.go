@@ -53,7 +53,7 @@ error or a commit hash. Words in "double quotes" must appear just so.`,
 	flags := cmd.Flags()
 	flags.IntVar(&form.Limit, "limit", 10, "the most hits to show")
 	flags.BoolVar(&form.PerSession, "sessions", false, "show one hit a session")
-	flags.StringVar(&form.Agent, "agent", "", "only this agent's sessions")
+	flags.StringVar(&form.Agent, "agent", "", "only this agent's sessions, such as claude-code or codex")
 	flags.StringVar(&form.Branch, "branch", "", "only what happened on this branch")
 	flags.StringVar(&form.Since, "since", "", "only from this date or age on, such as 2026-01-31 or 3d")
 	flags.StringVar(&form.Until, "until", "", "only up to this date or age")

@@ -82,6 +82,8 @@ func describeByNotes(w *session.Work, notes []note, limit int) {
 			w.Objective, w.Topic = prose.Clip(n.Text, limit), prose.TermsOf(n.Text)
 		case n.Section == session.Happened && n.Closing:
 			w.Outcome, w.CutOff = prose.Clip(n.Text, limit), false
+		case n.Section == session.InProgress:
+			w.OpenTodos = append(w.OpenTodos, n.Text)
 		}
 		if n.Role != session.Goal {
 			w.Weight = max(w.Weight, session.Discussed)

@@ -3,6 +3,7 @@ package handoff
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,11 +186,17 @@ func (s *survey) loose(ctx context.Context, w session.Work, branch string, commi
 	}
 	dirty := s.dirtyIn(ctx, root)
 	return slices.DeleteFunc(slices.Clone(w.Uncommitted), func(file string) bool {
+		if !slices.Contains(dirty, file) {
+			return true
+		}
+		if info, err := os.Stat(filepath.Join(root, file)); err == nil && !info.ModTime().After(w.Changed) {
+			return false // nobody has touched it since, so a commit can have taken only part of it
+		}
 		// If it was committed since, what is uncommitted now is someone else's.
 		committed := func(c commit) bool {
 			return c.committed.After(w.Changed) && slices.ContainsFunc(c.changes, func(ch change) bool { return ch.file == file })
 		}
-		return !slices.Contains(dirty, file) || w.Head != s.tip[branch] && (slices.ContainsFunc(commits, committed) || slices.ContainsFunc(s.touching[file], committed))
+		return w.Head != s.tip[branch] && (slices.ContainsFunc(commits, committed) || slices.ContainsFunc(s.touching[file], committed))
 	})
 }
 

@@ -123,6 +123,8 @@ func (s *Server) record(ctx context.Context, req *sdk.CallToolRequest, action st
 	if host, hooked := all.Host(caller.Agent); hooked {
 		// The notes belong after what has been said so far.
 		job.Files = []ingest.File{{Reader: host, Path: caller.Transcript}}
+	} else if action == "close" && s.closed {
+		return errors.New("the session is closed already; start another before you close again")
 	} else {
 		caller.Key, notes = s.ownTurn(req, action), append(notes, deltaOf(action, p))
 	}
@@ -139,8 +141,10 @@ func (s *Server) record(ctx context.Context, req *sdk.CallToolRequest, action st
 	if err == nil && report.Withheld > 0 && action != "start" {
 		err = errors.New("nothing was recorded, as the user has turned capture off")
 	}
-	if err == nil && action == "close" {
-		s.own = session.Key{}
+	if err == nil {
+		if s.closed = action == "close"; s.closed {
+			s.own = session.Key{}
+		}
 	}
 	return err
 }

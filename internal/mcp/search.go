@@ -40,8 +40,8 @@ func (s *Server) searcher(ctx context.Context, r store.Reader) (search.Searcher,
 }
 
 func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchInput) (string, error) {
-	if strings.TrimSpace(in.Query) == "" || in.Limit < 0 {
-		return "", errors.New("query must not be empty, nor limit negative")
+	if in.Limit < 0 {
+		return "", errors.New("limit must not be negative")
 	}
 	limit := min(cmp.Or(in.Limit, usualHits), mostHits)
 	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {

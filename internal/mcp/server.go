@@ -39,6 +39,8 @@ type Server struct {
 	// mutex guards own, the session that checkpoints go to when hooks know of none.
 	mutex sync.Mutex
 	own   session.Key
+	// closed is set while the last checkpoint was a close.
+	closed bool
 }
 
 // Serve talks to a client until its input ends.

@@ -39,10 +39,10 @@ func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates
 
 func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, room int) error {
 	scope, q := f.Here, store.WorkQuery{AtLeast: session.Discussed, Limit: stateWorks}
-	if branch := cmp.Or(f.query.Branch, f.Branch); branch != "" {
-		q.Branches = []string{branch}
+	if q.Branches = f.query.Branches; q.Branches == nil {
+		q.Branches = f.namesOf(f.Project.Branch())
 	}
-	if f.query.Layer == State && f.query.Branch == "" {
+	if f.query.Layer == State && f.query.Branches == nil {
 		const manyBranches = 100
 		scope, q.Branches, q.Limit = f.scope, nil, manyBranches
 	} else if !slices.ContainsFunc(slices.Collect(maps.Values(allowed)), func(s store.Span) bool { return f.isHere(s.Project) }) {

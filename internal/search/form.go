@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -23,7 +24,7 @@ func From(ctx context.Context, r store.Reader, env config.Env, dir string) (Sear
 	}
 	p := project.Locate(dir)
 	s := Searcher{
-		Reader: r, Branch: p.Branch(), Root: p.Root, Now: time.Now(),
+		Reader: r, Project: p, Now: time.Now(),
 		Chunks: Chunking{Window: settings.Search.Window, Overlap: settings.Search.Overlap},
 	}
 	if settings.Search.OtherProjects {
@@ -48,7 +49,10 @@ type Form struct {
 func (s Searcher) Query(f Form) (q Query, err error) {
 	q = Query{
 		Text: f.Text, Limit: f.Limit, PerSession: f.PerSession, Layer: Layer(f.Layer), Role: Role(f.Role),
-		Filter: store.Filter{Agent: f.Agent, Branch: f.Branch},
+		Filter: store.Filter{Agent: f.Agent, Branches: s.namesOf(f.Branch)},
+	}
+	if strings.TrimSpace(f.Text) == "" {
+		return q, errors.New("the query is empty")
 	}
 	if !slices.Contains([]Layer{"", Memory, State, Episode, Artifact}, q.Layer) {
 		return q, fmt.Errorf("%q is not a layer: state, episode, artifact or memory", f.Layer)
@@ -58,8 +62,8 @@ func (s Searcher) Query(f Form) (q Query, err error) {
 	}
 	if f.File != "" {
 		file := project.RealPath(f.File)
-		if config.Within(s.Root, file) {
-			file = file[len(s.Root):]
+		if config.Within(s.Project.Root, file) {
+			file = file[len(s.Project.Root):]
 		}
 		q.File = strings.Trim(path.Clean("/"+filepath.ToSlash(file)), "/")
 	}
@@ -67,4 +71,12 @@ func (s Searcher) Query(f Form) (q Query, err error) {
 		q.Until, err = parseTime(f.Until, s.Now, true)
 	}
 	return q, err
+}
+
+// namesOf returns a branch's name and those it had before, or none for no branch.
+func (s Searcher) namesOf(branch string) []string {
+	if branch == "" {
+		return nil
+	}
+	return append([]string{branch}, s.Project.Lineage(branch).FormerNames...)
 }

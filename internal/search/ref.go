@@ -35,6 +35,11 @@ func Resolve(ctx context.Context, r store.Reader, scope store.Scope, ref string)
 	case err != nil:
 		return Target{}, err
 	case len(targets) == 0:
+		if colon := strings.LastIndex(ref, ":"); colon > 0 {
+			if named, _ := sessionsNamed(ctx, r, scope, ref[:colon]); len(named) > 0 {
+				return Target{}, fmt.Errorf("%q is not a range: give N, N-M, N- or cN, counting up from 1", ref[colon+1:])
+			}
+		}
 		return Target{}, fmt.Errorf("no session or message is called %q; baton log --all lists the sessions", ref)
 	case len(targets) == 1:
 		return targets[0], nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/internal/index"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -77,11 +78,11 @@ type Results struct {
 // Searcher searches from some place.
 type Searcher struct {
 	Reader store.Reader
-	// Here is the project searched from, Root the top of its worktree, and Branch its branch.
-	Here         store.Scope
-	Root, Branch string
-	Reach        Reach
-	Chunks       Chunking
+	// Project is the one searched from, and Here its part of the store.
+	Project project.Project
+	Here    store.Scope
+	Reach   Reach
+	Chunks  Chunking
 	// Meaning is nil unless an embedding model has been chosen.
 	Meaning *embed.Model
 	Now     time.Time
@@ -113,11 +114,27 @@ func (s Searcher) Find(ctx context.Context, q Query) (Results, error) {
 	if s.Reach == Everywhere {
 		f.scope = everywhere
 	}
-	if err := f.run(ctx); err != nil || s.Reach != WhenNeeded || f.satisfied {
-		return f.Results, err
+	if err = f.run(ctx); err == nil && s.Reach == WhenNeeded && !f.satisfied {
+		f.scope, f.Hits = everywhere, []Hit{}
+		err = f.run(ctx)
 	}
-	f.scope, f.Hits = everywhere, []Hit{}
-	return f.Results, f.run(ctx)
+	if err == nil && len(f.Hits) == 0 && q.Agent != "" {
+		err = f.noteUnknownAgent(ctx)
+	}
+	return f.Results, err
+}
+
+// noteUnknownAgent keeps a misspelt agent from looking like an empty history.
+func (f *finding) noteUnknownAgent(ctx context.Context) error {
+	stats, err := f.Reader.Stats(ctx, f.scope)
+	var agents []string
+	for _, s := range stats {
+		agents = append(agents, s.Agent)
+	}
+	if len(agents) > 0 && !slices.Contains(agents, f.query.Agent) {
+		f.Notes = append(f.Notes, fmt.Sprintf("No session here is from an agent called %q. There are: %s.", f.query.Agent, strings.Join(agents, ", ")))
+	}
+	return err
 }
 
 // finding is one search under way.

@@ -11,8 +11,9 @@ import (
 
 // Filter narrows a search. Its zero fields let all through.
 type Filter struct {
-	Agent, Branch string
-	Since, Until  time.Time
+	Agent        string
+	Branches     []string
+	Since, Until time.Time
 	// File keeps the sessions that edited this path, a path that ends in it, or one below it.
 	File string
 }
@@ -30,8 +31,8 @@ func (f Filter) onSessions() (condition string, args []any) {
 
 func (f Filter) onEvents() (condition string, args []any) {
 	condition = "e.identity IS NOT NULL"
-	if f.Branch != "" {
-		condition, args = condition+" AND e.branch = ?", append(args, f.Branch)
+	if len(f.Branches) > 0 {
+		condition, args = condition+" AND e.branch IN (SELECT value FROM json_each(?))", append(args, toJSON(f.Branches))
 	}
 	if !f.Since.IsZero() {
 		condition, args = condition+" AND e.time >= ?", append(args, toMillis(f.Since))
