@@ -144,7 +144,7 @@ func mainChange(statements []statement) int {
 	best, top := -1, 1.0
 	for i, s := range statements {
 		worth := s.score + 0.08*float64(min(12, len(s.terms))) - 0.12*float64(i)
-		if (s.kind == done || s.kind == decision || s.kind == remark && s.leads) && !s.leans && worth > top {
+		if (s.kind == done || s.kind == decision || s.kind == remark && s.leads) && !s.leans && !s.skipped && worth > top {
 			best, top = i, worth
 		}
 	}

@@ -42,14 +42,32 @@ func classify(s prose.Sentence, in setting) statement {
 	if label, rest, found := strings.Cut(s.Text, ": "); found && slices.Contains(changeLabels, strings.ToLower(label)) {
 		st.text = prose.Capital(rest)
 	}
+	// Out of its list, an entry such as "A cache for prices" reads as if it had been made.
+	if st.skipped = slices.ContainsFunc(s.Under, saysSkipped); st.skipped {
+		if st.kind == done {
+			st.kind = decision
+		}
+		if !words.HasAny("skipped") {
+			st.text = "Skipped: " + st.text
+		}
+	}
 	return st
+}
+
+// saysSkipped reports whether a heading is over things that were considered and not done.
+func saysSkipped(heading string) bool {
+	title, _, _ := strings.Cut(heading, " (")
+	words := prose.Words(title)
+	isTitle := words.StartsWith(skippedHeadings...) && words.Len() <= 4 && !words.HasAny("to do", "when", "if")
+	return (isTitle || words.HasAny(skippedCues...)) && !words.StartsWith(doneVerbs...)
 }
 
 // isIdle spots a sentence about the commit, the tests or the conversation, and an instruction to the user.
 func isIdle(text string, words, heading prose.Phrase) bool {
 	const longEnoughToSayMore = 22
 	label, _, _ := strings.Cut(strings.ToLower(text), ": ")
-	if heading.HasAny(idleHeadings...) && heading.Len() <= 3 && !heading.HasAny("updated") || slices.Contains(idleHeadings, label) || words.StartsWith("no open") {
+	if heading.HasAny(idleHeadings...) && heading.Len() <= 3 && !heading.HasAny("updated") || slices.Contains(idleHeadings, label) ||
+		slices.Contains(reportLabels, label) || words.StartsWith("no open") {
 		return true
 	}
 	if words.Len() < longEnoughToSayMore && words.HasAny(bookkeepingCues...) {
@@ -167,8 +185,7 @@ func drawbacks(s prose.Sentence, words prose.Phrase) (sum float64) {
 		{s.Nested, 0.7},
 		{!s.Opens, 0.2},
 		{words.Len() < 4, 1},
-		// The end of a sentence that its list's introduction began.
-		{s.Listed && prose.Capital(s.Text) != s.Text && strings.HasSuffix(first, "s"), 0.8},
+		{lacksSubject(s), 0.8},
 		// An inventory of files, and the tests that go with any change.
 		{strings.HasPrefix(first, "`") && strings.ContainsAny(first, "./") && !words.HasAny("now"), 0.8},
 		{words.HasAny("test", "tests", "coverage", "lint", "comment", "comments") || strings.Contains(s.Text, "`Test"), 0.9},
@@ -178,6 +195,12 @@ func drawbacks(s prose.Sentence, words prose.Phrase) (sum float64) {
 		}
 	}
 	return sum
+}
+
+// lacksSubject spots the end of a sentence that its list's introduction began.
+func lacksSubject(s prose.Sentence) bool {
+	first, _, _ := strings.Cut(s.Text, " ")
+	return s.Listed && prose.Capital(s.Text) != s.Text && strings.HasSuffix(first, "s")
 }
 
 // hasSeverity spots a review finding such as "High: …" or "[P2] …".

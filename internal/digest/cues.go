@@ -61,6 +61,18 @@ var (
 		"verification", "verified", "test results", "testing", "tests", "test", "test plan", "sources", "files changed", "files",
 		"usage", "example", "relevant code", "implemented in",
 	}
+	// What stands under these was not done. The first are whole titles, and the second may be part of a lead-in.
+	skippedHeadings = []string{
+		"skipped", "not changed", "not done", "not applied", "not addressed", "not fixed", "left", "declined", "rejected", "dismissed",
+		"deferred", "won't fix", "wontfix", "won't do", "unchanged",
+	}
+	skippedCues = []string{
+		"i skipped", "we skipped", "deliberately skipped", "intentionally skipped", "findings skipped", "suggestions skipped", "left alone",
+		"left as is", "decided against", "i didn't change", "i did not change", "i didn't apply", "i did not apply", "chose not to",
+	}
+	// These label the particulars at the top of a report.
+	reportLabels = []string{"review target", "reviewed", "reviewer", "reviewers", "author", "date", "branch", "pr", "files reviewed"}
+	faultWords   = []string{"finding", "findings", "issue", "issues", "bug", "bugs", "problem", "problems", "regression", "regressions", "blockers", "blocking", "concerns"}
 	// Under these the agent weighs what might be done.
 	proposalHeadings = []string{"options", "option", "ways", "paths", "alternatives", "recommendation", "recommendations", "suggestion", "suggestions", "suggested", "proposed", "expected"}
 	nextHeadings     = []string{"next step", "next steps", "next action", "up next", "next up"}
@@ -109,6 +121,11 @@ var (
 	directiveCues = []string{
 		"let's", "lets", "we should", "i'd like to", "i prefer", "i'd rather", "go with", "stick to", "stick with", "change in plan",
 		"change of plan", "instead", "switch to", "we decided", "stays", "rather than", "we renamed", "fine with", "we'll use", "is now",
+	}
+	// With a value, these ask for it in place of the one before.
+	settingVerbs = []string{
+		"do", "use", "go", "make", "set", "change", "switch", "bump", "raise", "lower", "increase", "reduce", "upgrade", "downgrade",
+		"update", "pin", "take", "move",
 	}
 	directiveOpeners = []string{"use", "keep", "drop", "leave", "skip"}
 	housekeepingCues = []string{"commit", "commits", "push", "pr", "pull request"}

@@ -143,8 +143,24 @@ func (a *account) commitOutcome() session.Item {
 		item.Text += fmt.Sprintf(", PR #%s %s", pr.Text[strings.LastIndex(pr.Text, "/")+1:], verb)
 		item.Events = append(item.Events, pr.Event)
 	}
-	item.Text += "."
+	if report := a.briefReport(); report.text != "" && report.terms.Within(prose.TermsOf(item.Text)) < 1 {
+		item.Text, item.Events = item.Text+"; the agent said "+quoted(report.text), append(item.Events, report.from.Event)
+	}
+	item.Text = prose.Stop(item.Text)
 	return item
+}
+
+// briefReport returns the last word on the committed work, if that is too slight for a line of its own.
+func (a *account) briefReport() (report statement) {
+	for _, s := range a.statements {
+		if s.kind == done && s.turn <= a.ledger.cleanAt && (report.text == "" || s.turn > report.turn) && !prose.Words(s.text).HasAny("commit", "commits") {
+			report = s
+		}
+	}
+	if !report.isSlight() || report.leans {
+		return statement{}
+	}
+	return report
 }
 
 // fact returns an item that rests on sources, the first of which gives its origin.

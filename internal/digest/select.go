@@ -25,8 +25,10 @@ const (
 // those that repeat it, and of the others from its turn, so that a snapshot
 // covers the session and not just its longest reply.
 func (a *account) choose(told prose.Terms) []statement {
+	replaced := a.replacements()
 	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
-		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.revalued(s)
+		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.isTrivial(s) ||
+			a.revalued(s) || a.overruled(s) || slices.ContainsFunc(replaced, func(r replacement) bool { return r.outdates(s) })
 	}))
 	weights := a.termWeights()
 	weights.damp(told)
@@ -67,7 +69,22 @@ func (a *account) choose(told prose.Terms) []statement {
 		weights.damp(pick.terms)
 	}
 	slices.SortStableFunc(chosen, func(x, y statement) int { return cmp.Or(x.turn-y.turn, x.order-y.order) })
-	return chosen
+	return withoutOrphans(chosen)
+}
+
+// isTrivial reports whether a statement would stand among the decisions with nothing to say.
+func (a *account) isTrivial(s statement) bool {
+	return s.isSlight() && !s.skipped && (s.plain || s.kind == detail || s.kind == done && s.turn <= a.ledger.cleanAt)
+}
+
+// withoutOrphans drops what refers back to a sentence that was not chosen, and would seem to mean the line above it.
+func withoutOrphans(chosen []statement) (kept []statement) {
+	for _, s := range chosen {
+		if n := len(kept); !s.leans || s.kind.isOpen() || n > 0 && kept[n-1].order == s.order-1 {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 // termWeights says how much each term matters to the session.
@@ -126,37 +143,6 @@ func supersedes(later, earlier statement) bool {
 		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.terms.Within(later.terms) >= 0.65
 }
 
-// revalued reports whether a later change gave the same thing another value, as "50 percent" does to "30 percent".
-func (a *account) revalued(s statement) bool {
-	isChange := func(s statement) bool {
-		return (s.kind == done || s.kind == decision || s.kind == detail) && a.turns[s.turn].changed()
-	}
-	old := amounts(s.text)
-	return len(old) > 0 && isChange(s) && slices.ContainsFunc(a.statements, func(later statement) bool {
-		if later.turn <= s.turn || !isChange(later) || s.terms.Shared(later.terms) < 3 {
-			return false
-		}
-		for unit, number := range amounts(later.text) {
-			if old[unit] != "" && old[unit] != number {
-				return true
-			}
-		}
-		return false
-	})
-}
-
-// amounts returns the numbers of a text by what they count.
-func amounts(text string) map[string]string {
-	found := map[string]string{}
-	words := strings.Fields(strings.ReplaceAll(text, "%", " percent"))
-	for i := 1; i < len(words); i++ {
-		if unit := prose.TermsOf(words[i]); len(unit) == 1 && strings.Trim(words[i-1], "0123456789") == "" {
-			found[unit[0]] = words[i-1]
-		}
-	}
-	return found
-}
-
 // timeliness favours what came late, and above all what is still open at the end.
 func (a *account) timeliness(s statement) float64 {
 	age := float64(len(a.turns) - 1 - s.turn)
@@ -194,16 +180,22 @@ func (a *account) itemOf(s statement) session.Item {
 		Section: session.Decided, Text: prose.Capital(s.text), Status: session.Done,
 		Origin: s.from.Origin, Events: []string{s.from.Event}, Rank: int(s.score * 10),
 	}
+	if s.skipped {
+		return item
+	}
+	// What has neither a choice nor a reason is labelled, so that it does not pose as a decision.
 	switch s.kind {
 	case conclusion:
 		item.Text = "Found: " + s.text
+	case detail:
+		item.Text = "Note: " + item.Text
 	case decision:
-		if heading := prose.Words(s.heading); heading.StartsWith("skipped", "not changed", "not done", "left") && heading.Len() <= 4 {
-			item.Text = "Skipped: " + s.text
+		if s.plain {
+			item.Text = "Done: " + item.Text
 		}
 	case done:
-		if s.turn > a.ledger.cleanAt {
-			item.Section, item.Text = session.InProgress, "Done: "+prose.Capital(s.text)
+		if item.Text = "Done: " + item.Text; s.turn > a.ledger.cleanAt {
+			item.Section = session.InProgress
 		}
 	case unverified:
 		item.Section, item.Status = session.InProgress, session.Open

@@ -23,6 +23,10 @@ type statement struct {
 	leads, leans bool
 	// hedged is set for a guess or a piece of advice.
 	hedged bool
+	// skipped is set for what was listed as considered and not done.
+	skipped bool
+	// plain is set for a line of a commit or pull request that only says what was changed.
+	plain bool
 }
 
 type statementKind int
@@ -44,6 +48,12 @@ const (
 
 func (k statementKind) isOpen() bool { return k >= finding }
 
+// isSlight reports whether a statement says little more than that something is there.
+func (s statement) isSlight() bool {
+	const fewTerms, short = 3, 45
+	return len(s.terms) <= fewTerms && len(s.text) <= short && !strings.ContainsAny(s.text, "0123456789")
+}
+
 // statementsOf sorts the sentences of a reply. changed says whether its turn edited anything.
 func statementsOf(reply said, changed bool) []statement {
 	const closingSentences, briefReply = 4, 6
@@ -52,7 +62,8 @@ func statementsOf(reply said, changed bool) []statement {
 	var statements []statement
 	for i, s := range sentences {
 		st := classify(s, setting{changed: changed, closing: len(sentences)-i <= closingSentences})
-		if st.score == 0 {
+		// A finding that is only a title has taken the sentence after it along.
+		if n := len(statements); st.score == 0 || n > 0 && !s.Opens && statements[n-1].kind == finding && strings.HasSuffix(statements[n-1].text, " "+s.Text) {
 			continue
 		}
 		st.text = inContext(st, sentences, i)
@@ -124,6 +135,7 @@ func reasonsOf(s step, turn int) []statement {
 		if s.Kind == committed && i == 0 && !sentence.Broken {
 			st.kind, st.score = remark, 1
 		}
+		st.plain = st.kind == done
 		switch {
 		case st.score == 0, st.kind > finding, st.kind == remark && st.score < 0.8:
 			continue

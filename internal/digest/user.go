@@ -54,6 +54,10 @@ func (a *account) userDecisions(i int) []statement {
 			add(r.said, 4.2, "The user chose ", quoted(gist)+" when told: "+asked.text)
 		}
 	}
+	// What the old value leaves out of the snapshot, the new one has to stand in for.
+	if _, replaces := a.replacement(i); replaces && len(found) == 0 {
+		add(r.said, 4.2, "The user decided: ", quoted(gist))
+	}
 	return found
 }
 

@@ -57,6 +57,10 @@ func Read(markdown string) []Sentence {
 		}
 		under := titles(headings, intro)
 		texts, taken, leadsIn := complete(b, blocks[i+1:])
+		// Lower case after a listing goes on with the sentence that the listing cut.
+		if i > 1 && blocks[i-1].kind == code && b.kind == paragraph && !endsSentence(blocks[i-2].text) && Capital(b.text) != b.text {
+			texts[0].broken = true
+		}
 		i += taken
 		if leadsIn && b.kind == paragraph {
 			intro = texts[len(texts)-1].text
@@ -89,6 +93,15 @@ func complete(b block, following []block) (texts []piece, taken int, leadsIn boo
 	texts = split(b)
 	last := &texts[len(texts)-1]
 	stem, open := strings.CutSuffix(last.text, ":")
+	// Entries of a list often go without a full stop, so there the words must show that more is to come.
+	if !open && len(following) > 0 && following[0].kind == code && !endsSentence(stem) && (b.kind == paragraph || dangles(stem)) {
+		if isOneLiner(following[0].text) && dangles(stem) && !announces(stem) {
+			last.text, taken = stem+" `"+strings.TrimSpace(following[0].text)+"`", 1
+		} else {
+			last.text, last.broken = withoutLastClause(stem)
+		}
+		return finish(texts), taken, false
+	}
 	if !open {
 		leadsIn = len(following) > 0 && following[0].kind == listItem && isLabel(last.text)
 		last.broken = leadsIn
@@ -106,6 +119,21 @@ func complete(b block, following []block) (texts []piece, taken int, leadsIn boo
 		last.broken = isLabel(stem) || announces(stem) || dangles(stem)
 	}
 	return finish(texts), taken, leadsIn
+}
+
+// withoutLastClause saves what is whole of a sentence that was cut short, or reports that nothing is.
+func withoutLastClause(text string) (whole string, broken bool) {
+	cut := max(strings.LastIndex(text, ", "), strings.LastIndex(text, "; "), strings.LastIndex(text, " — "))
+	if cut < 0 {
+		return text, true
+	}
+	head, tail := text[:cut], Words(text[cut:])
+	added := strings.HasSuffix(tail.First(), "ing") || tail.StartsWith("and", "so", "which", "instead of", "rather than", "like")
+	balanced := strings.Count(head, "`")%2 == 0 && strings.Count(head, "(") == strings.Count(head, ")")
+	if !added || !balanced || Words(head).Len() < 4 || dangles(head) || Words(head).StartsWith("if", "when", "since", "because", "to", "after", "before", "while") {
+		return text, true
+	}
+	return head, false
 }
 
 // itemsBelow returns the list right below a block, if all of it is short phrases.
@@ -142,10 +170,16 @@ func announces(text string) bool {
 
 // dangles reports whether text stops where something has to follow.
 func dangles(text string) bool {
-	switch strings.ToLower(text[strings.LastIndex(text, " ")+1:]) {
+	space := strings.LastIndex(text, " ")
+	last := strings.ToLower(text[space+1:])
+	// "The repeated" still lacks its noun.
+	if before := text[:max(0, space)]; strings.HasSuffix(last, "ed") && !strings.HasSuffix(last, "eed") && (strings.HasSuffix(before, " the") || strings.HasSuffix(before, " a")) {
+		return true
+	}
+	switch last {
 	case "with", "by", "is", "are", "was", "were", "to", "as", "in", "on", "of", "for", "from", "like", "use", "run", "ran",
 		"now", "it", "that", "via", "using", "because", "be", "shows", "has", "have", "both", "at", "does", "you", "can", "should", "more", "when", "means",
-		"the", "duplicated", "this", "following", "exists":
+		"the", "a", "an", "and", "or", "into", "than", "this", "following", "exists":
 		return true
 	}
 	return false

@@ -23,6 +23,11 @@ var readings = map[string]struct {
 	"a short list":                 {"The total now covers three things:\n- tax\n- fees\n- codes", []string{"The total now covers three things: tax; fees; codes."}},
 	"a one-line listing":           {"The fix is to start it with:\n```sh\nmake serve\n```", []string{"The fix is to start it with: `make serve`."}},
 	"a wrapped paragraph":          {"Round the total once at the end, since rounding each\nline drifts by a cent.", []string{"Round the total once at the end, since rounding each line drifts by a cent."}},
+	"a clause cut by a listing":    {"Moved rounding into one helper, replacing the old\n```go\na()\nb()\n```\nin both callers. Totals are the same.", []string{"Moved rounding into one helper.", "Totals are the same."}},
+	"a sentence cut by a listing":  {"The helper takes over from our own\n```go\na()\nb()\n```", nil},
+	"one that a listing ends":      {"Start the shop with\n```sh\nmake serve\n```", []string{"Start the shop with `make serve`."}},
+	"an adjective before a colon":  {"The helper replaces the repeated:\n```go\na()\nb()\n```", nil},
+	"an entry above a listing":     {"- Totals are rounded once\n```go\na()\nb()\n```", []string{"Totals are rounded once."}},
 	"a lead-in to nothing":         {"Here is what I found:", nil},
 }
 
