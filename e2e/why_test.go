@@ -163,6 +163,110 @@ func TestWhyGivesTheSessionThatWroteALine(t *testing.T) {
 	}
 }
 
+func TestWhyCreditsNoAbandonedAttempt(t *testing.T) {
+	const (
+		shared = "package shop\n\nfunc retry(send func() error) {\n\tfor attempt := range mostAttempts {\n"
+		fixed  = "I chose a fixed delay because it is simplest."
+		grows  = "I chose backoff because servers need time."
+	)
+	attempt := func(w *world, branch string, age time.Duration, wait, reason string) {
+		w.git("switch", "--create", branch, "main")
+		w.past(age).ask("Add retries.").create("retry.go", shared+"\t\ttime.Sleep("+wait+")\n\t}\n}\n").commit("Wait for " + wait).reply(reason)
+	}
+	for name, land := range map[string]func(*world){
+		"merged":   func(w *world) { w.git("merge", "kept") },
+		"rebased":  func(w *world) { w.advanceMain(); w.git("rebase", "main", "kept") },
+		"squashed": func(w *world) { w.git("merge", "--squash", "kept"); w.commit("Ship it") },
+		"squashed and pruned": func(w *world) {
+			w.git("merge", "--squash", "kept")
+			w.commit("Ship it")
+			w.git("branch", "-D", "kept")
+			w.git("reflog", "expire", "--expire=now", "--all")
+			w.git("gc", "--quiet", "--prune=now")
+		},
+	} {
+		for when, age := range map[string]time.Duration{"before": 2 * time.Hour, "after": time.Minute} {
+			t.Run(name+", abandoned "+when, func(t *testing.T) {
+				w := newWorld(t)
+				attempt(w, "dropped", age, "time.Second", fixed)
+				attempt(w, "kept", time.Hour, "backoff(attempt)", grows)
+				w.git("switch", "main")
+				w.git("branch", "-D", "dropped")
+				land(w)
+				w.baton("import")
+				for _, subject := range []string{"retry.go:4", "retry.go:1-7", "HEAD"} {
+					w.baton("why", subject).has(grows).lacks(fixed)
+				}
+			})
+		}
+	}
+}
+
+func TestWhyTellsARewriteFromAFreshStart(t *testing.T) {
+	rewrite := func(w *world) {
+		w.past(time.Minute).ask(parkTask).create("hooks/send.go", sendFirst+sendLimit+"var deadLetters = openTable()\n").commit("Park").reply("Parked.")
+		w.baton("import")
+	}
+	t.Run("stacked and squashed", func(t *testing.T) {
+		w := twoChanges(t)
+		w.git("switch", "--create", "stacked")
+		rewrite(w)
+		w.git("switch", "main")
+		w.git("merge", "--squash", "stacked")
+		w.commit("Ship it")
+		w.baton("why", "hooks/send.go:6").has(limitTask).lacks(parkTask)
+		w.baton("why", "HEAD").has(limitTask, parkTask)
+	})
+	t.Run("reset away", func(t *testing.T) {
+		w := twoChanges(t)
+		w.git("reset", "--hard", "HEAD~")
+		rewrite(w)
+		w.baton("why", "hooks/send.go:6").has(parkTask).lacks(limitTask)
+		w.baton("why", "HEAD").has(parkTask).lacks(limitTask)
+	})
+}
+
+func TestWhyMatchesAnEditWithoutTextByPathAndTime(t *testing.T) {
+	w := newWorld(t)
+	var log strings.Builder
+	for task, age := range map[string]time.Duration{retryTask: 3 * time.Hour, limitTask: time.Minute, parkTask: -time.Hour} {
+		fmt.Fprintf(&log, `{"session":"%[1]d","role":"user","text":%[2]q,"time":%[3]q,"cwd":%[4]q}
+{"session":"%[1]d","role":"tool","tool":{"name":"edit","edited":["a.txt"]}}
+`, age, task, time.Now().Add(-age).Format(time.RFC3339), w.dir)
+	}
+	w.write(w.path("log.jsonl"), log.String())
+	w.baton("import", w.path("log.jsonl"))
+	w.commitByHand("a.txt", "The first version")
+	w.baton("why", "HEAD").has(retryTask).lacks(parkTask)
+	w.commitByHand("a.txt", "The second version")
+	for _, subject := range []string{"HEAD", "a.txt:1"} {
+		w.baton("why", subject).has(limitTask, "matched only by path and time", "may not be the source").lacks(retryTask, parkTask)
+	}
+	w.baton("why", "--json", "HEAD").has(`"match": "time"`)
+	w.commitByHand("b.txt", "Another file")
+	w.baton("why", "HEAD").has("cannot tell who wrote its lines").lacks(limitTask)
+}
+
+func TestWhyTakesARangeOfLines(t *testing.T) {
+	w := twoChanges(t)
+	w.baton("why", "hooks/send.go:3-4").has("hooks/send.go:3-4\n", "func send(", "mostAttempts", retryTask, limitTask, "“"+limitSubject+"”.")
+	w.baton("why", "hooks/send.go:4-6").has(limitTask).lacks(retryTask, "traced together")
+	w.baton("why", "--json", "hooks/send.go:4-6").has(`"line": 4`, `"last_line": 6`)
+	for _, one := range []string{"4-4", "4:17:", "4:", "4:2-9"} {
+		w.baton("why", "--json", "hooks/send.go:"+one).has(`"line": 4`, limitTask).lacks("last_line", retryTask)
+	}
+	content, err := os.ReadFile(w.abs("hooks/send.go"))
+	w.check(err)
+	w.write("hooks/send.go", string(content)+"// Nothing is sent on a Sunday,\n// nor on a public holiday.\n")
+	w.baton("why", "hooks/send.go:7-10").has(retryTask, "Not committed yet: lines 9-10.", "cannot tell who wrote lines 9-10").lacks(limitTask)
+	for lines, want := range map[string]string{"4-3": "runs backwards", "0-3": "numbered from 1", "3-0": "numbered from 1", "0": "numbered from 1", "3-99": "has no line 99"} {
+		out, err := w.command("baton", "why", "hooks/send.go:"+lines).CombinedOutput()
+		if (text{t, string(out)}).has(want); err == nil {
+			t.Errorf("lines %s should be an error", lines)
+		}
+	}
+}
+
 func TestWhyReadsCodexPatches(t *testing.T) {
 	w := newWorld(t)
 	patch := "*** Begin Patch\n*** Add File: tax.go\n+const taxRoundsHalfUp = true\n*** Add File: fee.go\n+const feeIsPerParcel = true\n*** End Patch"

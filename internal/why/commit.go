@@ -1,7 +1,9 @@
 package why
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +11,8 @@ import (
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/store"
 )
+
+const timeNote = "Some edits were recorded without lines to compare. They are matched by path and time alone, so they may not be the source."
 
 func (q *inquiry) ofCommit(ctx context.Context, hash string) error {
 	c, err := q.repo.show(ctx, hash)
@@ -24,12 +28,23 @@ func (q *inquiry) ofCommit(ctx context.Context, hash string) error {
 	if err != nil {
 		return err
 	}
-	q.matchCommits(ctx, c, histories, func(e *digest.Edit) bool { return slices.Contains(traces.Paths, e.File) })
-	for _, f := range c.files {
-		matchContent(f, editsOf(histories, func(e *digest.Edit) bool { return slices.Contains(f.paths, e.File) && isBy(e.Time, c.committed) }))
+	became := q.sourcesOf(ctx, c, histories, func(e *digest.Edit) bool { return slices.Contains(traces.Paths, e.File) })
+	for _, made := range became {
+		made.pick()
+	}
+	edits := make([][]*written, len(c.files))
+	for i, f := range c.files {
+		edits[i] = editsOf(histories, func(e *digest.Edit) bool { return slices.Contains(f.paths, e.File) && isBy(e.Time, c.committed) })
+		matchContent(q.originOf(ctx, c, f.after, became), f, edits[i])
+	}
+	for i, f := range c.files {
+		explained := slices.ContainsFunc(edits[i], func(e *written) bool { return e.in.picked[e.Edit] })
+		if !explained && q.matchTime(ctx, c.parent, f.paths, edits[i]) {
+			q.note(timeNote)
+		}
 	}
 	if q.tell(histories, c.subject); len(q.Sessions) == 0 {
-		q.note("No recorded session made this commit, or wrote its lines.")
+		q.note("No recorded session made this commit, and the history cannot tell who wrote its lines.")
 	}
 	return nil
 }
@@ -42,7 +57,9 @@ func (q *inquiry) ofLostCommit(ctx context.Context, hash string) error {
 	if err != nil {
 		return err
 	}
-	q.matchCommits(ctx, c, histories, func(*digest.Edit) bool { return true })
+	for _, made := range q.sourcesOf(ctx, c, histories, func(*digest.Edit) bool { return true }) {
+		made.pick()
+	}
 	q.tell(histories, "")
 	q.note("git does not know this commit here" + either(len(q.Sessions) == 0, ", and no recorded session made it.", "."))
 	return nil
@@ -61,29 +78,44 @@ func (c commit) isNamedBy(made *digest.Commit) bool {
 // candidate is a commit of a session.
 type candidate struct {
 	*digest.Commit
-	in *history
+	in  *history
+	how Match
+	// edits are those that it took and that bear on the question.
+	edits []*digest.Edit
 }
 
-// matchCommits picks the sessions' commits that became c, and those of their edits that are relevant.
-func (q *inquiry) matchCommits(ctx context.Context, c commit, histories []*history, relevant func(*digest.Edit) bool) {
-	taken := func(made candidate) []*digest.Edit {
-		return slices.DeleteFunc(slices.Clone(made.in.edits), func(e *digest.Edit) bool { return e.Commit != made.Commit || !relevant(e) })
+func (made candidate) pick() {
+	made.in.match = cmp.Or(made.in.match, made.how)
+	if !slices.Contains(made.in.made, made.Commit) {
+		made.in.made = append(made.in.made, made.Commit)
 	}
+	for _, e := range made.edits {
+		made.in.pick(e, made.how)
+	}
+}
+
+// sourcesOf returns the sessions' commits that became c, the surest first.
+func (q *inquiry) sourcesOf(ctx context.Context, c commit, histories []*history, relevant func(*digest.Edit) bool) []candidate {
 	var byHash []candidate
 	bySubject := map[string]candidate{}
 	for _, h := range histories {
 		for _, made := range h.commits {
-			this := candidate{made, h}
+			if !c.isNamedBy(made) && !slices.Contains(c.subjects, made.Subject) {
+				continue
+			}
+			taken := slices.DeleteFunc(slices.Clone(h.edits), func(e *digest.Edit) bool { return e.Commit != made || !relevant(e) })
+			this := candidate{made, h, BySubject, taken}
 			if c.isNamedBy(made) {
+				this.how = ByHash
 				byHash = append(byHash, this)
 				continue
 			}
-			if !slices.Contains(c.subjects, made.Subject) || !isBy(made.Time, c.committed) {
+			if !isBy(made.Time, c.committed) {
 				continue
 			}
 			// Subjects such as "Fix lint" recur. The commit must have changed the same files,
 			// and must not be in the history in its own right.
-			elsewhere := len(taken(this)) == 0 && slices.ContainsFunc(h.edits, func(e *digest.Edit) bool { return e.Commit == made })
+			elsewhere := len(taken) == 0 && slices.ContainsFunc(h.edits, func(e *digest.Edit) bool { return e.Commit == made })
 			if elsewhere || slices.ContainsFunc(made.Hashes, func(hash string) bool { return q.repo.precedes(ctx, hash, c.hash) }) {
 				continue
 			}
@@ -93,19 +125,8 @@ func (q *inquiry) matchCommits(ctx context.Context, c commit, histories []*histo
 			}
 		}
 	}
-	pick := func(made candidate, how Match) {
-		if made.in.made = append(made.in.made, made.Commit); made.in.match == "" {
-			made.in.match = how
-		}
-		for _, e := range taken(made) {
-			made.in.pick(e, how)
-		}
-	}
 	for _, made := range byHash {
 		delete(bySubject, made.Subject)
-		pick(made, ByHash)
 	}
-	for _, made := range bySubject {
-		pick(made, BySubject)
-	}
+	return slices.AppendSeq(byHash, maps.Values(bySubject))
 }

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -27,26 +28,6 @@ func editsOf(histories []*history, keep func(*digest.Edit) bool) (edits []*writt
 	return edits
 }
 
-// writerOf returns the last edit that brought in a line, or nil. Writing a
-// file anew does not take a line from the edit that had put it there.
-func writerOf(key string, edits []*written) (writer *written) {
-	present := false
-	for _, e := range edits {
-		switch {
-		case e.adds(key) && (!e.whole || !present):
-			writer, present = e, true
-		case e.removes(key), e.whole && !e.adds(key):
-			present = false
-		}
-	}
-	for i := len(edits) - 1; i >= 0 && writer == nil; i-- {
-		if edits[i].patches(key) {
-			writer = edits[i]
-		}
-	}
-	return writer
-}
-
 // patches reports whether a change replaced a part of one line with what is now a part of this one.
 func (c change) patches(key string) bool {
 	if len(c.before) == 1 && len(c.after) == 1 {
@@ -58,27 +39,19 @@ func (c change) patches(key string) bool {
 }
 
 // matchContent picks the edits that made a commit's change to a file.
-func matchContent(f fileChange, edits []*written) {
+func matchContent(o origin, f fileChange, edits []*written) {
 	const plenty = 3
 	credit, changed := map[*written]int{}, 0
 	for key := range f.after {
 		if f.before[key] == 0 && isTelling(key) {
 			changed++
-			credit[writerOf(key, edits)]++
+			credit[o.writerOf(key, edits)]++
 		}
 	}
 	for key := range f.before {
-		if f.after[key] > 0 || !isTelling(key) {
-			continue
-		}
-		changed++
-		for _, e := range slices.Backward(edits) {
-			if e.removes(key) {
-				credit[e]++
-			}
-			if e.removes(key) || e.adds(key) {
-				break
-			}
+		if f.after[key] == 0 && isTelling(key) {
+			changed++
+			credit[o.removerOf(key, edits)]++
 		}
 	}
 	for _, e := range edits {
@@ -87,6 +60,27 @@ func matchContent(f fileChange, edits []*written) {
 			e.in.pick(e.Edit, ByContent)
 		}
 	}
+}
+
+// matchTime picks the edits that have no lines to compare, and were made since
+// the file last changed in the history of base. It reports whether there were any.
+func (q *inquiry) matchTime(ctx context.Context, base string, paths []string, edits []*written) (found bool) {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e *written) bool { return e.sizeIn(fileChange{}) > 0 })
+	if len(edits) == 0 {
+		return false
+	}
+	since, err := q.repo.lastChange(ctx, base, paths)
+	if err != nil {
+		return false
+	}
+	for _, e := range edits {
+		spent := func(hash string) bool { return base != "" && q.repo.precedes(ctx, hash, base) }
+		if !isBy(e.Time, since) && (e.Commit == nil || !slices.ContainsFunc(e.Commit.Hashes, spent)) {
+			e.in.pick(e.Edit, ByTime)
+			found = true
+		}
+	}
+	return found
 }
 
 // sizeIn counts the telling lines that a change adds or removes, but for those that the file had anyway.

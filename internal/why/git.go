@@ -97,7 +97,9 @@ func (r repo) blame(ctx context.Context, path string, first, last int) (map[int]
 
 // commit is what git knows of one.
 type commit struct {
-	hash, subject       string
+	hash, subject string
+	// parent is the first one, if any.
+	parent              string
 	authored, committed time.Time
 	// hashes and subjects are its own, and those of the commits that it merges or lists.
 	hashes, subjects []string
@@ -115,14 +117,41 @@ func (r repo) show(ctx context.Context, hash string) (commit, error) {
 	}
 	c := commit{hash: hash, authored: unixTime(fields[0]), committed: unixTime(fields[1]), subject: fields[3], files: readDiff(fields[5])}
 	c.hashes, c.subjects = []string{hash}, subjectsIn(fields[3]+"\n"+fields[4])
-	if parents := strings.Fields(fields[2]); len(parents) > 1 {
-		out, err = r.git(ctx, "log", "--format=%H %s", parents[0]+".."+hash, "--")
-		for line := range strings.Lines(out) {
-			merged, subject, _ := strings.Cut(line, " ")
-			c.hashes, c.subjects = append(c.hashes, merged), append(c.subjects, subjectsIn(subject)...)
-		}
+	c.parent, _, _ = strings.Cut(fields[2], " ")
+	if c.parent != fields[2] {
+		out, err = r.git(ctx, "log", "--format=%H %s", c.parent+".."+hash, "--")
+		c.addLog(out)
 	}
 	return c, err
+}
+
+// addLog takes lines of a hash and a subject.
+func (c *commit) addLog(log string) {
+	for line := range strings.Lines(log) {
+		hash, subject, _ := strings.Cut(line, " ")
+		c.hashes, c.subjects = append(c.hashes, hash), append(c.subjects, subjectsIn(subject)...)
+	}
+}
+
+// ancestorsOf returns a commit that lists its nearest ancestors in place of itself. It is zero if git does not know the hash.
+func (r repo) ancestorsOf(ctx context.Context, hash string) (c commit) {
+	if !isHash(hash) {
+		return c
+	}
+	if out, err := r.git(ctx, "log", "--format=%H %s", "--skip=1", "--max-count=500", hash, "--"); err == nil {
+		c.hash = hash
+		c.addLog(out)
+	}
+	return c
+}
+
+// lastChange returns when paths last changed in the history of base, by the author's date, which a rebase keeps.
+func (r repo) lastChange(ctx context.Context, base string, paths []string) (time.Time, error) {
+	if base == "" {
+		return unixTime("0"), nil
+	}
+	out, err := r.git(ctx, append([]string{"log", "--no-follow", "--format=%at", "--max-count=1", base, "--"}, paths...)...)
+	return unixTime(out), err
 }
 
 // subjectsIn returns the lines of a message, without the bullets and pull request numbers that a squash adds.

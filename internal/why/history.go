@@ -85,10 +85,7 @@ func (h *history) session(hint string) Session {
 	s := Session{Key: h.record.Key, Ref: h.record.Ref(), Match: h.match, Turns: []Turn{}}
 	edits := slices.DeleteFunc(slices.Clone(h.edits), func(e *digest.Edit) bool { return !h.picked[e] })
 	if n := len(edits); n > 0 {
-		s.Time, s.Branch = edits[n-1].Time, edits[n-1].Call.Branch
-		if c := edits[n-1].Commit; c != nil {
-			s.Branch = cmp.Or(c.Branch, s.Branch)
-		}
+		s.Time, s.Branch = edits[n-1].Time, branchOf(edits[n-1])
 	} else {
 		s.Time, s.Branch = h.made[0].Time, h.made[0].Branch
 	}

@@ -49,6 +49,9 @@ func newChange() change { return change{before: lineCounts{}, after: lineCounts{
 func (c change) adds(key string) bool    { return c.after[key] > c.before[key] }
 func (c change) removes(key string) bool { return c.before[key] > c.after[key] }
 
+// drops reports whether a change leaves a line out, though the file may not have had it.
+func (c change) drops(key string) bool { return c.removes(key) || c.whole && !c.adds(key) }
+
 // addHunk takes a line of a diff.
 func (c change) addHunk(line string) {
 	if line[0] == ' ' || line[0] == '-' {

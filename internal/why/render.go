@@ -38,11 +38,14 @@ func (a *Answer) title() string {
 	case a.Line > 0:
 		title += fmt.Sprintf(":%d", a.Line)
 	}
+	if a.LastLine > 0 {
+		title += fmt.Sprintf("-%d", a.LastLine)
+	}
 	if len(a.Formerly) > 0 {
 		title += " (formerly " + few(a.Formerly) + ")"
 	}
 	if a.Code != "" {
-		title += "\n    " + a.Code
+		title += "\n    " + strings.ReplaceAll(a.Code, "\n", "\n    ")
 	}
 	if a.Commit.Hash != "" {
 		title += "\nLast changed in commit " + a.Commit.String() + "."
@@ -55,6 +58,8 @@ func (a *Answer) tie(s Session) string {
 	switch {
 	case s.Match == BySubject:
 		return ", matched by its commit's subject"
+	case s.Match == ByTime:
+		return ", matched only by path and time"
 	case s.Match == ByContent && a.Line == 0:
 		return ", matched by the lines it wrote"
 	}

@@ -3,10 +3,13 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,9 +30,11 @@ type Answer struct {
 	// Formerly lists the names that git says the path, or files below it, once had.
 	Formerly []string `json:"formerly"`
 	Line     int      `json:"line,omitempty"`
-	// Code is the text of the line.
+	// LastLine is set for a range, which starts at Line.
+	LastLine int `json:"last_line,omitempty"`
+	// Code is the text of the line, or of the start of the range.
 	Code string `json:"code,omitempty"`
-	// Commit is the one asked about, or the one that git blames for the line.
+	// Commit is the one asked about, or the latest that git blames for the lines.
 	Commit Commit `json:"commit,omitzero"`
 	// Sessions are oldest first. More is set when the limit left out earlier ones.
 	Sessions []Session `json:"sessions"`
@@ -60,6 +65,7 @@ const (
 	ByHash    Match = "hash"    // it made the commit
 	BySubject Match = "subject" // it made a commit whose subject the commit has or lists
 	ByContent Match = "content" // its edits have the lines
+	ByTime    Match = "time"    // it edited the file in time for the commit, with no lines to compare
 )
 
 // Turn is a request, and what came of it.
@@ -95,11 +101,13 @@ type inquiry struct {
 	scope  store.Scope
 	repo   repo
 	limit  int
+	// ancestors keeps what git said of each hash.
+	ancestors map[string]commit
 	Answer
 }
 
-// Explain answers for subject, which is PATH, PATH:LINE or a commit. A relative
-// path starts at dir. The answer has the latest sessions, at most limit of them;
+// Explain answers for subject, which is PATH, PATH:LINE, PATH:FIRST-LAST or a commit.
+// A relative path starts at dir. The answer has the latest sessions, at most limit of them;
 // a limit below 1 means [DefaultLimit].
 func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.Project, dir, subject string, limit int) (Answer, error) {
 	if strings.TrimSpace(subject) == "" || strings.ContainsRune(subject, 0) {
@@ -113,7 +121,7 @@ func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.P
 		above = filepath.Dir(above)
 		scope.Projects = append(slices.Clip(scope.Projects), project.FolderKey(above))
 	}
-	q := &inquiry{reader: r, scope: scope, repo: repo{p}, limit: limit}
+	q := &inquiry{reader: r, scope: scope, repo: repo{p}, limit: limit, ancestors: map[string]commit{}}
 	q.Answer = Answer{Formerly: []string{}, Sessions: []Session{}, Notes: []string{}}
 	if err := q.answer(ctx, dir, subject); err != nil {
 		return Answer{}, err
@@ -127,8 +135,14 @@ func (q *inquiry) answer(ctx context.Context, dir, subject string) error {
 	if exists(absolute(dir, subject)) {
 		return q.ofPath(ctx, q.locate(dir, subject))
 	}
-	if name, line, ok := cutLine(subject); ok {
-		return q.ofLine(ctx, q.locate(dir, name), line)
+	if name, first, last, ok := cutLines(subject); ok {
+		switch {
+		case min(first, last) < 1:
+			return fmt.Errorf("%s: lines are numbered from 1", subject)
+		case last < first:
+			return fmt.Errorf("%s: the range runs backwards; write %s:%d-%d", subject, name, last, first)
+		}
+		return q.ofLines(ctx, q.locate(dir, name), first, last)
 	}
 	if hash, ok := q.repo.resolve(ctx, subject); ok {
 		return q.ofCommit(ctx, hash)
@@ -139,18 +153,16 @@ func (q *inquiry) answer(ctx context.Context, dir, subject string) error {
 	return q.ofPath(ctx, q.locate(dir, subject))
 }
 
-// cutLine splits PATH:LINE. It drops the column that compilers and editors add.
-func cutLine(subject string) (name string, line int, ok bool) {
-	name = subject
-	for range 2 {
-		colon := strings.LastIndex(name, ":")
-		n, err := strconv.Atoi(name[colon+1:])
-		if colon < 1 || err != nil {
-			break
-		}
-		name, line, ok = name[:colon], n, true
+// cutLines splits PATH:LINE or PATH:FIRST-LAST. It drops the column and the last colon that compilers add.
+func cutLines(subject string) (name string, first, last int, ok bool) {
+	parts := regexp.MustCompile(`(?s)^(.+?):(-?\d+)(?:-(\d+))?(?::\d+(?:-\d+)?)?:?$`).FindStringSubmatch(subject)
+	if parts == nil {
+		return "", 0, 0, false
 	}
-	return name, line, ok
+	// A number that is too large becomes the largest, which no file has.
+	first, _ = strconv.Atoi(parts[2])
+	last, _ = strconv.Atoi(cmp.Or(parts[3], parts[2]))
+	return parts[1], first, last, true
 }
 
 func (q *inquiry) note(text string) {
