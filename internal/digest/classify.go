@@ -42,6 +42,10 @@ func classify(s prose.Sentence, in setting) statement {
 	if label, rest, found := strings.Cut(s.Text, ": "); found && slices.Contains(changeLabels, strings.ToLower(label)) {
 		st.text = prose.Capital(rest)
 	}
+	// A fault is often told in the present tense, and without its heading would seem to be there still.
+	if label := faultLabel(st, words, heading); label != "" {
+		st.text = label + st.text
+	}
 	// Out of its list, an entry such as "A cache for prices" reads as if it had been made.
 	if st.skipped = slices.ContainsFunc(s.Under, saysSkipped); st.skipped {
 		if st.kind == done {
@@ -52,6 +56,21 @@ func classify(s prose.Sentence, in setting) statement {
 		}
 	}
 	return st
+}
+
+// faultLabel returns a label for a sentence that only its heading shows to be about a fault, or "".
+func faultLabel(st statement, words, heading prose.Phrase) string {
+	title := heading.Skip("the")
+	ofTheFix := words.Skip("i", "i've", "we", "we've").StartsWith(doneVerbs...) || words.HasAny(resultCues...) || words.Skip("the").StartsWith(changeLabels...)
+	switch {
+	case title.Len() > 2, ofTheFix, words.HasAny(causeCues...), words.StartsWith(causeLabels...), words.StartsWith("i", "we"):
+		return ""
+	case title.StartsWith("root cause", "cause") && st.kind == cause:
+		return "Cause: "
+	case title.StartsWith("problem") && st.kind != deadEnd:
+		return "Problem: "
+	}
+	return ""
 }
 
 // saysSkipped reports whether a heading is over things that were considered and not done.
@@ -155,7 +174,7 @@ func weigh(s prose.Sentence, words, heading prose.Phrase, changed bool) (kind st
 		kind, score = remark, 0.2
 	case words.HasAny(causeCues...), slices.Contains(causeLabels, label), s.Opens && !s.Listed && heading.HasAny("root cause", "cause"):
 		kind, score = cause, 3
-	case words.HasAny(deadEndCues...), s.Opens && heading.HasAny(deadEndCues...):
+	case words.HasAny(deadEndCues...), s.Opens && heading.HasAny(deadEndCues...) && !heading.StartsWith("why"):
 		kind, score = deadEnd, 3.4
 	case acted && (reasoned || chosen), changed && words.HasAny("because"):
 		kind, score = decision, 3.2

@@ -98,6 +98,7 @@ var (
 		"build passes", "all green", "packages pass", "suite pass", "passes", "pushed and", "verified", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
 		"worktree is clean", "working tree", "waiting for", "let me", "you can", "you could", "you'd", "try", "tip",
 	}
+	tidyingCues        = []string{"lint", "linter", "gofmt", "formatter"}
 	instructionOpeners = []string{"run", "rerun", "let's", "check", "see", "please"}
 	hedgeCues          = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "your", "option", "recommend", "recommendation", "suggest"}
 )

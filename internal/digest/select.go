@@ -74,6 +74,10 @@ func (a *account) choose(told prose.Terms) []statement {
 
 // isTrivial reports whether a statement would stand among the decisions with nothing to say.
 func (a *account) isTrivial(s statement) bool {
+	// Why the formatter complained is of no use once it has been obeyed.
+	if s.kind == cause && prose.Words(s.text).HasAny(tidyingCues...) && a.turns[s.turn].changed() && !a.goal().words.HasAny(tidyingCues...) {
+		return true
+	}
 	return s.isSlight() && !s.skipped && (s.plain || s.kind == detail || s.kind == done && s.turn <= a.ledger.cleanAt)
 }
 

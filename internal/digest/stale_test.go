@@ -36,6 +36,18 @@ func TestOnlyDecisionsPoseAsDecisions(t *testing.T) {
 			committed("Added discount codes to the cart total.\n\nHere is when a code is rejected:\n- A discount code that has expired now raises `InvalidCode` after 30 days."),
 			under{decided: {"has expired", "!Skipped"}},
 		},
+		"a fault told in the present tense": {
+			committed("The cart total is right now.\n\n## Root cause\nThe cart total rounds each discount line before the sum.\n\n## Fix\nIt rounds once."),
+			under{decided: {"| Cause: The cart total rounds each"}},
+		},
+		"why something failed is no dead end": {
+			changed("Added discount codes.").ask("Why was my code refused?").reply("Why your code didn't work:\n- the discount table of the cart total lacked it?\n- the cart did not have that discount code in its total"),
+			under{decided: nil},
+		},
+		"a complaint of the linter": {
+			committed("Added discount codes to the cart total. The lint failure was an unused import of the discount table in `cart.py`."),
+			under{anywhere: {"!unused import"}},
+		},
 		"the body of a finding": {
 			review("The patch is not ready to ship.\n\n## Findings\n- [P2] Round the total once. Each line of the discount branch is rounded in `cart.py`, and the total drifts by 1 cent."),
 			under{questions: {"the total drifts"}, decided: nil},

@@ -116,7 +116,7 @@ func complete(b block, following []block) (texts []piece, taken int, leadsIn boo
 		last.text, taken = stem+": `"+strings.TrimSpace(following[0].text)+"`", 1
 	default:
 		last.text, leadsIn = stem, true
-		last.broken = isLabel(stem) || announces(stem) || dangles(stem)
+		last.broken = isLabel(stem) || announces(stem) || dangles(stem) || Words(stem).StartsWith("why", "how")
 	}
 	return finish(texts), taken, leadsIn
 }
