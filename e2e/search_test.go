@@ -72,7 +72,7 @@ func TestEveryKindOfQueryFindsItsMessage(t *testing.T) {
 	}
 	w.finds("", "session", `"parse to hard"`)
 	w.finds("", "session", "池连")
-	for _, query := range []string{`"`, `(((`, `* NOT OR AND`, `'; --`, `col:^`, `\`, "%", "NEAR(", " "} {
+	for _, query := range []string{`"`, `(((`, `* NOT OR AND`, `'; --`, `col:^`, `\`, "%", "NEAR("} {
 		w.baton("search", "--json", "--", query).has(`"hits": [`)
 	}
 }

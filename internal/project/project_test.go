@@ -126,6 +126,16 @@ func TestABranchKnowsItsParentAndItsFormerNames(t *testing.T) {
 	equal(t, "the parent of a branch made by name", r.at(".").Lineage("named").Parent, "base")
 }
 
+func TestANewWorktreeComesFromTheBranchThatItWasAddedOn(t *testing.T) {
+	r := newRepo(t)
+	r.git("switch --create feature")
+	r.git("commit --allow-empty --message work")
+	r.git("worktree add -b side ../tree")
+	r.env = append(r.env, "GIT_COMMITTER_DATE=2099-01-01T00:00:00Z")
+	r.git("switch main")
+	equal(t, "the parent", r.at("../tree").Lineage("side").Parent, "feature")
+}
+
 func TestReturningToABranchDoesNotChangeItsParent(t *testing.T) {
 	r := newRepo(t)
 	earlier := r

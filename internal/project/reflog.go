@@ -44,7 +44,7 @@ func (p Project) Lineage(branch string) Lineage {
 	lineage.Created = entries[0].time
 	start = strings.TrimPrefix(strings.TrimPrefix(start, branchPrefix), "refs/remotes/")
 	if start = strings.TrimPrefix(start, p.remote+"/"); start == "HEAD" {
-		start = p.branchLeftFor(firstName, lineage.Created)
+		start = p.branchLeftFor(firstName, entries[0])
 	}
 	if start != firstName && start != branch {
 		lineage.Parent = start
@@ -53,20 +53,45 @@ func (p Project) Lineage(branch string) Lineage {
 }
 
 // branchLeftFor returns the branch that was checked out when branch was created.
-func (p Project) branchLeftFor(branch string, created time.Time) string {
+func (p Project) branchLeftFor(branch string, creation reflogEntry) string {
+	created := creation.time
 	for _, entry := range readReflog(filepath.Join(p.gitDir, "logs", "HEAD")) {
 		// A later checkout is a return to the branch, from anywhere.
 		if from, to, ok := entry.checkout(); ok && to == branch && !entry.time.Before(created) && entry.time.Sub(created) < time.Minute {
 			return from
 		}
 	}
-	// A new worktree records no checkout.
+	// A new worktree records no checkout, so it came from another that stood at the same commit.
+	others, _ := os.ReadDir(filepath.Join(p.commonDir, "worktrees"))
+	gitDirs := []string{p.commonDir}
+	for _, other := range others {
+		gitDirs = append(gitDirs, filepath.Join(p.commonDir, "worktrees", other.Name()))
+	}
+	for _, gitDir := range gitDirs {
+		if name, commit := checkedOutAt(gitDir, created); commit == creation.commit && name != branch && p.BranchTip(name) != "" {
+			return name
+		}
+	}
 	return p.DefaultBranch()
 }
 
+// checkedOutAt returns the branch and the commit that a worktree had at some time.
+func checkedOutAt(gitDir string, at time.Time) (branch, commit string) {
+	branch = strings.TrimPrefix(readLine(filepath.Join(gitDir, "HEAD")), "ref: "+branchPrefix)
+	for _, entry := range slices.Backward(readReflog(filepath.Join(gitDir, "logs", "HEAD"))) {
+		if !entry.time.After(at) {
+			return branch, entry.commit
+		}
+		if from, _, ok := entry.checkout(); ok {
+			branch = from
+		}
+	}
+	return branch, ""
+}
+
 type reflogEntry struct {
-	time    time.Time
-	message string
+	time            time.Time
+	commit, message string
 }
 
 // readReflog reads lines of the form "OLD NEW NAME <MAIL> SECONDS ZONE\tMESSAGE".
@@ -77,7 +102,9 @@ func readReflog(path string) []reflogEntry {
 		header, message, _ := strings.Cut(strings.TrimRight(line, "\n"), "\t")
 		stamp, _, _ := strings.Cut(strings.TrimSpace(header[strings.LastIndex(header, ">")+1:]), " ")
 		seconds, _ := strconv.ParseInt(stamp, 10, 64)
-		entries = append(entries, reflogEntry{time: time.Unix(seconds, 0), message: message})
+		_, commit, _ := strings.Cut(header, " ")
+		commit, _, _ = strings.Cut(commit, " ")
+		entries = append(entries, reflogEntry{time: time.Unix(seconds, 0), commit: commit, message: message})
 	}
 	return entries
 }

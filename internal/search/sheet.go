@@ -7,6 +7,9 @@ import (
 	"github.com/baton/baton/internal/store"
 )
 
+// plenty is the number of candidates beyond which the weakest are not worth their time.
+const plenty = 2000
+
 // sheet is the working space for one session, indexed by event number or by chunk.
 type sheet struct {
 	events []candidate
@@ -44,10 +47,14 @@ func (k *ranker) scoreSession(candidates []candidate, s *sheet, span store.Span,
 	}
 	k.spreadChunks(s)
 	bonus := float32(periodBonus * k.query.during.fit(span.Began, span.Ended))
+	var poor float32
+	if len(candidates) > plenty {
+		poor = k.bestChunk / 4
+	}
 	for seq, c := range s.events {
 		k.bestChunk = max(k.bestChunk, c.chunk)
 		// A neighbour may be the answer to a question, but is no hit for a word or two, nor beside a poor match.
-		if c.own == 0 && (c.chunk <= k.bestChunk/4 || k.needed < 2 || k.query.literal != "") {
+		if c.own == 0 && (c.chunk <= poor || k.needed < 2 || k.query.literal != "") {
 			continue
 		}
 		if c.lift += float32(lift); k.query.firstPerson && c.known && c.class == index.Prompt {
