@@ -211,3 +211,29 @@ func TestAFolderWithoutGitHasAHandoffToo(t *testing.T) {
 	plain.start().work(retryTask, "send.go", "Deliveries now retry.")
 	plain.start().told.has("Handoff, from claude-code", retryTask)
 }
+
+func TestWorkThatWasRevertedOnTheTrunkIsSaidToBe(t *testing.T) {
+	for name, landAndRevert := range map[string]func(*world){
+		"squashed": func(w *world) {
+			w.git("merge", "--squash", "retries")
+			w.commit("Webhooks, all in one")
+			w.git("revert", "--no-edit", "HEAD")
+		},
+		"merged": func(w *world) {
+			w.git("merge", "--no-ff", "--no-edit", "retries")
+			w.git("revert", "--no-edit", "--mainline", "1", "HEAD")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.git("switch", "--create", "retries")
+			w.commitRetries()
+			w.git("switch", "main")
+			landAndRevert(w)
+			w.git("branch", "-D", "retries")
+			w.start().told.has(retryTask, "It was then reverted by")
+			w.git("revert", "--no-edit", "HEAD")
+			w.start().told.has(retryTask).lacks("then reverted")
+		})
+	}
+}

@@ -78,3 +78,23 @@ func TestAnUnrelatedSessionDoesNotTakeARequestUp(t *testing.T) {
 	w.start().work("Translate the invoice footer into Dutch.", "invoice.html", "The footer is now Dutch.")
 	w.start().told.under("Other Work Here").has("dead_letters").lacks("took it up")
 }
+
+func TestAQuestionInTheFirstSessionLeavesItsTakerInTheLead(t *testing.T) {
+	for _, branch := range []string{"main", "letters"} {
+		t.Run(branch, func(t *testing.T) {
+			w := newWorld(t)
+			w.git("switch", "--force-create", branch)
+			first := w.start().ask(parkTask).edit("dead.go").hitLimit()
+			second := w.start().ask("continue").edit("dead.go").commit("Park failed deliveries").reply("They are parked.\n\nNext: add a replay command.").end()
+			first.ask("Is it done?").reply("Yes, it is committed.")
+			first.restart("compact").told.has("taken this work up", second.id).lacks("not committed", "Start with")
+			first.end()
+
+			lead := w.start().told.lead().has(second.id, parkTask, "Park failed deliveries").lacks("Left to do")
+			lead.under("Next Session").has("replay command")
+
+			first.restart("resume").ask("Log each parked delivery.").edit("log.go").reply("Each one is now logged.")
+			w.start().told.lead().has("log.go")
+		})
+	}
+}

@@ -3,6 +3,8 @@
 package e2e_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
@@ -232,4 +234,72 @@ func TestThirtyTwoHooksAtOnceStrandNothing(t *testing.T) {
 		t.Errorf("the spool holds %v (%v)", left, err)
 	}
 	w.baton("log").hasTimes(sessions, retryTask)
+}
+
+func TestAfterACompactionEditsAreCheckedAgainstGit(t *testing.T) {
+	w := newWorld(t)
+	c := w.start().ask(retryTask).edit("send.go").reply("Deliveries now retry.")
+	c.restart("compact").told.has("not committed: send.go")
+	w.commit("Retry by hand")
+	c.restart("compact").told.has("Retry by hand", "since been committed").lacks("not committed", "commit the edits")
+}
+
+// types is like ask, with the prompt in the hook's payload.
+func (c *chat) types(prompt string) *chat {
+	c.t.Helper()
+	payload := object{}
+	c.check(json.Unmarshal([]byte(c.payload("UserPromptSubmit", "")), &payload))
+	payload["prompt"] = prompt
+	data, err := json.Marshal(payload)
+	c.check(err)
+	cmd := c.hook("UserPromptSubmit", "")
+	cmd.Stdin = bytes.NewReader(data)
+	c.hear(c.run(cmd)).record("user", prompt, nil)
+	return c
+}
+
+func TestASecondTerminalGetsARequestOnlyIfItIsFreeOrAskedFor(t *testing.T) {
+	const unrelated = "Fix the footer typo."
+	for name, test := range map[string]struct {
+		branch, prompt    string
+		limit, handedOver bool
+	}{
+		"another task":             {branch: "main", prompt: unrelated},
+		"another task on a branch": {branch: "letters", prompt: unrelated},
+		"a continue button":        {branch: "main", prompt: "Continue button is misaligned."},
+		"continue":                 {branch: "main", prompt: "continue", handedOver: true},
+		"the same task":            {branch: "main", prompt: parkTask, handedOver: true},
+		"after a limit":            {branch: "main", prompt: unrelated, limit: true, handedOver: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.git("switch", "--force-create", test.branch)
+			first, second := w.start(), w.start()
+			if first.ask(parkTask).edit("dead.go"); test.limit {
+				first.hitLimit()
+			} else {
+				first.call("Bash", object{"command": "make migrate"})
+			}
+			if told := second.types(test.prompt).told.has(first.id, "dead.go"); test.handedOver {
+				told.has("> "+parkTask, "finish the request")
+			} else {
+				told.has("not handed over").lacks("> "+parkTask, "Start with", "Also ready", "no reply")
+			}
+		})
+	}
+}
+
+func TestATurnThatEndsInAPauseHasAnUnknownOutcome(t *testing.T) {
+	w := newWorld(t)
+	c := w.start().ask(parkTask).edit("dead.go")
+	w.start().told.has("finish the request")
+	w.baton("pause")
+	w.baton("resume")
+	w.start().told.has("finish the request").lacks("paused")
+
+	w.baton("pause")
+	c.commit("Park the zanzibar deliveries").reply("They are parked in zanzibar.").end()
+	w.baton("resume")
+	w.start().told.has(parkTask, "Capture was paused", "outcome is unknown").lacks("was killed", "no reply", "Start with", "parked in zanzibar")
+	w.baton("wip").lacks(parkTask)
 }

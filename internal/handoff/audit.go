@@ -124,13 +124,42 @@ func (a *audit) checkMerged(ctx context.Context, last commit) {
 		if a.contains(ctx, trunk, last.hash) {
 			a.found.Merged = true
 			a.note("This work has since been merged into %s.", short(a.trunk))
+			a.checkReverted(ctx, trunk, last)
 			return
 		}
 		if c, ok := a.squashedInto(ctx, trunk, last); ok {
 			a.found.Merged = true
 			a.note("This work has since been squashed or rebased into %s, as %s.", short(a.trunk), c)
+			a.checkReverted(ctx, trunk, c)
 			return
 		}
+	}
+}
+
+const revertedNote = "It was then reverted"
+
+// checkReverted notes a revert of the commit that landed on the trunk, or of the merge that
+// brought it in, unless that was reverted in its turn. It goes by the line that git revert writes.
+func (a *audit) checkReverted(ctx context.Context, trunk string, landed commit) {
+	const reverts = "This reverts commit "
+	undoing := a.log(ctx, "--grep="+reverts, trunk, "--not", landed.hash)
+	if len(undoing) == 0 {
+		return
+	}
+	targets := []commit{landed}
+	for _, merge := range a.log(ctx, "--merges", trunk, "--not", landed.hash) {
+		if strings.Contains(merge.parents, " "+landed.hash) {
+			targets = append(targets, merge)
+		}
+	}
+	undone := false
+	for _, c := range slices.Backward(undoing) {
+		if slices.ContainsFunc(targets, func(target commit) bool { return strings.Contains(c.body, reverts+target.hash) }) {
+			targets, undone = []commit{c}, !undone
+		}
+	}
+	if undone {
+		a.note(revertedNote+" by %s.", targets[0])
 	}
 }
 

@@ -34,9 +34,11 @@ func sharesAFile(a, b session.Work) bool {
 func thread(lead session.Work, earlier []session.Work, isTrunk func(branch string) bool, now time.Time) []session.Work {
 	chain := []session.Work{lead}
 	follows := true // nothing has come between the last of the chain and w
-	for _, w := range earlier {
+	at := slices.IndexFunc(earlier, func(w session.Work) bool { return w.Key == lead.Key })
+	for i, w := range earlier {
 		last := chain[len(chain)-1]
-		if w.Key == lead.Key || w.Ended.After(lead.Ended) {
+		// One that comes after lead in the list may have ended later, having only talked since.
+		if w.Key == lead.Key || w.Ended.After(lead.Ended) && (at < 0 || i < at) {
 			continue
 		}
 		continued := follows && last.Continues

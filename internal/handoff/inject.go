@@ -1,10 +1,10 @@
 package handoff
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/prose"
@@ -65,45 +65,33 @@ func (d *Desk) AfterCompaction(ctx context.Context) (Injection, error) {
 	if err != nil || !spoken {
 		return Injection{}, err
 	}
-	// The session is in the middle of its turn: it is neither cut off nor to be told where to start.
-	items := slices.DeleteFunc(slices.Clone(out.Whole.Items), func(item session.Item) bool {
-		return item.Role == session.Unanswered || item.Section == session.Next && out.Whole.CutOff
+	s := state{branch: out.Whole.Branch, lead: out.Whole}
+	taker, taken, err := d.takerOf(ctx, out.Whole)
+	if err != nil {
+		return Injection{}, err
+	}
+	if taken {
+		s.notes = []string{"Another session has since taken this work up: " + strings.TrimSpace(strings.TrimPrefix(d.gist(taker), "- "))}
+	}
+	d.check(ctx, &s)
+	// In the middle of its turn, the session is neither cut off nor to be told where to start.
+	// Nor is it once another has moved the work on.
+	items := slices.DeleteFunc(slices.Clone(s.lead.Items), func(item session.Item) bool {
+		return item.Role == session.Unanswered || item.Section == session.Next && (out.Whole.CutOff || taken)
 	})
-	head := "This session's own state, from before its context was compacted.\n"
+	head := strings.Join(slices.Insert(s.notes, 0, "This session's own state, from before its context was compacted."), "\n") + "\n"
 	room := Size{Lines: 60, Bytes: MostInjected - session.FenceSize - len(head)}
 	text := head + fit(slices.Concat(out.Standing, items), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref()))
 	return Injection{Context: session.Fence(text), Notice: "baton: restored this session's state after the compaction"}, nil
 }
 
-// News returns what other sessions have done on the branch since this one was
-// last told. If known is false it never was, and its own last turn stands in.
-func (d *Desk) News(ctx context.Context, told time.Time, known bool) (Injection, error) {
-	branch := d.Project.Branch()
-	works, err := d.works(ctx, branch, time.Time{}, trunkWorks)
-	if works = d.withoutSelf(relay(works)); err != nil || len(works) == 0 || known && !works[0].Ended.After(told) {
-		return Injection{Told: told}, err
+// takerOf returns the newest session that took up own, unless own has changed something since.
+func (d *Desk) takerOf(ctx context.Context, own session.Work) (taker session.Work, taken bool, err error) {
+	works, err := d.works(ctx, own.Branch, time.Time{}, trunkWorks)
+	for i, w := range relay(works) {
+		if j := predecessor(works, works[i]); j >= 0 && works[j].Key == own.Key && w.Ended.After(own.Changed) {
+			return w, true, err
+		}
 	}
-	out, spoken, err := d.View.Outline(ctx, d.Self)
-	if err != nil {
-		return Injection{}, err
-	}
-	own, latest := out.Whole, works[0].Ended
-	if !known {
-		told = cmp.Or(own.Ended, latest)
-	}
-	// A session that has only talked since it was last mentioned is no news.
-	works = slices.DeleteFunc(works, func(w session.Work) bool {
-		return !w.Ended.After(told) || !w.Changed.After(told) && !w.Began.After(told) && !w.CutOff && !own.CutOff
-	})
-	if len(works) == 0 {
-		return Injection{Told: latest}, nil
-	}
-	s := state{branch: branch, lead: works[0], beside: works[1:]}
-	d.check(ctx, &s)
-	sameTask := !spoken || own.CutOff || s.lead.Continues || !d.Project.IsTrunk(branch) || related(own, s.lead)
-	s.lead.Items = slices.DeleteFunc(s.lead.Items, func(item session.Item) bool {
-		return !sameTask && item.Section != session.Happened && (item.Role != session.IfUncommitted || item.Section != session.InProgress)
-	})
-	text := d.write(s, newsTitle, Cap).Text
-	return Injection{Context: session.Fence(text), Notice: d.notice("passed on", s.lead.Objective, mention{s.lead.Key, s.lead.Ended}), Told: latest}, nil
+	return taker, false, err
 }

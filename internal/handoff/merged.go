@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -39,6 +40,9 @@ func (d *Desk) withMerged(ctx context.Context, trunk state, found bool, depth in
 			trunk, found = s, true
 		default:
 			s.lead.Outcome = fmt.Sprintf("Done on %s, and since merged.", short(branch))
+			if slices.ContainsFunc(s.notes, func(note string) bool { return strings.HasPrefix(note, revertedNote) }) {
+				s.lead.Outcome = fmt.Sprintf("Done on %s, merged, and then reverted.", short(branch))
+			}
 			trunk.rest = slices.Insert(trunk.rest, 0, s.lead)
 		}
 	}

@@ -55,6 +55,7 @@ const (
 	tipsOfBranch  factKind = "tips"
 	stateOfFile   factKind = "file"
 	branchesGone  factKind = "gone"
+	endsInPause   factKind = "paused" // of a transcript whose last turn has no reply
 )
 
 func (d *Desk) read(ctx context.Context, f fact) (string, error) {
@@ -67,6 +68,9 @@ func (d *Desk) read(ctx context.Context, f fact) (string, error) {
 		return d.Project.BranchTip(f.Name) + " " + d.Project.RemoteTip(f.Name), nil
 	case stateOfFile:
 		return d.fileState(f.Name), nil
+	case endsInPause:
+		paused, err := d.lastWrittenInPause(f.Name)
+		return fmt.Sprint(paused), err
 	case branchesGone:
 		gone, err := d.goneBranches(ctx)
 		return strings.Join(gone, " "), err

@@ -61,7 +61,8 @@ func (d *Desk) state(ctx context.Context, branch string, until time.Time, depth 
 			return s, false, err
 		}
 	}
-	s.latest, s.lead = works[0].Ended, works[0]
+	s.latest, works = works[0].Ended, byStanding(works)
+	s.lead = works[0]
 	if d.Project.IsTrunk(s.lead.Branch) {
 		s.lead = d.nearest(works)
 	}
@@ -107,6 +108,9 @@ func (d *Desk) works(ctx context.Context, branch string, until time.Time, depth 
 			return nil, err
 		}
 		works = append(works, last...)
+	}
+	if err := d.withPauses(ctx, works); err != nil {
+		return nil, err
 	}
 	return d.withQuietTaker(ctx, q, works)
 }

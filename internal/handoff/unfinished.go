@@ -66,7 +66,7 @@ func (d *Desk) clones(ctx context.Context) ([]clone, error) {
 
 // unfinishedIn returns a clone's unfinished work. If git cannot be asked, it goes by the transcripts, and unchecked says why.
 func (d *Desk) unfinishedIn(ctx context.Context, c clone) (found []Unfinished, unchecked, err error) {
-	there := &Desk{View: d.View, Project: c.project, Now: d.Now}
+	there := &Desk{View: d.View, Project: c.project, Home: d.Home, Now: d.Now}
 	unchecked = errors.New(short(c.project.Root) + " is not a checkout")
 	if c.project.IsRepo() {
 		asking, cancel := context.WithDeadline(ctx, d.Until)
@@ -110,6 +110,9 @@ func (d *Desk) worksByBranch(ctx context.Context, branches []string) ([][]sessio
 			q.Limit = trunkTasks
 		}
 		works, err := d.View.Works(ctx, q)
+		if err == nil {
+			err = d.withPauses(ctx, works)
+		}
 		if err == nil {
 			works, err = d.withQuietTaker(ctx, q, works)
 		}

@@ -213,6 +213,15 @@ func (v *View) load(ctx context.Context, key session.Key) (f *folded, err error)
 	return f, err
 }
 
+// TranscriptOf returns the path of a session's transcript, or "" if none is known.
+func (v *View) TranscriptOf(ctx context.Context, key session.Key) (string, error) {
+	if f := v.sessions[key]; f != nil {
+		return f.Transcript, nil
+	}
+	s, err := store.OrZero(v.Session(ctx, key))
+	return s.Transcript, err
+}
+
 // Outline writes up a session. It reports false if nothing has been said in it.
 func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bool, error) {
 	if out, ok := v.outlines[key]; ok {

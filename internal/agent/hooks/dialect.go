@@ -60,6 +60,9 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 	return hook, hook.Moment != "" && hook.Session != "" && subagent == ""
 }
 
+// Prompt returns what the user typed, from the payload of a prompt hook.
+func (Dialect) Prompt(payload []byte) string { return gjson.GetBytes(payload, "prompt").Str }
+
 // commandOutput reads a response that is the output itself, or has its two streams.
 func commandOutput(response gjson.Result) string {
 	if !response.IsObject() {
