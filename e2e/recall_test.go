@@ -80,6 +80,30 @@ func TestErrorsThatOnlyLookAlikeBringNothing(t *testing.T) {
 	}
 }
 
+func TestAPassingStateOfTheMachineIsCuredOnlyByWhatClearsIt(t *testing.T) {
+	w := newWorld(t)
+	const cleared = "Error: listen EADDRINUSE: address already in use :::8080"
+	faults := []string{
+		"Error: listen EADDRINUSE: address already in use :::3000",
+		"sqlite3.OperationalError: database is locked",
+		"Error: EBUSY: resource busy or locked, rename 'cart.js'",
+		"OSError: [Errno 28] No space left on device",
+		"fatal: cannot allocate memory for the heap",
+		"Error: EMFILE: too many open files, watch",
+	}
+	earlier := w.start().ask("Run the suite.")
+	for _, met := range faults {
+		earlier.fails("npm test", met).edit("cart.js").passes("npm install dayjs").passes("npm test")
+	}
+	earlier.fails("npm test", cleared).edit("cart.js").passes("kill 4242").passes("npm test").reply("Done.").end()
+
+	c := w.start().ask("Run it again.")
+	for _, met := range faults {
+		c.fails("npm test", met).told.isEmpty()
+	}
+	c.fails("npm test", cleared).told.has("It passed after running `kill 4242`.")
+}
+
 func TestAFailureThatWentAwayByItselfIsNotRecalled(t *testing.T) {
 	w := newWorld(t)
 	const (

@@ -60,7 +60,7 @@ func (a *account) last() *reading { return a.turns[len(a.turns)-1] }
 func (a *account) gather() {
 	for i, t := range a.turns {
 		a.statements = append(a.statements, a.userDecisions(i)...)
-		a.statements = append(a.statements, a.agentStatements(i)...)
+		a.statements = append(a.statements, slices.DeleteFunc(a.agentStatements(i), a.isUndone)...)
 		for _, c := range a.ledger.commits {
 			if c.turn == i {
 				a.statements = append(a.statements, reasonsOf(c.step, i)...)

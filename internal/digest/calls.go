@@ -45,6 +45,8 @@ type step struct {
 	Detail string `json:"detail,omitempty"`
 	Hash   string `json:"hash,omitempty"`
 	Branch string `json:"branch,omitempty"`
+	// Undoes is the subjectKey of the commit that a commit reverts, or the revision that a reset goes to.
+	Undoes string `json:"undoes,omitempty"`
 	Amends bool   `json:"amends,omitempty"`
 	Failed bool   `json:"failed,omitempty"`
 }
@@ -58,6 +60,8 @@ const (
 	committed stepKind = "commit"
 	clean     stepKind = "clean" // git said that nothing is uncommitted
 	branched  stepKind = "branch"
+	rewound   stepKind = "rewind" // the branch was reset to another commit
+	forked    stepKind = "fork"   // the commits so far are on another branch too, or were left for one
 	pushed    stepKind = "push"
 	proposed  stepKind = "pull-request"
 	merged    stepKind = "merge"

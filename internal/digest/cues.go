@@ -135,6 +135,7 @@ var (
 		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "not allowed",
 	}
 	notConstraintCues = []string{"never mind", "don't worry", "i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
+	undoCues          = []string{"revert", "undo", "roll back", "back out", "drop", "remove", "reset", "discard"}
 	correctionOpeners = []string{"no", "nope", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
 	doubtOpeners      = []string{"hmm", "hm"}
 	correctionCues    = []string{

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -76,15 +75,7 @@ func (t *trouble) changed(changes ...string) {
 func (d *Digest) end(t *trouble, call pending, result session.Event) {
 	sameTurn := t.Turn == len(d.Turns)-1
 	t.Over, t.Turn, t.To, t.Time = true, len(d.Turns)-1, result.Seq, result.Time
-	// A change that has nothing to do with the error did not cure it.
-	passing := prose.Words(t.Error).HasAny("timeout", "timed out", "reset by peer", "econnreset", "etimedout", "temporary", "temporarily",
-		"unavailable", "502", "503", "504", "429", "rate limit", "deadline exceeded", "try again", "could not resolve")
-	t.Cure = slices.DeleteFunc(t.Cure, func(change string) bool {
-		file, isEdit := strings.CutPrefix(change, editing)
-		file, _, _ = strings.Cut(file, " (")
-		isProse := slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file))
-		return isEdit && (passing || isProse) && !strings.Contains(t.Error, path.Base(file))
-	})
+	t.Cure = slices.DeleteFunc(t.Cure, func(change string) bool { return !couldCure(change, t.Error) })
 	if setting := settingIn(call.Command); setting != "" && len(t.Cure) == 0 {
 		t.Cure = []string{"running it with " + code(setting)}
 	}
@@ -125,7 +116,7 @@ func changesBy(call pending, steps []step, failed bool, task string) []string {
 
 // alters knows the commands that change the machine or the dependencies.
 func alters(c shell.Command) bool {
-	if slices.Contains([]string{"chmod", "chown", "mkdir", "rm", "mv", "cp", "ln", "kill", "pkill", "createdb"}, c.Name) {
+	if slices.Contains([]string{"chmod", "chown", "mkdir", "rm", "mv", "cp", "ln", "kill", "pkill", "killall", "ulimit", "createdb"}, c.Name) {
 		return true
 	}
 	operands := c.Operands()
@@ -134,7 +125,7 @@ func alters(c shell.Command) bool {
 		return words.HasAny("pull", "rebase", "stash", "submodule", "config", "revert", "restore", "checkout")
 	}
 	return !slices.Contains(onlyLooks, c.Name) && words.HasAny("install", "uninstall", "add", "get", "tidy", "generate", "migrate", "sync",
-		"update", "upgrade", "clean", "start", "restart", "up", "ci", "rebuild", "download", "login", "setup", "init", "seed")
+		"update", "upgrade", "clean", "start", "restart", "up", "ci", "rebuild", "download", "login", "setup", "init", "seed", "stop", "down", "prune")
 }
 
 // smallChange shows an edit that replaces one short line, as " (`old` → `new`)".

@@ -10,6 +10,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
+const subjectKept = 120
+
 func (r *run) git(whole shell.Command) []step {
 	inner := *r
 	if len(whole.Args) > 1 && whole.Args[0] == "-C" {
@@ -21,6 +23,8 @@ func (r *run) git(whole shell.Command) []step {
 	switch c.Name {
 	case "commit":
 		return r.commit(c)
+	case "revert":
+		return r.reverts()
 	case "add":
 		return []step{{Kind: staged, Files: inner.paths(c, c.Has("-A", "-u", "--all"))}}
 	case "push":
@@ -46,12 +50,25 @@ func (r *run) worktreeChanges(c shell.Command) []step {
 		if names := c.Values("-b", "-B", "-c", "-C"); len(names) > 0 {
 			return []step{{Kind: branched, Branch: names[0]}}
 		}
+		var steps []step
+		if c.Name == "switch" || r.says("Switched to branch") {
+			steps = []step{{Kind: forked}}
+		}
 		if c.Name != "switch" && !c.Has("--staged") {
-			return []step{{Kind: reverted, Files: r.paths(c, false)}}
+			steps = append(steps, step{Kind: reverted, Files: r.paths(c, false)})
+		}
+		return steps
+	case "branch":
+		if len(c.Operands()) > 0 && !c.Has("-d", "-D", "--delete", "-m", "-M", "--list", "--contains") {
+			return []step{{Kind: forked}}
 		}
 	case "reset":
 		if c.Has("--hard") {
-			return []step{{Kind: reverted, Files: []string{"."}}}
+			steps := []step{{Kind: reverted, Files: []string{"."}}}
+			if to := c.Operands(); len(to) == 1 {
+				steps = append(steps, step{Kind: rewound, Undoes: to[0]})
+			}
+			return steps
 		}
 	case "mv", "rm":
 		files := r.paths(c, false)
@@ -92,11 +109,22 @@ func (r *run) commit(c shell.Command) []step {
 	if subject != "" && subject != "$" {
 		made.Text = subject
 	}
-	made.Text, made.Detail, made.Amends = prose.Clip(made.Text, 120), abridge(strings.TrimSpace(body), promptKept), c.Has("--amend")
+	made.Text, made.Detail, made.Amends = prose.Clip(made.Text, subjectKept), abridge(strings.TrimSpace(body), promptKept), c.Has("--amend")
 	if c.Has("-a", "--all") {
 		return []step{{Kind: staged, Files: []string{"."}}, made}
 	}
 	return []step{made}
+}
+
+// reverts returns the commits that git reports for a revert. Unlike others, they leave uncommitted edits alone.
+func (r *run) reverts() (steps []step) {
+	if r.commits == nil {
+		r.commits = reportedCommits(r.output)
+	}
+	for len(r.commits) > 0 && r.commits[0].Undoes != "" {
+		steps, r.commits = append(steps, r.commits[0]), r.commits[1:]
+	}
+	return steps
 }
 
 func messageOf(commit shell.Command) string {
@@ -118,7 +146,7 @@ func commitMessageIn(script string) string {
 func reportedCommits(output string) []step {
 	commits := []step{}
 	for line := range strings.Lines(output) {
-		inside, _, closed := strings.Cut(line, "] ")
+		inside, subject, closed := strings.Cut(line, "] ")
 		words := strings.Fields(strings.TrimPrefix(inside, "["))
 		if !closed || !strings.HasPrefix(line, "[") || len(words) < 2 || len(words) > 3 || !isHash(words[len(words)-1]) {
 			continue
@@ -126,6 +154,11 @@ func reportedCommits(output string) []step {
 		made := step{Kind: committed, Hash: words[len(words)-1]}
 		if words[1] != "HEAD" {
 			made.Branch = words[0]
+		}
+		if verb, undone, _ := strings.Cut(strings.TrimSpace(subject), ` "`); verb == "Revert" {
+			made.Undoes = subjectKey(strings.TrimSuffix(undone, `"`))
+		} else if verb == "Reapply" {
+			made.Undoes = subjectKey(`Revert "` + undone)
 		}
 		commits = append(commits, made)
 	}

@@ -19,9 +19,9 @@ const (
 // happened returns the two sentences of What Just Happened: what was asked, and what came of it.
 func (a *account) happened() []session.Item {
 	var items []session.Item
-	if goal := a.goal(); goal.Text != "" {
+	if goal := a.inForce(a.goal()); goal.Text != "" {
 		item := fact(session.Happened, rankEssential, "The user asked "+quoted(goal.gist(goalShown)), goal.said)
-		if latest := a.latest(); latest.Event != goal.Event && latest.Text != "" {
+		if latest := a.inForce(a.latest()); latest.Event != goal.Event && latest.Text != "" {
 			item.Text += ", and later " + quoted(latest.gist(goalShown/2))
 			item.Events = append(item.Events, latest.Event)
 		}
@@ -35,6 +35,13 @@ func (a *account) happened() []session.Item {
 }
 
 func (a *account) outcome() session.Item {
+	if reset := a.resetOutcome(); reset.Text != "" {
+		if len(a.ledger.commits) > 0 {
+			rest := a.commitOutcome()
+			reset.Text, reset.Events = reset.Text+" Before that: "+prose.Lower(rest.Text), append(reset.Events, rest.Events...)
+		}
+		return reset
+	}
 	if len(a.ledger.commits) > 0 {
 		return a.commitOutcome()
 	}
@@ -47,7 +54,9 @@ func (a *account) outcome() session.Item {
 		if !t.changed() && (best.text != "" || len(a.ledger.edits) > 0) || a.retried(i) {
 			continue
 		}
-		if best = headline(t.statements); best.text != "" {
+		if best = headline(t.statements); a.isUndone(statement{turn: i, terms: best.terms}) {
+			best = statement{}
+		} else if best.text != "" {
 			break
 		}
 	}
@@ -111,11 +120,7 @@ func (a *account) commitOutcome() session.Item {
 	item := fact(session.Happened, rankEssential, "")
 	var names []string
 	for _, c := range shown {
-		name := c.Hash
-		if c.Text != "" {
-			name = strings.TrimSpace(name + " " + quoted(c.Text))
-		}
-		names, item.Events = append(names, cmp.Or(name, "a change")), append(item.Events, c.Event)
+		names, item.Events = append(names, c.name()), append(item.Events, c.Event)
 	}
 	item.Text = "Committed " + list(names)
 	if branch := placeOf(a.turns[commits[len(commits)-1].turn].turn).Branch; branch != "" {

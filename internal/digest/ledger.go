@@ -17,6 +17,9 @@ type ledger struct {
 	dirty   map[string]string
 	staged  []string
 	commits []commit
+	// undone has the commits that were taken back. The first shared of the others are out of a reset's reach.
+	undone []undoing
+	shared int
 	// request is the pull request, if one was opened.
 	request step
 	merged  bool
@@ -29,8 +32,9 @@ type ledger struct {
 
 type commit struct {
 	step
-	turn   int
-	pushed bool
+	// Its work was done in the turns from since to turn.
+	since, turn int
+	pushed      bool
 }
 
 type check struct {
@@ -72,6 +76,10 @@ func (l *ledger) apply(s step, turn int) {
 		l.staged = append(l.staged, s.Files...)
 	case committed:
 		l.commit(s, turn)
+	case rewound:
+		l.rewind(s, turn)
+	case forked, branched:
+		l.shared = len(l.commits)
 	case pushed:
 		for i := range l.commits {
 			l.commits[i].pushed = true
@@ -92,7 +100,7 @@ func (l *ledger) apply(s step, turn int) {
 }
 
 func (l *ledger) commit(s step, turn int) {
-	if len(l.staged) == 0 {
+	if len(l.staged) == 0 && s.Undoes == "" {
 		l.staged = []string{"."} // it was staged in a way that we did not see
 	}
 	l.settle(l.staged)
@@ -103,7 +111,17 @@ func (l *ledger) commit(s step, turn int) {
 		}
 		l.commits = l.commits[:n-1]
 	}
-	l.commits = append(l.commits, commit{step: s, turn: turn})
+	if s.Undoes != "" {
+		s = l.revert(s, turn)
+	}
+	l.commits = append(l.commits, commit{step: s, since: l.cleanAt + 1, turn: turn})
+}
+
+func (c commit) name() string {
+	if c.Text == "" {
+		return cmp.Or(c.Hash, "a change")
+	}
+	return strings.TrimSpace(c.Hash + " " + quoted(c.Text))
 }
 
 // settle marks the files at or below paths as having no uncommitted edits.

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -155,13 +154,4 @@ func (r request) picks() string {
 		return strings.ToUpper(first)
 	}
 	return ""
-}
-
-// constraints returns the sentences in which the user set a rule.
-func (r request) constraints() []string {
-	return slices.DeleteFunc(slices.Clone(r.typed), func(sentence string) bool {
-		words := prose.Words(sentence)
-		return prose.IsQuestion(sentence) || len(sentence) > 240 || words.Len() < 3 ||
-			!words.HasAny(constraintCues...) || words.HasAny(notConstraintCues...)
-	})
 }

@@ -27,11 +27,11 @@ func (a *account) userDecisions(i int) []statement {
 	for _, c := range t.Choices {
 		add(c.Answer, 4.5, "The user chose ", quoted(prose.Clip(c.Answer.Text, quoteShown))+" when asked: "+prose.Clip(c.Question, quoteShown))
 	}
-	rules := r.constraints()
+	rules := a.rules(i)
 	for _, rule := range rules[:min(2, len(rules))] {
-		add(r.said, 3.6, "The user said: ", quoted(rule))
+		add(r.said, 3.6, "The user said: ", rule)
 	}
-	if i == 0 || len(rules) > 0 || len(r.typed) == 0 {
+	if i == 0 || a.isUndone(statement{turn: i, terms: prose.TermsOf(r.typed...)}) || len(r.constraints()) > 0 || len(r.typed) == 0 {
 		return found
 	}
 	before, gist, directive := a.turns[i-1], r.gist(quoteShown), r.directive()
@@ -121,8 +121,11 @@ func (a *account) goal() request {
 // latest returns the last request that set a task, if that is another task than the goal.
 func (a *account) latest() request {
 	const ownWords = 3
-	for _, t := range slices.Backward(a.turns) {
+	for i, t := range slices.Backward(a.turns) {
 		r := t.request
+		if r.words.HasAny(undoCues...) && slices.ContainsFunc(a.ledger.undone, func(u undoing) bool { return u.at == i && u.turn < i }) {
+			return r
+		}
 		if r.isHousekeeping() || t.lastStep(edited) == nil && len(a.ledger.edits) > 0 {
 			continue
 		}

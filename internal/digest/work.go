@@ -59,7 +59,7 @@ func (a *account) work(s session.Session, place session.Place) session.Work {
 		}
 	}
 	const lineShown = 110
-	w.Objective = cmp.Or(a.goal().gist(lineShown), s.Title)
+	w.Objective = cmp.Or(a.inForce(a.goal()).gist(lineShown), s.Title)
 	w.Outcome = prose.Clip(a.briefOutcome(w), lineShown)
 	anyTask := prose.TermsOf(anyTaskWords...)
 	w.Topic = slices.DeleteFunc(prose.TermsOf(a.goal().gist(goalShown), a.latest().gist(goalShown)),
@@ -109,7 +109,7 @@ func (a *account) briefOutcome(w session.Work) string {
 	switch n := len(w.Commits); {
 	case w.CutOff:
 		return "Stopped before its last request was done."
-	case n > 0:
+	case n > 0 && a.resetOutcome().Text == "":
 		last := w.Commits[n-1]
 		return strings.Join(strings.Fields("Committed "+last.Hash+" "+last.Subject), " ")
 	}
@@ -123,7 +123,7 @@ func (a *account) briefOutcome(w session.Work) string {
 }
 
 func (a *account) weight(w session.Work, scripted bool) session.Weight {
-	if len(w.TouchedFiles) > 0 || len(w.Commits) > 0 || a.ledger.request.Text != "" {
+	if len(w.TouchedFiles) > 0 || len(w.Commits) > 0 || len(a.ledger.undone) > 0 || a.ledger.request.Text != "" {
 		return session.Changed
 	}
 	if w.CutOff && (a.last().Failure.Event != "" || a.running != nil || !a.goal().isQuestion() && !scripted) {
@@ -172,14 +172,14 @@ func (a *account) standing() []session.Item {
 		if t.request.isSubstantial() || latest.Text == "" {
 			latest = t.request
 		}
-		for _, rule := range t.request.constraints() {
-			items = slices.DeleteFunc(items, func(item session.Item) bool { return item.Text == quoted(rule) })
-			items = append(items, fact(session.Constraints, rankFact+min(i, 19), quoted(rule), t.Prompt))
+		for _, rule := range a.rules(i) {
+			items = slices.DeleteFunc(items, func(item session.Item) bool { return item.Text == rule })
+			items = append(items, fact(session.Constraints, rankFact+min(i, 19), rule, t.Prompt))
 		}
 	}
 	if latest.Text != "" {
 		item := fact(session.Constraints, rankEssential+1, "The user's latest request:", latest.said)
-		item.Role, item.Quote = session.Request, abridge(latest.Text, requestShown)
+		item.Role, item.Quote = session.Request, abridge(a.inForce(latest).Text, requestShown)
 		items = slices.Insert(items, 0, item)
 	}
 	return items
