@@ -19,17 +19,25 @@ var (
 	freesFiles  = []string{"rm", "clean", "prune"}
 
 	passingFaults = []passingFault{
-		{[]string{"eaddrinuse", "already in use", "is in use", "already allocated", "already running", "ebusy", "etxtbsy", "resource busy", "file busy",
-			"device is busy", "used by another process", "too many connections", "too many clients"}, endsProcess},
-		{[]string{"is locked", "lock held", "is held", "held by", "get lock", "acquire lock", "acquire the lock", "obtain lock", "could not lock", "unable to lock",
-			"cannot lock", "waiting for lock", "lock file exists", "lock' file exists", "elocked", "sqlite busy"}, slices.Concat(endsProcess, []string{"unlock", "lock", "pid"})},
+		{[]string{
+			"eaddrinuse", "already in use", "is in use", "already allocated", "already running", "ebusy", "etxtbsy", "resource busy", "file busy",
+			"device is busy", "used by another process", "too many connections", "too many clients",
+		}, endsProcess},
+		{[]string{
+			"is locked", "lock held", "is held", "held by", "get lock", "acquire lock", "acquire the lock", "obtain lock", "could not lock", "unable to lock",
+			"cannot lock", "waiting for lock", "lock file exists", "lock' file exists", "elocked", "sqlite busy",
+		}, slices.Concat(endsProcess, []string{"unlock", "lock", "pid"})},
 		{[]string{"enospc", "no space left", "disk full", "disk is full", "disk quota", "edquot", "not enough space"}, freesFiles},
-		{[]string{"enomem", "out of memory", "allocate memory", "outofmemoryerror", "memoryerror", "oomkilled", "signal killed", "emfile", "enfile",
-			"too many open files", "eagain"}, slices.Concat(endsProcess, []string{"ulimit", "sysctl"})},
+		{[]string{
+			"enomem", "out of memory", "allocate memory", "outofmemoryerror", "memoryerror", "oomkilled", "signal killed", "emfile", "enfile",
+			"too many open files", "eagain",
+		}, slices.Concat(endsProcess, []string{"ulimit", "sysctl"})},
 	}
 
-	networkFaults = []string{"timeout", "timed out", "reset by peer", "econnreset", "etimedout", "temporary", "temporarily",
-		"unavailable", "502", "503", "504", "429", "rate limit", "deadline exceeded", "try again", "could not resolve"}
+	networkFaults = []string{
+		"timeout", "timed out", "reset by peer", "econnreset", "etimedout", "temporary", "temporarily",
+		"unavailable", "502", "503", "504", "429", "rate limit", "deadline exceeded", "try again", "could not resolve",
+	}
 )
 
 // couldCure reports whether a change can have had to do with the end of an error.

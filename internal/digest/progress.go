@@ -8,6 +8,9 @@ import (
 	"github.com/baton/baton/session"
 )
 
+// NoReplyYet opens the item for a request that no limit, error or interruption put an end to.
+const NoReplyYet = "This request has no reply yet"
+
 const (
 	requestShown = 1600
 	planShown    = 1100
@@ -91,7 +94,7 @@ func (a *account) cutOff() []session.Item {
 		return nil
 	}
 	last := a.last()
-	why := "This request has no reply yet"
+	why := NoReplyYet
 	switch {
 	case last.Interrupted:
 		why = "The user interrupted the agent during this request"
