@@ -104,6 +104,8 @@ type Hook struct {
 	Session    string
 	Transcript string
 	Dir        string
+	// Prompt is what the user typed, for [session.Prompted]. It is never stored from here.
+	Prompt string
 	// Command and Output are set for [session.CommandRan]. Failed is set only if the agent says so; some never do.
 	Command, Output string
 	Failed          bool

@@ -17,7 +17,7 @@ import (
 
 // Version names the rules. A stored digest of another version is folded anew
 // from the archive.
-const Version = "rules/2"
+const Version = "rules/1"
 
 // Limits on what is kept of a turn, in bytes, and on how many turns are kept whole.
 const (

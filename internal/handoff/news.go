@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
@@ -65,13 +66,10 @@ func (d *Desk) handsOver(other, own session.Work, spoken bool, prompt string) bo
 	return own.CutOff || other.Continues || related(own, other)
 }
 
-// noReplyYet is how a snapshot opens a request that no limit, error or interruption put an end to.
-const noReplyYet = "This request has no reply yet"
-
 // awaitsReply reports whether nothing is known to have ended a work's last turn.
 func awaitsReply(w session.Work) bool {
 	return w.CutOff && slices.ContainsFunc(w.Items, func(item session.Item) bool {
-		return isUnanswered(item) && strings.HasPrefix(item.Text, noReplyYet)
+		return isUnanswered(item) && strings.HasPrefix(item.Text, digest.NoReplyYet)
 	})
 }
 

@@ -100,18 +100,12 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 		return nil, err
 	}
 	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), ID: hook.Session}, began: began}
-	if p, ok := host.(prompter); ok && hook.Moment == session.Prompted {
-		c.prompt = p.Prompt(payload)
-	}
 	told, err := c.handle()
 	if told.Context == "" && told.Notice == "" {
 		return nil, err
 	}
 	return host.HookReply(hook, told.Context, told.Notice), err
 }
-
-// prompter is a host whose prompt hook passes on what the user typed.
-type prompter interface{ Prompt(payload []byte) string }
 
 // call is one run of a hook.
 type call struct {
@@ -121,8 +115,6 @@ type call struct {
 	began   time.Time
 	policy  config.Policy
 	project project.Project
-	// prompt is only compared with other work, and is not stored.
-	prompt string
 	// signature is that of the error which a command has met.
 	signature string
 }

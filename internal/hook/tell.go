@@ -69,7 +69,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		case session.Compacted:
 			a.Injection, err = desk.AfterCompaction(ctx)
 		default:
-			a.Injection, err = desk.News(ctx, heard.told, heard.known, c.prompt)
+			a.Injection, err = desk.News(ctx, heard.told, heard.known, c.Prompt)
 		}
 		if c.isStart() {
 			a.trouble = c.diagnose(ctx, desk.View, entries)

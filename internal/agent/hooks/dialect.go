@@ -33,6 +33,8 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 			hook.Transcript = value.Str
 		case "cwd":
 			hook.Dir = value.Str
+		case "prompt":
+			hook.Prompt = value.Str
 		case "source":
 			source = value.Str
 		case "agent_id":
@@ -59,9 +61,6 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 	hook.Output = "" // a turn that failed has an error too
 	return hook, hook.Moment != "" && hook.Session != "" && subagent == ""
 }
-
-// Prompt returns what the user typed, from the payload of a prompt hook.
-func (Dialect) Prompt(payload []byte) string { return gjson.GetBytes(payload, "prompt").Str }
 
 // commandOutput reads a response that is the output itself, or has its two streams.
 func commandOutput(response gjson.Result) string {
