@@ -124,7 +124,7 @@ func TestOtherProjectsAreSearchedOnlyWhenAllowed(t *testing.T) {
 	w.finds("", "session", "sitemap")
 	w.finds(w.path("blog"), "elsewhere", "--all", "sitemap")
 	w.finds("shop1 blog2", "session", "--all", "shared")
-	for _, args := range [][]string{{"search", "--all", "sitemap"}, {"log", "--all"}, {"show", "blog1"}} {
+	for _, args := range [][]string{{"search", "--all", "sitemap"}, {"log", "--all"}, {"show", "blog1"}, {"wip", "--all"}, {"handoff", "--session", "blog1"}} {
 		if out, err := agent.command("baton", args...).Output(); err == nil {
 			t.Errorf("an agent's %q gave %s", args, out)
 		}
@@ -133,6 +133,7 @@ func TestOtherProjectsAreSearchedOnlyWhenAllowed(t *testing.T) {
 	w.write(w.path("baton/config.toml"), "[search]\nother_projects = true\n")
 	agent.finds("blog1", "session", "sitemap")
 	agent.finds("shop1", "session", "shared")
+	agent.baton("handoff", "--session", "blog1").has("sitemap")
 }
 
 func TestShowWalksFromAHitThroughChunksToTheSessionAndBack(t *testing.T) {

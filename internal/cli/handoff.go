@@ -55,7 +55,7 @@ func (a *app) handoffCommand() *cobra.Command {
 				return err
 			}
 			if f.session != "" {
-				return a.read(ctx, func(r store.Reader) error { return a.sessionHandoff(ctx, r, f) })
+				return a.readIn(ctx, a.maySeeAll() == nil, func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
 			}
 			return a.atDesk(ctx, func(desk *handoff.Desk) error { return a.branchHandoff(ctx, desk, f) })
 		}),
@@ -140,13 +140,13 @@ func (a *app) callingSession() session.Key {
 	return session.Key{Agent: "claude-code", ID: a.getenv("CLAUDE_CODE_SESSION_ID")}
 }
 
-func (a *app) sessionHandoff(ctx context.Context, r store.Reader, f handoffFlags) error {
-	target, err := search.Resolve(ctx, r, store.Everywhere(), f.session)
+func (a *app) sessionHandoff(ctx context.Context, r store.Reader, scope store.Scope, f handoffFlags) error {
+	target, err := search.Resolve(ctx, r, scope, f.session)
 	if err != nil {
 		return err
 	}
 	if f.history {
-		entries, err := r.LogOf(ctx, store.Everywhere(), target.Session)
+		entries, err := r.LogOf(ctx, scope, target.Session)
 		if err != nil {
 			return err
 		}

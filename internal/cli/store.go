@@ -21,12 +21,21 @@ func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
 	return worker.Read(ctx, a.env, func(err error) { a.warnf("the latest turns could not be stored: %v", err) }, body)
 }
 
+// maySeeAll returns an error in an agent's shell, unless the user lets agents see other projects.
+func (a *app) maySeeAll() error {
+	if !a.inAgent() {
+		return nil
+	}
+	if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
+		return errors.Join(err, fmt.Errorf("an agent may see other projects only if the user sets other_projects = true under [search] in %s", a.env.SettingsFile))
+	}
+	return nil
+}
+
 // readIn is like read, in the current project or with all in every one.
 func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, store.Scope) error) error {
-	if all && a.inAgent() {
-		if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
-			return errors.Join(err, fmt.Errorf("an agent may see other projects only if the user sets other_projects = true under [search] in %s", a.env.SettingsFile))
-		}
+	if err := a.maySeeAll(); all && err != nil {
+		return err
 	}
 	return a.read(ctx, func(r store.Reader) error {
 		if all {
