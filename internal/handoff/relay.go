@@ -227,5 +227,5 @@ func saveIndexLine(ctx context.Context, tx *store.Tx, stored, told session.Work)
 	if whole.Outcome == stored.Outcome {
 		whole.Outcome = told.Outcome
 	}
-	return tx.SaveSnapshots(ctx, s, whole, works)
+	return tx.SaveIndexLine(ctx, s, whole)
 }

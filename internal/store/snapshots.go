@@ -9,10 +9,15 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// SaveSnapshots replaces a session's index line, which is taken from whole, and its snapshots.
-func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, branches []session.Work) error {
-	err := tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ? WHERE id = ?",
+// SaveIndexLine replaces a session's index line with one taken from its whole work.
+func (tx *Tx) SaveIndexLine(ctx context.Context, s Record, whole session.Work) error {
+	return tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ? WHERE id = ?",
 		whole.Branch, whole.Objective, whole.Outcome, toJSON(append([]string{}, whole.TouchedFiles...)), s.Row)
+}
+
+// SaveSnapshots replaces a session's index line and its snapshots.
+func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, branches []session.Work) error {
+	err := tx.SaveIndexLine(ctx, s, whole)
 	// Rows are numbered on from the last, even if that is about to go, so that a Revision sees every save.
 	var row int64
 	if err == nil {
