@@ -4,11 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // Installer knows the settings that connect an agent to baton.
@@ -62,7 +61,7 @@ type Change func(before []byte) (after []byte, blanks Blanks, err error)
 
 // PlanEdit returns the edit that change makes of a file, or none if it changes nothing.
 func PlanEdit(path string, change Change) ([]Edit, error) {
-	before, err := ReadSettings(path)
+	before, err := safefile.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -78,15 +77,6 @@ func PlanEdit(path string, change Change) ([]Edit, error) {
 
 // Again plans the same change of the file as it is now.
 func (e Edit) Again() ([]Edit, error) { return PlanEdit(e.Path, e.change) }
-
-// ReadSettings returns a file's content, or nil if there is no such file.
-func ReadSettings(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
-}
 
 // Blanks names the parts of a settings file that were there but empty when baton
 // filled them, with the white space that each held. It is what an uninstall needs

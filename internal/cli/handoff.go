@@ -55,7 +55,7 @@ func (a *app) handoffCommand() *cobra.Command {
 				return err
 			}
 			if f.session != "" {
-				return a.readIn(ctx, a.maySeeAll() == nil, func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
+				return a.readIn(ctx, a.checkReach(true) == nil, func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
 			}
 			return a.atDesk(ctx, func(desk *handoff.Desk) error { return a.branchHandoff(ctx, desk, f) })
 		}),

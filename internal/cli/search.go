@@ -69,7 +69,10 @@ func (a *app) withSearcher(ctx context.Context, all bool, body func(search.Searc
 	if err != nil {
 		return err
 	}
-	return a.readIn(ctx, all, func(r store.Reader, _ store.Scope) error {
+	if err := a.checkReach(all); err != nil {
+		return err
+	}
+	return a.read(ctx, func(r store.Reader) error {
 		s, err := search.From(ctx, r, a.env, dir)
 		if err != nil {
 			return err

@@ -21,9 +21,9 @@ func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
 	return worker.Read(ctx, a.env, func(err error) { a.warnf("the latest turns could not be stored: %v", err) }, body)
 }
 
-// maySeeAll returns an error in an agent's shell, unless the user lets agents see other projects.
-func (a *app) maySeeAll() error {
-	if !a.inAgent() {
+// checkReach refuses all projects to an agent, unless the user has allowed them.
+func (a *app) checkReach(all bool) error {
+	if !all || !a.inAgent() {
 		return nil
 	}
 	if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
@@ -34,7 +34,7 @@ func (a *app) maySeeAll() error {
 
 // readIn is like read, in the current project or with all in every one.
 func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, store.Scope) error) error {
-	if err := a.maySeeAll(); all && err != nil {
+	if err := a.checkReach(all); err != nil {
 		return err
 	}
 	return a.read(ctx, func(r store.Reader) error {

@@ -16,7 +16,7 @@ func (a *app) wipCommand() *cobra.Command {
 		Example: "  baton wip\n  baton wip --all --json",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			if err := a.maySeeAll(); all && err != nil {
+			if err := a.checkReach(all); err != nil {
 				return err
 			}
 			return a.atDesk(ctx, func(desk *handoff.Desk) error {

@@ -33,7 +33,7 @@ func SessionGaps(home Home, agent, id string) (Gaps, error) {
 }
 
 func loadGaps(path string) (Gaps, error) {
-	data, err := readIfPresent(path)
+	data, err := safefile.Read(path)
 	gaps := Gaps{path: path}
 	for line := range strings.Lines(string(data)) {
 		state, stamp, _ := strings.Cut(strings.TrimSpace(line), " ")

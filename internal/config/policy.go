@@ -1,10 +1,7 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -44,7 +41,7 @@ func LoadPolicy(env Env) (Policy, error) {
 			policy.Exclude = append(policy.Exclude, target)
 		}
 	}
-	only, err := readIfPresent(env.Home.Only())
+	only, err := safefile.Read(env.Home.Only())
 	policy.Only = strings.FieldsFunc(string(only), func(r rune) bool { return r == '\n' || r == '\r' })
 	return policy, err
 }
@@ -84,12 +81,4 @@ func (p Policy) Fingerprint() string {
 func Within(parent, path string) bool {
 	rest, ok := strings.CutPrefix(path, strings.TrimRight(parent, `/\`))
 	return parent != "" && ok && (rest == "" || rest[0] == '/' || rest[0] == '\\')
-}
-
-func readIfPresent(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/baton/baton/internal/safefile"
 )
 
 // Settings is config.toml. docs/settings.md describes it for users.
@@ -52,7 +54,7 @@ func LoadSettings(env Env) (Settings, error) {
 
 func readSettings(path string) (Settings, error) {
 	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}}
-	data, err := readIfPresent(path)
+	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/session"
@@ -148,7 +149,7 @@ func reportedCommits(output string) []step {
 	for line := range strings.Lines(output) {
 		inside, subject, closed := strings.Cut(line, "] ")
 		words := strings.Fields(strings.TrimPrefix(inside, "["))
-		if !closed || !strings.HasPrefix(line, "[") || len(words) < 2 || len(words) > 3 || !isHash(words[len(words)-1]) {
+		if !closed || !strings.HasPrefix(line, "[") || len(words) < 2 || len(words) > 3 || !project.IsHash(words[len(words)-1]) {
 			continue
 		}
 		made := step{Kind: committed, Hash: words[len(words)-1]}
@@ -163,10 +164,6 @@ func reportedCommits(output string) []step {
 		commits = append(commits, made)
 	}
 	return commits
-}
-
-func isHash(word string) bool {
-	return len(word) >= shortHash && len(word) <= 64 && strings.Trim(word, "0123456789abcdef") == ""
 }
 
 func withoutTrailers(body string) string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
@@ -41,7 +42,7 @@ func (l *ledger) revert(s step, turn int) step {
 func (l *ledger) rewind(s step, turn int) {
 	count := stepsBack(s.Undoes)
 	if i := slices.IndexFunc(l.commits, func(c commit) bool {
-		return c.Hash != "" && isHash(s.Undoes) && (strings.HasPrefix(s.Undoes, c.Hash) || strings.HasPrefix(c.Hash, s.Undoes))
+		return c.Hash != "" && project.IsHash(s.Undoes) && (strings.HasPrefix(s.Undoes, c.Hash) || strings.HasPrefix(c.Hash, s.Undoes))
 	}); i >= 0 {
 		count = len(l.commits) - 1 - i
 	}

@@ -3,8 +3,6 @@ package handoff
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,10 +53,7 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 	}
 	path := copyPath(home, place.Project, branch)
 	if !found {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
+		return safefile.Remove(path)
 	}
 	if err := safefile.Write(path, []byte(d.write(s, handoffTitle, Cap).Text)); err != nil || !ahead {
 		return err

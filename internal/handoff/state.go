@@ -25,11 +25,8 @@ const (
 // Names returns the names that a branch's work is filed under. Outside git it
 // returns none, which stands for all.
 func (d *Desk) Names(branch string) []string {
-	if branch == "" {
-		return nil
-	}
-	names := append([]string{branch}, d.Project.Lineage(branch).FormerNames...)
-	if branch == d.Project.DefaultBranch() {
+	names := d.Project.NamesOf(branch)
+	if branch != "" && branch == d.Project.DefaultBranch() {
 		names = append(names, "") // from before the folder was a repository
 	}
 	return names

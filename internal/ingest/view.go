@@ -352,7 +352,7 @@ func (v *View) Latest(ctx context.Context) ([]store.Record, error) {
 // WasOn is like [store.Reader.WasOn] in the view's scope.
 func (v *View) WasOn(ctx context.Context, s store.Record, branches []string) (bool, error) {
 	on := func(e session.Event) bool {
-		return v.shows(e) && (len(branches) == 0 || slices.Contains(branches, e.Branch))
+		return v.Scope.Covers(e.Place) && (len(branches) == 0 || slices.Contains(branches, e.Branch))
 	}
 	if slices.ContainsFunc(v.unstored[s.Key], on) {
 		return true, nil
@@ -368,13 +368,9 @@ func (v *View) EventsFrom(ctx context.Context, s store.Record, from int) (events
 		return nil
 	})
 	for _, e := range unstored {
-		if e.Seq >= from && v.shows(e) {
+		if e.Seq >= from && v.Scope.Covers(e.Place) {
 			events = append(events, e)
 		}
 	}
 	return events, err
-}
-
-func (v *View) shows(e session.Event) bool {
-	return v.covers(e.Project) && (v.Scope.Audience == session.OwnerOnly || v.Scope.Audience == e.Audience)
 }

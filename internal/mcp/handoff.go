@@ -18,11 +18,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
-const (
-	// freshness is how long a call may spend on unread transcripts and git.
-	freshness   = 10 * time.Second
-	whySessions = 5
-)
+// freshness is how long a call may spend on unread transcripts and git.
+const freshness = 10 * time.Second
 
 type handoffInput struct {
 	View   string `json:"view,omitempty" jsonschema:"wip: unfinished work everywhere; reply: another agent's last reply, whole"`
@@ -55,7 +52,7 @@ func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, err
 	branch := cmp.Or(in.Branch, desk.Project.Branch())
 	switch {
 	case in.Why != "":
-		answer, err := why.Explain(ctx, desk.View.Reader, desk.View.Scope, desk.Project, desk.Dir, in.Why, whySessions)
+		answer, err := why.Explain(ctx, desk.View.Reader, desk.View.Scope, desk.Project, desk.Dir, in.Why, why.DefaultLimit)
 		return answer.Text, err
 	case in.View == "why":
 		return "", errors.New("give the path or the commit as why")

@@ -52,6 +52,14 @@ func (p Project) Lineage(branch string) Lineage {
 	return lineage
 }
 
+// NamesOf returns a branch's name and those it had before, or none for no branch.
+func (p Project) NamesOf(branch string) []string {
+	if branch == "" {
+		return nil
+	}
+	return append([]string{branch}, p.Lineage(branch).FormerNames...)
+}
+
 // branchLeftFor returns the branch that was checked out when branch was created.
 func (p Project) branchLeftFor(branch string, creation reflogEntry) string {
 	created := creation.time

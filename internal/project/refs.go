@@ -71,6 +71,11 @@ func (p Project) DefaultBranch() string {
 	return ""
 }
 
+// IsHash reports whether text can be a commit's hash, whole or as git abbreviates it.
+func IsHash(text string) bool {
+	return len(text) >= 7 && len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == ""
+}
+
 var trunkNames = []string{"main", "master", "trunk", "develop"}
 
 // IsTrunkName reports whether branch has a name that shared, long-lived

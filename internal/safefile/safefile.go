@@ -72,6 +72,23 @@ func Open(path string, flag int) (*os.File, error) {
 	return os.OpenFile(path, flag|os.O_CREATE, FileMode)
 }
 
+// Read returns a file's content, or nil if there is no such file.
+func Read(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// Remove deletes a file, if there is one.
+func Remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // Append adds text to the end of path in one write.
 func Append(path, text string) error {
 	f, err := Open(path, os.O_WRONLY|os.O_APPEND)

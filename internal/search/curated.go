@@ -40,7 +40,7 @@ func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates
 func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, room int) error {
 	scope, q := f.Here, store.WorkQuery{AtLeast: session.Discussed, Limit: stateWorks}
 	if q.Branches = f.query.Branches; q.Branches == nil {
-		q.Branches = f.namesOf(f.Project.Branch())
+		q.Branches = f.Project.NamesOf(f.Project.Branch())
 	}
 	if f.query.Layer == State && f.query.Branches == nil {
 		const manyBranches = 100

@@ -49,7 +49,7 @@ type Form struct {
 func (s Searcher) Query(f Form) (q Query, err error) {
 	q = Query{
 		Text: f.Text, Limit: f.Limit, PerSession: f.PerSession, Layer: Layer(f.Layer), Role: Role(f.Role),
-		Filter: store.Filter{Agent: f.Agent, Branches: s.namesOf(f.Branch)},
+		Filter: store.Filter{Agent: f.Agent, Branches: s.Project.NamesOf(f.Branch)},
 	}
 	if strings.TrimSpace(f.Text) == "" {
 		return q, errors.New("the query is empty")
@@ -71,12 +71,4 @@ func (s Searcher) Query(f Form) (q Query, err error) {
 		q.Until, err = parseTime(f.Until, s.Now, true)
 	}
 	return q, err
-}
-
-// namesOf returns a branch's name and those it had before, or none for no branch.
-func (s Searcher) namesOf(branch string) []string {
-	if branch == "" {
-		return nil
-	}
-	return append([]string{branch}, s.Project.Lineage(branch).FormerNames...)
 }

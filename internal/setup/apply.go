@@ -51,7 +51,7 @@ func lock(folder string) (unlock func()) {
 
 // write saves an edit. A file that is ours and is left empty is removed, unless it is a link.
 func write(edit agent.Edit, ours bool) error {
-	current, err := agent.ReadSettings(edit.Path)
+	current, err := safefile.Read(edit.Path)
 	if err != nil {
 		return err
 	}

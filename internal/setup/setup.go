@@ -6,7 +6,6 @@ package setup
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // Plan is a set of edits to the agents' settings.
@@ -139,7 +139,7 @@ func (p Plan) remove(r record) error {
 		return err // some settings may remain, and the record is needed to take them out
 	}
 	r.removeCopy()
-	return errors.Join(removeIfPresent(p.env.Home.Installed()), removeIfPresent(p.env.Home.Only()))
+	return errors.Join(safefile.Remove(p.env.Home.Installed()), safefile.Remove(p.env.Home.Only()))
 }
 
 // Purge deletes all that baton has stored, and its folders if that leaves them empty.
@@ -153,12 +153,5 @@ func Purge(env config.Env) error {
 	}
 	_ = os.Remove(string(env.Home))
 	_ = os.Remove(filepath.Dir(env.SettingsFile))
-	return nil
-}
-
-func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
 	return nil
 }

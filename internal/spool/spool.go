@@ -82,7 +82,7 @@ func List(home config.Home) ([]Entry, error) {
 // Remove deletes entries that the store now has.
 func Remove(home config.Home, entries []Entry) error {
 	for _, e := range entries {
-		if err := os.Remove(filepath.Join(home.Spool(), e.Name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := safefile.Remove(filepath.Join(home.Spool(), e.Name)); err != nil {
 			return err
 		}
 	}

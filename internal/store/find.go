@@ -32,7 +32,8 @@ func (f Filter) onSessions() (condition string, args []any) {
 func (f Filter) onEvents() (condition string, args []any) {
 	condition = "e.identity IS NOT NULL"
 	if len(f.Branches) > 0 {
-		condition, args = condition+" AND e.branch IN (SELECT value FROM json_each(?))", append(args, toJSON(f.Branches))
+		branches, names := in("e.branch", f.Branches)
+		condition, args = condition+" AND "+branches, append(args, names...)
 	}
 	if !f.Since.IsZero() {
 		condition, args = condition+" AND e.time >= ?", append(args, toMillis(f.Since))

@@ -27,10 +27,6 @@ func (r repo) git(ctx context.Context, args ...string) (string, error) {
 	return r.Git(ctx, args...)
 }
 
-func isHash(text string) bool {
-	return len(text) >= 7 && len(text) <= 64 && strings.Trim(text, "0123456789abcdef") == ""
-}
-
 // resolve returns the hash of the commit that git knows by a name.
 func (r repo) resolve(ctx context.Context, revision string) (string, bool) {
 	if strings.HasPrefix(revision, "-") {
@@ -38,7 +34,7 @@ func (r repo) resolve(ctx context.Context, revision string) (string, bool) {
 	}
 	out, err := r.git(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
 	hash := strings.TrimSpace(out)
-	return hash, err == nil && isHash(hash)
+	return hash, err == nil && project.IsHash(hash)
 }
 
 // precedes reports whether a commit is still among the ancestors of another.
@@ -88,7 +84,7 @@ func (r repo) blame(ctx context.Context, path string, first, last int) (map[int]
 	for line := range strings.Lines(out) {
 		var hash string
 		var was, is int
-		if n, _ := fmt.Sscanf(line, "%s %d %d", &hash, &was, &is); n == 3 && line[0] != '\t' && isHash(hash) && strings.Trim(hash, "0") != "" {
+		if n, _ := fmt.Sscanf(line, "%s %d %d", &hash, &was, &is); n == 3 && line[0] != '\t' && project.IsHash(hash) && strings.Trim(hash, "0") != "" {
 			commits[is] = hash
 		}
 	}
@@ -135,7 +131,7 @@ func (c *commit) addLog(log string) {
 
 // ancestorsOf returns a commit that lists its nearest ancestors in place of itself. It is zero if git does not know the hash.
 func (r repo) ancestorsOf(ctx context.Context, hash string) (c commit) {
-	if !isHash(hash) {
+	if !project.IsHash(hash) {
 		return c
 	}
 	if out, err := r.git(ctx, "log", "--format=%H %s", "--skip=1", "--max-count=500", hash, "--"); err == nil {

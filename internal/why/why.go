@@ -147,7 +147,7 @@ func (q *inquiry) answer(ctx context.Context, dir, subject string) error {
 	if hash, ok := q.repo.resolve(ctx, subject); ok {
 		return q.ofCommit(ctx, hash)
 	}
-	if hash := strings.ToLower(subject); isHash(hash) {
+	if hash := strings.ToLower(subject); project.IsHash(hash) {
 		return q.ofLostCommit(ctx, hash)
 	}
 	return q.ofPath(ctx, q.locate(dir, subject))

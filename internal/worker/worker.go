@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"runtime"
 	"slices"
@@ -179,7 +178,7 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 	}
 	// A problem stands until something has been captured again.
 	if report = in.Report(); report.Events > 0 || len(i.Files) > 0 {
-		if err := os.Remove(env.Home.Problem()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := safefile.Remove(env.Home.Problem()); err != nil {
 			return report, err
 		}
 	}

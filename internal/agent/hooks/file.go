@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonedit"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // lifecycle holds the events that every agent has.
@@ -156,7 +157,7 @@ func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, 
 }
 
 func (f File) read() (*jsonedit.Document, error) {
-	data, err := agent.ReadSettings(f.Path)
+	data, err := safefile.Read(f.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 )
 
-// batchBytes is how much of a file goes into one batch, and so one transaction.
+// batchBytes is how much of a file goes into one batch.
 const batchBytes = 4 << 20
 
 // Parser turns the records of one file into events. Its exported fields are

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // name is the server's, and so a part of each tool's name.
@@ -89,7 +90,7 @@ func (f File) Disconnect(baton agent.Command, blanks map[string]agent.Blanks) ([
 
 // Diagnose implements [agent.Setting].
 func (f File) Diagnose(baton agent.Command) []agent.Problem {
-	data, err := agent.ReadSettings(f.Path)
+	data, err := safefile.Read(f.Path)
 	if err != nil {
 		return agent.Unreadable(err)
 	}
