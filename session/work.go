@@ -28,6 +28,8 @@ type Work struct {
 	Commits []Commit `json:"commits,omitempty"`
 	// Uncommitted lists the files edited after their last commit.
 	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Reviewer is the person who has marked the snapshot, as it now stands, as reviewed.
+	Reviewer string `json:"reviewer,omitempty"`
 	Snapshot
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 )
 
@@ -10,7 +11,10 @@ import (
 var migrations embed.FS
 
 // Version is the number of the last migration.
-const Version = 1
+const Version = 2
+
+// ErrOutdated is returned by [OpenReadOnly] for a store that [Open] has yet to migrate.
+var ErrOutdated = errors.New("it is from an older baton")
 
 func (r Reader) version(ctx context.Context) (version int, err error) {
 	err = r.q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
@@ -22,7 +26,7 @@ func checkVersion(version int) error {
 	case version > Version:
 		return fmt.Errorf("its format is version %d and this baton knows up to %d; upgrade baton", version, Version)
 	case version < Version:
-		return fmt.Errorf("its format is version %d; run baton import to bring it to %d", version, Version)
+		return fmt.Errorf("%w; baton import brings it up to date", ErrOutdated)
 	}
 	return nil
 }

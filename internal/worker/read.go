@@ -19,6 +19,9 @@ func Read(ctx context.Context, env config.Env, behind func(error), body func(sto
 		behind(err)
 	}
 	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	if errors.Is(err, store.ErrOutdated) {
+		s, err = store.Open(ctx, env.Home.Database())
+	}
 	if err != nil {
 		return err
 	}

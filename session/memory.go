@@ -1,0 +1,84 @@
+package session
+
+import "time"
+
+// Memory is a durable fact, decision or preference. It reaches agents only once a person has promoted it.
+type Memory struct {
+	// ID is its REF. It is random, and says nothing of the text.
+	ID     string       `json:"id"`
+	Status MemoryStatus `json:"status"`
+	Kind   MemoryKind   `json:"kind"`
+	Text   string       `json:"text"`
+	// Project is empty for a memory that holds in every project.
+	Project  string   `json:"project"`
+	Audience Audience `json:"audience"`
+	// Author wrote the text: a person, an agent or a model. Reviewer is the person who ruled on it.
+	Author   string    `json:"author"`
+	Reviewer string    `json:"reviewer,omitempty"`
+	Proposed time.Time `json:"proposed"`
+	Reviewed time.Time `json:"reviewed,omitzero"`
+	Sources  []Source  `json:"sources"`
+	// Supersedes lists the memories that it replaces, or as a proposal would.
+	Supersedes []string `json:"supersedes"`
+	// LoadedBy lists the agents that have it in their own memory files.
+	LoadedBy []string `json:"loaded_by,omitempty"`
+}
+
+// MemoryStatus says where a memory stands.
+type MemoryStatus string
+
+// The statuses. A rejected memory is kept so that it is not proposed again.
+const (
+	Proposed   MemoryStatus = "proposed"
+	Promoted   MemoryStatus = "promoted"
+	Rejected   MemoryStatus = "rejected"
+	Superseded MemoryStatus = "superseded"
+)
+
+// MemoryKind says what sort of thing is remembered.
+type MemoryKind string
+
+// The kinds of memory.
+const (
+	Fact       MemoryKind = "fact"
+	Decision   MemoryKind = "decision"
+	Preference MemoryKind = "preference"
+)
+
+// Source is where a memory came from: some events of a session, or an agent's own memory file.
+type Source struct {
+	Key
+	Events []string `json:"events,omitempty"`
+	File   string   `json:"file,omitempty"`
+}
+
+// Strike takes a line out of all that sessions are told.
+type Strike struct {
+	// ID is its REF.
+	ID       string       `json:"id"`
+	Status   StrikeStatus `json:"status"`
+	Project  string       `json:"project"`
+	Audience Audience     `json:"audience"`
+	// Line is the item, and Line.From the session that it is from. A memory has no session, and its own id.
+	Line Item      `json:"line"`
+	By   string    `json:"by"`
+	Time time.Time `json:"time"`
+}
+
+// StrikeStatus says who has had the last word on a line.
+type StrikeStatus string
+
+// The statuses.
+const (
+	Hidden   StrikeStatus = "hidden"   // an agent was told that it is wrong, and a person has yet to confirm it
+	Struck   StrikeStatus = "struck"   // by a person
+	Restored StrikeStatus = "restored" // kept so that the same words do not hide it again
+)
+
+// Review is a person's word that a snapshot is right. It lapses when the snapshot gains a line.
+type Review struct {
+	Reviewer string    `json:"reviewer"`
+	Time     time.Time `json:"time"`
+	// Items holds the ids of the lines that they saw.
+	Items []string `json:"items"`
+}
