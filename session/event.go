@@ -20,7 +20,9 @@ type Event struct {
 	Kind   Kind      `json:"kind"`
 	Origin Origin    `json:"origin"`
 	Author string    `json:"author,omitempty"`
-	Text   string    `json:"text,omitempty"`
+	// Sender is the author's id on the chat's channel. Names change, and two people may share one.
+	Sender string `json:"sender,omitempty"`
+	Text   string `json:"text,omitempty"`
 	// Interim marks a reply that the agent wrote on its way to a tool call.
 	Interim bool `json:"interim,omitempty"`
 	Place

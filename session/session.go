@@ -49,13 +49,12 @@ type Session struct {
 	Scripted bool      `json:"scripted,omitempty"`
 	Began    time.Time `json:"began,omitzero"`
 	Ended    time.Time `json:"ended,omitzero"`
+	Chat
+	// Cost is the agent's own estimate for the whole session, in US dollars.
+	Cost float64 `json:"cost_usd,omitempty"`
+	// Archived is set while the agent has the session put away.
+	Archived bool `json:"archived,omitempty"`
 }
-
-// Audience says whose conversation a turn belongs to.
-type Audience string
-
-// OwnerOnly is the audience of the person whose machine this is.
-const OwnerOnly Audience = "owner"
 
 // Place says where an event happened.
 type Place struct {

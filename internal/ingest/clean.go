@@ -13,13 +13,13 @@ import (
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {
 	s := &part.Session
-	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &part.Remote)
+	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Conversation, &s.Channel, &s.Name, &part.Remote)
 	kept := part.Events[:0]
 	for _, e := range part.Events {
 		hadText := e.Text != ""
 		// Two ids may be redacted alike. The identity is stored only as a hash.
 		e.Identity = cmp.Or(e.Identity, e.ID)
-		cleanAll(&e.ID, &e.Text, &e.Author, &e.Dir, &e.Branch)
+		cleanAll(&e.ID, &e.Text, &e.Author, &e.Sender, (*string)(&e.Audience), &e.Dir, &e.Branch)
 		if e.Tool != nil {
 			cleanTool(e.Tool)
 		}

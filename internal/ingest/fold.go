@@ -71,6 +71,7 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		return nil, err
 	}
 	last := f.digest.Place
+	chat := session.Chat{Conversation: cmp.Or(part.Session.Conversation, f.Conversation)}
 	kept := events[:0]
 	for _, e := range events {
 		if e.Time.IsZero() {
@@ -78,6 +79,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		}
 		e.Dir = fo.env.Expand(e.Dir)
 		place, project := fo.places.of(e, last, part.Remote)
+		if chat.Conversation != "" {
+			place = inChat(e, last, chat.Project(f.Agent))
+		}
 		e.Place, last = place, place
 		if !fo.allows(e, project.Main) || fo.pauses.Cover(e.Time) || gaps.Cover(e.Time) {
 			fo.withheld++
@@ -93,6 +97,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 	}
 	if len(kept) > 0 || len(events) == 0 {
 		f.describe(part.Session, original)
+		if from.Reader != nil {
+			f.Archived = part.Session.Archived
+		}
 		f.Transcript = cmp.Or(from.Path, f.Transcript)
 	}
 	return kept, nil
@@ -106,7 +113,9 @@ func (f *folded) add(e session.Event) session.Event {
 	f.LastSeq++
 	e.Seq = f.LastSeq
 	f.digest.Add(e)
-	f.Project, f.Audience = e.Project, e.Audience
+	if f.Project, f.Audience = e.Project, cmp.Or(f.Audience, e.Audience); f.Audience != e.Audience {
+		f.Audience = session.Unknown
+	}
 	if e.Kind == session.Observed {
 		f.Open = e.Delta.Moment != session.Ended
 		if e.Delta.Moment == session.TurnEnded {
@@ -124,6 +133,8 @@ func (f *folded) add(e session.Event) session.Event {
 func (f *folded) describe(s session.Session, original string) {
 	f.Parent, f.Title = cmp.Or(s.Parent, f.Parent), cmp.Or(s.Title, f.Title)
 	f.ForkOf, f.Scripted = cmp.Or(f.ForkOf, s.ForkOf, original), f.Scripted || s.Scripted
+	f.Conversation, f.Type = cmp.Or(s.Conversation, f.Conversation), cmp.Or(s.Type, f.Type)
+	f.Channel, f.Name, f.Cost = cmp.Or(s.Channel, f.Channel), cmp.Or(s.Name, f.Name), cmp.Or(s.Cost, f.Cost)
 }
 
 // interleave puts the waiting deltas of a part's session among its events, by time.

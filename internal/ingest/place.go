@@ -70,6 +70,12 @@ func (ps *places) of(e session.Event, last session.Place, remote string) (sessio
 	return place, p
 }
 
+// inChat returns the place of an event in a conversation. It keeps the folder only so that
+// the folder can be excluded. A turn is the owner's only if its reader says so.
+func inChat(e session.Event, last session.Place, project string) session.Place {
+	return session.Place{Project: project, Dir: cmp.Or(e.Dir, last.Dir), Audience: cmp.Or(e.Audience, last.Audience, session.Unknown)}
+}
+
 // rootAsSpelled returns the top of the worktree the way that dir spells it, which
 // is how the session's file paths will, even through a symbolic link.
 func (ps *places) rootAsSpelled(dir string, p project.Project) string {

@@ -13,7 +13,8 @@ type Record struct {
 	// Row is 0 until the session is saved.
 	Row int64
 	session.Session
-	Project  string
+	Project string
+	// Audience is that of all its turns, or [session.Unknown] if they differ.
 	Audience session.Audience
 	// Transcript is the file that the session was last seen in.
 	Transcript string
@@ -36,7 +37,8 @@ const (
 )
 
 const recordColumns = `s.id, s.agent, s.source, s.native_id, s.parent, s.fork_of, s.title, s.scripted, s.began, s.ended,
-	s.project, s.audience, s.transcript, s.last_seq, s.open, s.stage, s.dropped`
+	s.project, s.audience, s.transcript, s.last_seq, s.open, s.stage, s.dropped,
+	s.conversation, s.chat_type, s.channel, s.chat_name, s.cost, s.archived`
 
 func (r *Record) fields() []any {
 	return []any{
@@ -44,6 +46,7 @@ func (r *Record) fields() []any {
 		millis{&r.Began},
 		millis{&r.Ended},
 		&r.Project, &r.Audience, &r.Transcript, &r.LastSeq, &r.Open, &r.Stage, &r.Dropped,
+		&r.Conversation, &r.Type, &r.Channel, &r.Name, &r.Cost, &r.Archived,
 	}
 }
 
@@ -104,15 +107,18 @@ func (r Reader) SessionsAt(ctx context.Context, stage Stage) ([]Record, error) {
 func (tx *Tx) SaveSession(ctx context.Context, r *Record) error {
 	return tx.tx.QueryRowContext(ctx, `
 		INSERT INTO sessions (agent, source, native_id, parent, fork_of, title, scripted, began, ended,
-			project, audience, transcript, last_seq, open, stage)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			project, audience, transcript, last_seq, open, stage, conversation, chat_type, channel, chat_name, cost, archived)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (native_id, agent, source) DO UPDATE SET
 			parent = excluded.parent, fork_of = excluded.fork_of, title = excluded.title, scripted = excluded.scripted,
 			began = excluded.began, ended = excluded.ended, project = excluded.project, audience = excluded.audience,
-			transcript = excluded.transcript, last_seq = excluded.last_seq, open = excluded.open, stage = excluded.stage
+			transcript = excluded.transcript, last_seq = excluded.last_seq, open = excluded.open, stage = excluded.stage,
+			conversation = excluded.conversation, chat_type = excluded.chat_type, channel = excluded.channel,
+			chat_name = excluded.chat_name, cost = excluded.cost, archived = excluded.archived
 		RETURNING id`,
 		r.Agent, r.Source, r.ID, r.Parent, r.ForkOf, r.Title, r.Scripted, toMillis(r.Began), toMillis(r.Ended),
-		r.Project, r.Audience, r.Transcript, r.LastSeq, r.Open, r.Stage).Scan(&r.Row)
+		r.Project, r.Audience, r.Transcript, r.LastSeq, r.Open, r.Stage,
+		r.Conversation, r.Type, r.Channel, r.Name, r.Cost, r.Archived).Scan(&r.Row)
 }
 
 // SetStage moves a session to a stage. It does nothing if there is no such session.

@@ -37,11 +37,19 @@ func Everywhere() Scope { return Scope{AllProjects: true, Audience: session.Owne
 
 // Covers reports whether a place is in scope.
 func (s Scope) Covers(p session.Place) bool {
-	return (s.AllProjects || slices.Contains(s.Projects, p.Project)) && (s.Audience == session.OwnerOnly || s.Audience == p.Audience)
+	return (s.AllProjects || slices.Contains(s.Projects, p.Project)) && s.Hears(p.Audience)
+}
+
+// Hears reports whether the scope's audience may see what was said to another.
+func (s Scope) Hears(said session.Audience) bool {
+	return s.Audience == session.OwnerOnly || s.Audience == said && said != session.Unknown
 }
 
 // where returns the scope as a condition on table. The owner sees every audience.
 func (s Scope) where(table string) (condition string, args []any) {
+	if s.Audience == session.Unknown {
+		return "FALSE", nil
+	}
 	condition = "TRUE"
 	if !s.AllProjects {
 		condition, args = in(table+".project", s.Projects)
