@@ -72,6 +72,7 @@ type Host interface {
 	Finder
 	Dialect
 	Installer
+	Program
 }
 
 // Finder knows where an agent keeps its transcripts. None of its methods fails:

@@ -14,7 +14,7 @@ import (
 type Installer interface {
 	// Hooks make the agent call baton as it works.
 	Hooks(env config.Env) Setting
-	// Server gives the agent's model baton's MCP tools.
+	// Server gives the agent's model baton's MCP tools. It is nil for an agent with no MCP.
 	Server(env config.Env) Setting
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
@@ -132,13 +133,7 @@ func (a *app) lastReply(ctx context.Context, desk *handoff.Desk, branch, agent s
 }
 
 // callingSession returns the session whose shell runs this command, if any.
-// With both variables set, one agent has started the other, and that is mostly Codex for a review.
-func (a *app) callingSession() session.Key {
-	if id := a.getenv("CODEX_THREAD_ID"); id != "" {
-		return session.Key{Agent: "codex", ID: id}
-	}
-	return session.Key{Agent: "claude-code", ID: a.getenv("CLAUDE_CODE_SESSION_ID")}
-}
+func (a *app) callingSession() session.Key { return all.CallingSession(a.getenv) }
 
 func (a *app) sessionHandoff(ctx context.Context, r store.Reader, scope store.Scope, f handoffFlags) error {
 	target, err := search.Resolve(ctx, r, scope, f.session)

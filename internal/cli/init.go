@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
@@ -92,11 +93,11 @@ func (a *app) connect(ctx context.Context, f editFlags, only []string) error {
 	}
 	if len(plan.Agents) == 0 {
 		if len(plan.Failures) == 0 {
-			a.warnf("no agent was found; install Claude Code or Codex, start it once, and run baton init again")
+			a.warnf("no agent was found; install one, start it once, and run baton init again. baton knows: %s", strings.Join(all.Names(), ", "))
 		}
 		return errors.Join(append(plan.Failures, a.print(a.showPlan(plan), ""))...)
 	}
-	a.sayf("Found %s.\n", strings.Join(plan.Agents, " and "))
+	a.sayf("Found %s.\n", listed(plan.Agents))
 	if len(plan.Edits) == 0 {
 		a.sayf("There is nothing to edit.\n")
 	}

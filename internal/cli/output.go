@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/session"
 )
 
@@ -37,9 +38,7 @@ func (a *app) printHistory(value any, text string) error {
 }
 
 // inAgent reports whether an agent, and not a person, is running the command.
-func (a *app) inAgent() bool {
-	return a.getenv("CLAUDECODE") != "" || a.getenv("CODEX_THREAD_ID") != ""
-}
+func (a *app) inAgent() bool { return all.InShell(a.getenv) }
 
 func (a *app) warnf(format string, args ...any) {
 	_, _ = fmt.Fprintf(a.stderr, "baton: "+format+"\n", args...) // there is nowhere else to say it
@@ -87,6 +86,14 @@ func (a *app) progressBar(title string) (draw func(done, total int64), finish fu
 		}
 	}
 	return draw, func() { _, _ = fmt.Fprint(a.stderr, "\r\x1b[K") }
+}
+
+// listed joins names as a sentence does: "a, b and c".
+func listed(names []string) string {
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
 }
 
 func size(bytes int64) string {

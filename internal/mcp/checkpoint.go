@@ -190,11 +190,11 @@ func (s *Server) caller(ctx context.Context, r store.Reader, req *sdk.CallToolRe
 	open, err := r.OpenSessions(ctx, scope)
 	open = slices.DeleteFunc(open, func(o store.Record) bool { return o.Agent != s.Agent })
 	thread, _ := req.Params.GetMeta()["threadId"].(string)
-	named := cmp.Or(thread, s.Env.Getenv("CLAUDE_CODE_SESSION_ID"))
+	named := cmp.Or(thread, all.Caller(s.Agent, s.Env.Getenv).Session)
 	if i := slices.IndexFunc(open, func(o store.Record) bool { return o.ID == named }); i >= 0 {
 		return open[i], err
 	}
-	// After a /clear, Claude Code's server still has the id of the session before.
+	// After a /clear, a server may still have the id of the session before.
 	before, lookErr := store.OrZero(r.Session(ctx, session.Key{Agent: s.Agent, ID: named}))
 	if before.Row == 0 || len(open) == 0 {
 		return store.Record{}, errors.Join(err, lookErr)

@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/prose"
@@ -45,7 +46,7 @@ type Server struct {
 
 // Serve talks to a client until its input ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	s.Dir = cmp.Or(s.Env.Getenv("CLAUDE_PROJECT_DIR"), s.Dir)
+	s.Dir = cmp.Or(all.Caller(s.Agent, s.Env.Getenv).Dir, s.Dir)
 	server := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
 	add(server, &sdk.Tool{

@@ -104,7 +104,7 @@ func examineAgent(ctx context.Context, env config.Env, host agent.Host, s *store
 			})
 		}
 	}
-	a.Works, a.MCP, a.Problems = len(hooks) == 0, len(server) == 0, joinProblems(hooks, server)
+	a.Works, a.MCP, a.Problems = len(hooks) == 0, len(server) == 0 && host.Server(env) != nil, joinProblems(hooks, server)
 	return a
 }
 
@@ -125,7 +125,10 @@ func diagnose(env config.Env, host agent.Host) (hooks, server []agent.Problem) {
 		gone := []agent.Problem{{What: "its settings name " + baton.Binary + ", which is gone", Fix: "run: baton init"}}
 		return gone, gone
 	}
-	return host.Hooks(env).Diagnose(baton), host.Server(env).Diagnose(baton)
+	if setting := host.Server(env); setting != nil {
+		server = setting.Diagnose(baton)
+	}
+	return host.Hooks(env).Diagnose(baton), server
 }
 
 // joinProblems lists each problem once: one broken file can stop both hooks and server.

@@ -71,8 +71,8 @@ func (p *Plan) add(host agent.Host, plan func(agent.Setting) ([]agent.Edit, erro
 	if hooked {
 		p.Agents = append(p.Agents, host.Name())
 	}
-	if hooked || !p.connecting {
-		p.take("the MCP setting of "+host.Name(), host.Server(p.env), plan)
+	if server := host.Server(p.env); server != nil && (hooked || !p.connecting) {
+		p.take("the MCP setting of "+host.Name(), server, plan)
 	}
 }
 

@@ -69,4 +69,12 @@ func (Agent) Subagents(transcript string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !strings.HasPrefix(filepath.Base(path), "agent-") })
 }
 
+// Caller implements [agent.Program].
+func (Agent) Caller(getenv func(string) string) agent.Caller {
+	return agent.Caller{Shell: getenv("CLAUDECODE") != "", Session: getenv("CLAUDE_CODE_SESSION_ID"), Dir: getenv("CLAUDE_PROJECT_DIR")}
+}
+
+// Launch implements [agent.Program].
+func (Agent) Launch(prompt string) []string { return []string{"claude", prompt} }
+
 func folder(env config.Env) string { return env.Folder(folderVariable, "~/.claude") }

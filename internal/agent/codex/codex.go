@@ -64,4 +64,13 @@ func (Agent) Near(env config.Env, _ string, now time.Time) []string {
 // Subagents implements [agent.Finder]. They are filed like any session, so Near finds them.
 func (Agent) Subagents(string) []string { return nil }
 
+// Caller implements [agent.Program].
+func (Agent) Caller(getenv func(string) string) agent.Caller {
+	thread := getenv("CODEX_THREAD_ID")
+	return agent.Caller{Shell: thread != "", Session: thread}
+}
+
+// Launch implements [agent.Program].
+func (Agent) Launch(prompt string) []string { return []string{"codex", prompt} }
+
 func folder(env config.Env) string { return env.Folder("CODEX_HOME", "~/.codex") }

@@ -1,0 +1,44 @@
+package all
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/session"
+)
+
+// Names returns the names of the agents that run on this machine.
+func Names() []string {
+	var names []string
+	for _, host := range Hosts() {
+		names = append(names, host.Name())
+	}
+	return names
+}
+
+// InShell reports whether the environment is that of a command which some agent's model runs.
+func InShell(getenv func(string) string) bool {
+	return slices.ContainsFunc(Hosts(), func(host agent.Host) bool { return host.Caller(getenv).Shell })
+}
+
+// CallingSession returns the session that the environment names, if any. Where one
+// agent has started another, both show. The later in the list is taken: it is the
+// more likely to have been called in, as for a review.
+func CallingSession(getenv func(string) string) session.Key {
+	for _, host := range slices.Backward(Hosts()) {
+		if id := host.Caller(getenv).Session; id != "" {
+			return session.Key{Agent: host.Name(), ID: id}
+		}
+	}
+	return session.Key{}
+}
+
+// Caller returns what the environment shows of the named agent, or with no name, of any.
+func Caller(name string, getenv func(string) string) agent.Caller {
+	for _, host := range Hosts() {
+		if caller := host.Caller(getenv); name == host.Name() || name == "" && caller != (agent.Caller{}) {
+			return caller
+		}
+	}
+	return agent.Caller{}
+}

@@ -1,0 +1,22 @@
+package agent
+
+// Program is the agent as a process.
+type Program interface {
+	// Caller reads what the agent puts in the environment of the programs that it starts.
+	Caller(getenv func(string) string) Caller
+	// Launch returns the command that opens the agent for a person, in the current
+	// folder and with a first prompt. The prompt is one argument, and begins with a
+	// letter. It returns nil for an agent that cannot be started that way.
+	Launch(prompt string) []string
+}
+
+// Caller is what an environment shows of one agent. It is zero outside that agent.
+type Caller struct {
+	// Shell is set in a command that the agent's model runs. What is asked there
+	// does not count as the word of a person.
+	Shell bool
+	// Session is the session's id, if the agent gives it to its shell or its MCP servers.
+	Session string
+	// Dir is the session's folder, if the agent gives it to its MCP servers.
+	Dir string
+}
