@@ -110,4 +110,8 @@ type Hook struct {
 	// Command and Output are set for [session.CommandRan]. Failed is set only if the agent says so; some never do.
 	Command, Output string
 	Failed          bool
+	// Chat is set in a conversation, and Audience is who would read what is injected
+	// there. With a conversation and no audience, nothing is.
+	Chat     session.Chat
+	Audience session.Audience
 }

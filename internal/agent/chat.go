@@ -1,16 +1,9 @@
 package agent
 
-import (
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/session"
-)
+import "github.com/baton/baton/internal/config"
 
-// Assistant is a [Host] that others than its owner may talk to.
-type Assistant interface {
-	// Identify completes a hook with what its payload lacks: the transcript, the
-	// conversation, and the audience that would read whatever is injected.
+// Identifier is a [Host] whose hooks' payloads do not say all that a [Hook] needs.
+type Identifier interface {
+	// Identify adds the rest from the agent's files: the transcript, the conversation and the audience.
 	Identify(env config.Env, hook *Hook)
-	// Caller reports whether this process was started by the agent's tools, and
-	// if so for which audience. That is [session.Unknown] unless the agent says.
-	Caller(env config.Env) (session.Audience, bool)
 }

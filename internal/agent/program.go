@@ -1,5 +1,7 @@
 package agent
 
+import "github.com/baton/baton/session"
+
 // Program is the agent as a process.
 type Program interface {
 	// Caller reads what the agent puts in the environment of the programs that it starts.
@@ -19,4 +21,7 @@ type Caller struct {
 	Session string
 	// Dir is the session's folder, if the agent gives it to its MCP servers.
 	Dir string
+	// Audience is who the command runs for, if others than the owner talk to the
+	// agent: [session.Unknown] unless it says. Coding agents leave it empty.
+	Audience session.Audience
 }

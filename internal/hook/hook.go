@@ -95,6 +95,9 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
+	if identifier, ok := host.(agent.Identifier); ok {
+		identifier.Identify(env, &hook)
+	}
 	hook.Transcript = env.Expand(hook.Transcript)
 	if err := vet(&hook); err != nil {
 		return nil, err
