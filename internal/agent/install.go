@@ -52,6 +52,8 @@ type Edit struct {
 	Blanks        Blanks
 	// Lock is the folder that the agent makes while it writes the file, if it makes one.
 	Lock string
+	// Whole is set if all of the file is baton's, so that it goes when it is left empty.
+	Whole bool
 
 	change Change
 }
@@ -76,7 +78,13 @@ func PlanEdit(path string, change Change) ([]Edit, error) {
 }
 
 // Again plans the same change of the file as it is now.
-func (e Edit) Again() ([]Edit, error) { return PlanEdit(e.Path, e.change) }
+func (e Edit) Again() ([]Edit, error) {
+	edits, err := PlanEdit(e.Path, e.change)
+	for i := range edits {
+		edits[i].Whole = e.Whole
+	}
+	return edits, err
+}
 
 // Blanks names the parts of a settings file that were there but empty when baton
 // filled them, with the white space that each held. It is what an uninstall needs

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -58,9 +59,21 @@ func write(edit agent.Edit, ours bool) error {
 	if !bytes.Equal(current, edit.Before) {
 		return errChanged
 	}
+	if edit.Whole && len(edit.After) == 0 {
+		return removeWhole(edit.Path)
+	}
 	left := bytes.TrimSpace(edit.After)
 	if info, err := os.Lstat(edit.Path); ours && err == nil && info.Mode().IsRegular() && (len(left) == 0 || string(left) == "{}") {
 		return os.Remove(edit.Path)
 	}
 	return safefile.WriteDurably(edit.Path, edit.After, safefile.FileMode)
+}
+
+// removeWhole deletes a file of baton's own, and with the last one a folder that was made for them.
+func removeWhole(path string) error {
+	err := os.Remove(path)
+	if folder := filepath.Dir(path); filepath.Base(folder) == "baton" {
+		_ = os.Remove(folder) // it may hold more
+	}
+	return err
 }
