@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,8 +13,7 @@ import (
 )
 
 const howToInstall = `BATON_TEST_CLIENTS is not set. To test with the real clients:
-	npm install --ignore-scripts --prefix DIR @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
-	export BATON_TEST_CLIENTS=DIR`
+	export BATON_TEST_CLIENTS=$(.ci/clients install quick)`
 
 // hostPrograms is all that a World borrows from the host's PATH, so an agent
 // or a baton installed there is never found by mistake.
@@ -35,6 +35,39 @@ func clientPrefix(t testing.TB) string {
 	return prefix
 }
 
+// Installed returns a path in the folder into which .ci/clients installs a program.
+// The path may have wildcards. Without it the test skips, or fails if CI is set.
+func Installed(t testing.TB, name, path string) string {
+	t.Helper()
+	found, _ := filepath.Glob(filepath.Join(clientPrefix(t), name, path))
+	if len(found) == 0 {
+		end := t.Skipf
+		if os.Getenv("CI") != "" {
+			end = t.Fatalf
+		}
+		end("%s is not installed; run: .ci/clients install %[1]s", name)
+	}
+	return found[0]
+}
+
+// LinkScript puts a script on the World's PATH as program, to be run by the newer Node.js of .ci/clients.
+func (w *World) LinkScript(program, script string) {
+	w.t.Helper()
+	w.writeProgram(program, fmt.Sprintf("exec '%s' '%s' \"$@\"\n", Installed(w.t, "node", "node_modules/node-*/bin/node"), script))
+}
+
+func (w *World) writeProgram(name, script string) {
+	w.t.Helper()
+	path := filepath.Join(w.Bin, name)
+	w.WriteFile(path, "#!/bin/sh\n"+script)
+	w.check(os.Chmod(path, 0o700))
+}
+
+// platform is how npm packages spell this system.
+func platform() string {
+	return runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+}
+
 // Link puts the program at path on the World's PATH, under its base name.
 func (w *World) Link(path string) {
 	w.t.Helper()
@@ -53,6 +86,5 @@ func (w *World) linkPrograms(prefix string) {
 	modules := filepath.Join(prefix, "node_modules")
 	w.Link(filepath.Join(modules, ".bin", "codex"))
 	// With --ignore-scripts, .bin/claude is a placeholder for the native binary.
-	platform := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	w.Link(filepath.Join(modules, "@anthropic-ai", "claude-code-"+platform, "claude"))
+	w.Link(filepath.Join(modules, "@anthropic-ai", "claude-code-"+platform(), "claude"))
 }

@@ -85,10 +85,7 @@ func (s *Session) KillDuringSlowJob(prompt string, steps ...Step) Turn {
 // commands outside their own process group, where Kill does not reach.
 func (w *World) installSlowJob() {
 	w.t.Helper()
-	script := fmt.Sprintf("#!/bin/sh\ntouch '%[1]s'\nwhile [ -e '%[1]s' ]; do sleep 0.1; done\n", w.slowJobFlag())
-	path := filepath.Join(w.Bin, SlowJob)
-	w.WriteFile(path, script)
-	w.check(os.Chmod(path, 0o700))
+	w.writeProgram(SlowJob, fmt.Sprintf("touch '%[1]s'\nwhile [ -e '%[1]s' ]; do sleep 0.1; done\n", w.slowJobFlag()))
 }
 
 func (w *World) slowJobFlag() string { return filepath.Join(w.root, "slow-job-running") }
