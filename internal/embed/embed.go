@@ -3,7 +3,6 @@
 package embed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,13 +10,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/model/wire"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/redact"
 )
@@ -27,7 +24,8 @@ type Model struct {
 	// ID is PROVIDER/NAME. Vectors are stored under it, so those of two models never meet.
 	ID string
 
-	name, endpoint, key string
+	name, path string
+	server     wire.Server
 }
 
 // New returns the model that BATON_EMBED or the settings name, or nil if neither does.
@@ -37,28 +35,15 @@ func New(env config.Env, settings config.EmbedSettings) (*Model, error) {
 		return nil, nil
 	}
 	provider, name, _ := strings.Cut(id, "/")
-	m := &Model{ID: id, name: name, key: env.Getenv("BATON_EMBED_KEY")}
-	server := cmp.Or(env.Getenv("BATON_EMBED_URL"), settings.URL)
+	m := &Model{ID: id, name: name, path: "/embeddings"}
 	switch {
-	case provider == "ollama" && name != "":
-		m.endpoint = address(cmp.Or(server, env.Getenv("OLLAMA_ENDPOINT"), "http://127.0.0.1:11434")) + "/api/embed"
-	case provider == "openai" && name != "":
-		// The key for OpenAI goes only where OpenAI's own clients would send it.
-		if server == "" {
-			server, m.key = cmp.Or(env.Getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1"), cmp.Or(m.key, env.Getenv("OPENAI_API_KEY"))
-		}
-		m.endpoint = address(server) + "/embeddings"
-	default:
+	case name == "", provider != wire.Ollama && provider != wire.OpenAI:
 		return nil, fmt.Errorf("the embedding model %q is not ollama/NAME or openai/NAME", id)
+	case provider == wire.Ollama:
+		m.path = "/api/embed"
 	}
+	m.server = wire.Locate(env, provider, cmp.Or(env.Getenv("BATON_EMBED_URL"), settings.URL), env.Getenv("BATON_EMBED_KEY"))
 	return m, nil
-}
-
-func address(server string) string {
-	if !strings.Contains(server, "://") {
-		server = "http://" + server
-	}
-	return strings.TrimRight(server, "/")
 }
 
 // Query returns the vector of a search.
@@ -114,7 +99,7 @@ func (m *Model) embed(ctx context.Context, prefix string, texts []string) ([]Vec
 	}
 	body, err := m.post(ctx, ask)
 	if err != nil {
-		return nil, fmt.Errorf("%s at %s: %w", m.ID, redact.Text(m.endpoint), err)
+		return nil, fmt.Errorf("%s at %s: %w", m.ID, m.server, err)
 	}
 	var r reply
 	if err := json.Unmarshal(body, &r); err != nil {
@@ -141,36 +126,16 @@ func (m *Model) embed(ctx context.Context, prefix string, texts []string) ([]Vec
 }
 
 func (m *Model) post(ctx context.Context, ask request) ([]byte, error) {
-	const longestReply = 64 << 20
-	body, err := json.Marshal(ask)
-	if err != nil {
-		return nil, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.endpoint, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	if req.Header.Set("Content-Type", "application/json"); m.key != "" {
-		req.Header.Set("Authorization", "Bearer "+m.key)
-	}
-	response, err := http.DefaultClient.Do(req)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return nil, wrapped.Err
+	reply, err := m.server.Post(ctx, m.path, ask)
+	if r, ok := errors.AsType[*wire.Refusal](err); ok && (r.Status == http.StatusBadRequest || r.Status == http.StatusRequestEntityTooLarge) {
+		return nil, fmt.Errorf("%w: %s", ErrRejected, r.Message)
 	} else if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }() // it was only read
-	if body, err = io.ReadAll(io.LimitReader(response.Body, longestReply)); err != nil {
-		return nil, err
+	defer reply.Close()
+	body, err := io.ReadAll(io.LimitReader(reply, wire.LongestReply))
+	if refusal := m.server.RefusalIn(body); refusal != nil {
+		return nil, refusal
 	}
-	// An error may come under status 200.
-	problem := gjson.GetBytes(body, "error")
-	message := prose.Clip(redact.Text(cmp.Or(problem.Get("message").Str, problem.Str)), 200)
-	switch status := response.StatusCode; {
-	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge:
-		return nil, fmt.Errorf("%w: %s", ErrRejected, message)
-	case status != http.StatusOK, message != "":
-		return nil, errors.New(strings.TrimSuffix(response.Status+": "+message, ": "))
-	}
-	return body, nil
+	return body, err
 }
