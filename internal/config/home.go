@@ -20,6 +20,12 @@ func (h Home) Lock() string { return h.path("worker.lock") }
 // EmbedLock is held by the one process that embeds.
 func (h Home) EmbedLock() string { return h.path("embed.lock") }
 
+// CloseLock is held by the one process that has a model compress sessions.
+func (h Home) CloseLock() string { return h.path("close.lock") }
+
+// Ledger is the folder that records every call to a model.
+func (h Home) Ledger() string { return h.path("ledger") }
+
 // Problem holds the worker's last error, and is absent while all is well.
 func (h Home) Problem() string { return h.path("problem.txt") }
 
@@ -48,6 +54,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
+		h.Ledger(), h.CloseLock(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}

@@ -16,6 +16,7 @@ type Settings struct {
 	Exclude []string       `toml:"exclude"`
 	Search  SearchSettings `toml:"search"`
 	Embed   EmbedSettings  `toml:"embed"`
+	Model   ModelSettings  `toml:"model"`
 }
 
 // SearchSettings is the [search] table.
@@ -49,11 +50,14 @@ func LoadSettings(env Env) (Settings, error) {
 	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
 		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
 	}
+	if wrong := s.Model.check(); err == nil && wrong != nil {
+		err = fmt.Errorf("%s: %w", env.SettingsFile, wrong)
+	}
 	return s, err
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Model: defaultModelSettings()}
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err
