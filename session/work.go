@@ -95,6 +95,13 @@ const (
 	Constraints Section = "Standing Constraints"
 )
 
+// The sections of live notes, which have Decided too.
+const (
+	KeyPoints  Section = "Key Points"
+	OpenItems  Section = "Open Items"
+	Background Section = "Context"
+)
+
 // Role marks the items that are treated apart from the rest of their section.
 type Role string
 

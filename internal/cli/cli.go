@@ -91,7 +91,7 @@ Start with: baton init`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Every day", []*cobra.Command{a.handoffCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
+		{"Every day", []*cobra.Command{a.handoffCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
@@ -138,8 +138,9 @@ func (a *app) workerCommand() *cobra.Command {
 			if err := worker.Run(ctx, a.env); err != nil {
 				return err
 			}
+			notesErr := worker.KeepNotes(ctx, a.env)
 			_, err := worker.Embedding{}.Do(ctx, a.env) // a search says so when this fails
-			return err
+			return errors.Join(notesErr, err)
 		}),
 	}
 }

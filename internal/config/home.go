@@ -32,6 +32,9 @@ func (h Home) Problem() string { return h.path("problem.txt") }
 // Handoffs is the folder of plain copies, served when the store cannot be read.
 func (h Home) Handoffs() string { return h.path("handoffs") }
 
+// Notes holds a folder of live notes for each session.
+func (h Home) Notes() string { return h.path("notes") }
+
 // Checks is the folder that remembers what git last said about each branch.
 func (h Home) Checks() string { return h.path("checks") }
 
@@ -55,7 +58,7 @@ func (h Home) Bin() string { return h.path("bin") }
 func (h Home) Contents() []string {
 	return []string{
 		h.Ledger(), h.CloseLock(),
-		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(),
+		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}
 }

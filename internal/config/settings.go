@@ -16,6 +16,7 @@ type Settings struct {
 	Exclude []string       `toml:"exclude"`
 	Search  SearchSettings `toml:"search"`
 	Embed   EmbedSettings  `toml:"embed"`
+	Notes   NotesSettings  `toml:"notes"`
 	Model   ModelSettings  `toml:"model"`
 }
 
@@ -45,6 +46,8 @@ func LoadSettings(env Env) (Settings, error) {
 	}
 	switch {
 	case err != nil:
+	case s.Notes.check() != nil:
+		err = fmt.Errorf("%s: %w", env.SettingsFile, s.Notes.check())
 	case s.Search.Window < 1 || s.Search.Window > widestWindow:
 		err = fmt.Errorf("%s: search.window must be from 1 to %d", env.SettingsFile, widestWindow)
 	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
@@ -57,7 +60,7 @@ func LoadSettings(env Env) (Settings, error) {
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Model: defaultModelSettings()}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Model: defaultModelSettings()}
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err

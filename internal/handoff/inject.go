@@ -60,7 +60,8 @@ func (d *Desk) notice(verb, objective string, w mention) string {
 }
 
 // AfterCompaction returns the session's own state, with what the user asked in their own words.
-func (d *Desk) AfterCompaction(ctx context.Context) (Injection, error) {
+// amend has the last word on its items, before they are fitted to the room.
+func (d *Desk) AfterCompaction(ctx context.Context, amend func([]session.Item) []session.Item) (Injection, error) {
 	out, spoken, err := d.View.Outline(ctx, d.Self)
 	if err != nil || !spoken {
 		return Injection{}, err
@@ -81,7 +82,7 @@ func (d *Desk) AfterCompaction(ctx context.Context) (Injection, error) {
 	})
 	head := strings.Join(slices.Insert(s.notes, 0, "This session's own state, from before its context was compacted."), "\n") + "\n"
 	room := Size{Lines: 60, Bytes: MostInjected - session.FenceSize - len(head)}
-	text := head + fit(slices.Concat(out.Standing, items), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref()))
+	text := head + fit(amend(slices.Concat(out.Standing, items)), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref()))
 	return Injection{Context: session.Fence(text), Notice: "baton: restored this session's state after the compaction"}, nil
 }
 

@@ -38,7 +38,8 @@ func (s Size) holds(text string) bool {
 }
 
 var sections = []session.Section{
-	session.Constraints, session.Happened, session.InProgress, session.Decided, session.Next, session.Questions, session.Story,
+	session.Constraints, session.Happened, session.KeyPoints, session.InProgress, session.Decided, session.Next,
+	session.Questions, session.OpenItems, session.Background, session.Story,
 }
 
 // Render returns items as Markdown, under their headings, with a closing line of files.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -67,7 +68,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		case session.Started:
 			a.Injection, err = desk.AtStart(ctx)
 		case session.Compacted:
-			a.Injection, err = desk.AfterCompaction(ctx)
+			a.Injection, err = desk.AfterCompaction(ctx, notes.Amend(c.env.Home, c.key))
 		default:
 			a.Injection, err = desk.News(ctx, heard.told, heard.known, c.Prompt)
 		}

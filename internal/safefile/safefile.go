@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -23,17 +24,36 @@ const TempSuffix = ".tmp"
 // Write replaces path without waiting for the disk. It suits files that can be
 // made again.
 func Write(path string, data []byte) error {
-	return replace(path, data, FileMode, false)
+	return replace(path, data, FileMode, false, nil)
 }
 
 // WriteDurably replaces path and returns once the change would survive a power
 // cut. It writes through a symbolic link, and keeps the mode of an existing file.
 func WriteDurably(path string, data []byte, mode fs.FileMode) error {
+	return writeDurably(path, data, mode, nil)
+}
+
+// ErrChanged is returned by [Swap] for a file that is no longer as it was.
+var ErrChanged = errors.New("the file was changed meanwhile")
+
+// Swap is like [WriteDurably] for a file that a person may be editing. It does
+// nothing unless path still holds old at the last moment.
+func Swap(path string, old, data []byte) error {
+	return writeDurably(path, data, FileMode, func() error {
+		current, err := Read(path)
+		if err == nil && !bytes.Equal(current, old) {
+			return ErrChanged
+		}
+		return err
+	})
+}
+
+func writeDurably(path string, data []byte, mode fs.FileMode, check func() error) error {
 	path = followLinks(path)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
-	if err := replace(path, data, mode, true); err != nil {
+	if err := replace(path, data, mode, true, check); err != nil {
 		return err
 	}
 	// Some systems cannot flush a folder, and the rename is done either way.
@@ -99,7 +119,7 @@ func Append(path, text string) error {
 	return errors.Join(err, f.Close())
 }
 
-func replace(path string, data []byte, mode fs.FileMode, durably bool) error {
+func replace(path string, data []byte, mode fs.FileMode, durably bool, check func() error) error {
 	temp := path + "." + strconv.FormatUint(rand.Uint64(), 36) + TempSuffix
 	f, err := Open(temp, os.O_WRONLY|os.O_EXCL)
 	if err != nil {
@@ -112,7 +132,10 @@ func replace(path string, data []byte, mode fs.FileMode, durably bool) error {
 	if err == nil && durably {
 		err = f.Sync()
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
+	if err = errors.Join(err, f.Close()); err == nil && check != nil {
+		err = check()
+	}
+	if err == nil {
 		err = os.Rename(temp, path)
 	}
 	if err != nil {

@@ -1,0 +1,262 @@
+package notes
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+// revisionsKept is how many updates an editor may hold the file open through.
+const revisionsKept = 12
+
+// ledger is the record beside the page.
+type ledger struct {
+	Revisions []revision `json:"revisions"`
+	Struck    []entry    `json:"struck,omitempty"`
+}
+
+// revision is what one update wrote. The page names the one that it stems from,
+// so a crash between writing the two files leaves the earlier one in force.
+type revision struct {
+	Number  int       `json:"number"`
+	Time    time.Time `json:"time"`
+	Writer  string    `json:"writer"`
+	Warning string    `json:"warning,omitempty"`
+	// Read is how far into the session it goes, and ModelRead the last event that a model has seen.
+	Read      progress `json:"read"`
+	ModelRead int      `json:"model_read,omitempty"`
+	Entries   []entry  `json:"entries"`
+}
+
+// entry is a line that baton wrote, without its text.
+type entry struct {
+	session.Item
+	ByModel bool `json:"by_model,omitempty"`
+	// Sketch is enough to know the line again in other words, and too little to read it by.
+	Sketch string `json:"sketch"`
+}
+
+func sketchOf(text string) prose.Terms {
+	terms := prose.TermsOf(text)
+	for i, term := range terms {
+		terms[i] = session.Hash(term)[:3]
+	}
+	slices.Sort(terms)
+	return slices.Compact(terms)
+}
+
+// book is a page, read against its ledger.
+type book struct {
+	folder folder
+	// saved is the file as it was read.
+	saved  []byte
+	page   page
+	ledger ledger
+	// base is the revision that the page stems from.
+	base revision
+}
+
+func open(f folder) (b *book, err error) {
+	b = &book{folder: f}
+	if b.saved, err = safefile.Read(f.page()); err != nil {
+		return nil, err
+	}
+	if b.page, err = parsePage(b.saved); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.page(), err)
+	}
+	data, err := safefile.Read(f.ledger())
+	if err != nil {
+		return nil, err
+	}
+	if json.Unmarshal(data, &b.ledger) != nil {
+		b.ledger = ledger{} // every line is then kept, as a person's
+	}
+	revisions := b.ledger.Revisions
+	// Deleting or emptying the file strikes nothing: the notes begin again.
+	if b.page.isBlank() || len(revisions) == 0 {
+		return b, nil
+	}
+	b.base = revisions[len(revisions)-1]
+	if i := slices.IndexFunc(revisions, func(r revision) bool { return r.Number == b.page.revision }); i >= 0 {
+		b.base = revisions[i]
+	} else if b.page.revision != 0 {
+		return b, nil // a line may be missing only because it is newer than the page
+	}
+	for _, e := range b.base.Entries {
+		if b.page.find(e.ID) < 0 && !slices.ContainsFunc(b.ledger.Struck, func(s entry) bool { return s.ID == e.ID }) {
+			b.ledger.Struck = append(b.ledger.Struck, e)
+		}
+	}
+	return b, nil
+}
+
+// entryOf returns the record of a line, or false if the line is not baton's.
+func (b *book) entryOf(l line) (entry, bool) {
+	id := l.id()
+	i := slices.IndexFunc(b.base.Entries, func(e entry) bool { return e.ID == id })
+	if i < 0 || l.heading {
+		return entry{}, false
+	}
+	return b.base.Entries[i], true
+}
+
+func (b *book) isOurs(l line) bool {
+	_, ours := b.entryOf(l)
+	return ours
+}
+
+// items returns the lines of baton's that are still on the page.
+func (b *book) items() []session.Item { return b.itemsWhere(func(entry) bool { return true }) }
+
+func (b *book) modelsItems() []session.Item {
+	return b.itemsWhere(func(e entry) bool { return e.ByModel })
+}
+
+func (b *book) itemsWhere(wanted func(entry) bool) (items []session.Item) {
+	for _, l := range b.page.lines {
+		if e, ours := b.entryOf(l); ours && wanted(e) {
+			e.Text = l.text()
+			items = append(items, e.Item)
+		}
+	}
+	return items
+}
+
+// personsItems returns a person's lines, redacted. Those under no heading of ours count as key points.
+func (b *book) personsItems() []session.Item {
+	// A private passage or a key may span lines, so they are cleaned as one text.
+	var theirs strings.Builder
+	for _, l := range b.page.lines {
+		if !b.isOurs(l) && l.raw != title {
+			theirs.WriteString(l.raw + "\n")
+		}
+	}
+	cleaned, _ := parsePage([]byte(ingest.Clean(theirs.String()))) // it is valid UTF-8 now
+	items := []session.Item{}
+	for _, l := range cleaned.lines {
+		if l.heading || l.text() == "" {
+			continue
+		}
+		if !slices.Contains(sections, l.section) {
+			l.section = session.KeyPoints
+		}
+		items = append(items, session.Item{
+			ID: l.id(), Section: l.section, Text: l.text(), Origin: session.FromOwner, Status: statusIn(l.section), Events: []string{}, Rank: rankPerson,
+		})
+	}
+	return items
+}
+
+func statusIn(section session.Section) session.Status {
+	if section == session.OpenItems {
+		return session.Open
+	}
+	return session.Done
+}
+
+// isStruck reports whether an item says again what a person has deleted or changed.
+// From other events it must be nearly the same, since a later decision may differ by a word.
+func (b *book) isStruck(item session.Item) bool {
+	if len(b.ledger.Struck) == 0 {
+		return false
+	}
+	sketch, id := sketchOf(item.Text), idOf(item.Section, item.Text)
+	return slices.ContainsFunc(b.ledger.Struck, func(e entry) bool {
+		struck := prose.Terms(strings.Fields(e.Sketch))
+		sameSource := slices.ContainsFunc(item.Events, func(event string) bool { return slices.Contains(e.Events, event) })
+		return e.ID == id || min(struck.Within(sketch), sketch.Within(struck)) >= 0.9 || sameSource && struck.Within(sketch) >= 0.7
+	})
+}
+
+// draft is what an update would like the page to say.
+type draft struct {
+	revision
+	byModel, byRules []session.Item
+}
+
+// revise puts a draft's items in place of baton's lines, the highest ranks first,
+// for as long as the page stays within size bytes. A person's lines all stay.
+func (b *book) revise(d draft, size int) {
+	if b.page.isBlank() {
+		b.page = blankPage()
+	}
+	d.Number = b.page.revision + 1
+	for _, r := range b.ledger.Revisions {
+		d.Number = max(d.Number, r.Number+1)
+	}
+	bare := page{revision: d.Number, bom: b.page.bom, crlf: b.page.crlf}
+	for i, l := range b.page.lines {
+		// A line that a person has written under stays for as long as their words do.
+		if e, ours := b.entryOf(l); ours && b.page.below(i) > i+1 {
+			d.Entries = append(d.Entries, e)
+		} else if ours {
+			continue
+		}
+		bare.lines = append(bare.lines, l)
+	}
+	items := b.fit(slices.Concat(d.byModel, d.byRules), bare, size)
+	for _, item := range items {
+		e := entry{Item: item, Sketch: strings.Join(sketchOf(item.Text), " ")}
+		e.Text, e.ByModel = "", slices.ContainsFunc(d.byModel, func(other session.Item) bool { return other.Text == item.Text })
+		d.Entries = append(d.Entries, e)
+	}
+	b.page.revision = d.Number
+	b.page.lines = slices.DeleteFunc(b.page.lines, func(l line) bool {
+		return b.isOurs(l) && !slices.ContainsFunc(d.Entries, func(e entry) bool { return e.ID == l.id() })
+	})
+	b.page.add(items)
+	b.record(d.revision)
+}
+
+// fit returns those of the items that may be added to bare, in their order.
+func (b *book) fit(items []session.Item, bare page, size int) []session.Item {
+	said := map[string]bool{}
+	for _, l := range bare.lines {
+		said[l.text()] = true
+	}
+	items = slices.DeleteFunc(items, func(item session.Item) bool {
+		again := said[item.Text]
+		said[item.Text] = true
+		return again || b.isStruck(item)
+	})
+	for i, item := range items {
+		items[i].ID = idOf(item.Section, item.Text)
+		bare.headingOf(item.Section)
+	}
+	room := size - len(bare.bytes())
+	kept := map[string]bool{}
+	for _, item := range slices.SortedStableFunc(slices.Values(items), func(x, y session.Item) int { return cmp.Compare(y.Rank, x.Rank) }) {
+		if cost := len(lineOf(item).raw + "\r\n"); cost <= room {
+			room, kept[item.ID] = room-cost, true
+		}
+	}
+	return slices.DeleteFunc(items, func(item session.Item) bool { return !kept[item.ID] })
+}
+
+// record makes r the base. The one before is kept however old, since an editor may still have it open.
+func (b *book) record(r revision) {
+	b.ledger.Revisions = slices.DeleteFunc(append(b.ledger.Revisions, r), func(old revision) bool {
+		return old.Number <= r.Number-revisionsKept && old.Number != b.base.Number
+	})
+	b.base = r
+}
+
+// save writes both files, or returns safefile.ErrChanged if a person has saved the page since it was read.
+func (b *book) save() error {
+	data, err := json.Marshal(b.ledger)
+	if err != nil {
+		return err
+	}
+	if err := safefile.WriteDurably(b.folder.ledger(), data, safefile.FileMode); err != nil {
+		return err
+	}
+	return safefile.Swap(b.folder.page(), b.saved, b.page.bytes())
+}

@@ -1,0 +1,77 @@
+package notes
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+const lockPoll = 10 * time.Millisecond
+
+// folder holds one session's files.
+type folder string
+
+// folderOf starts with the plain characters of the id, for people. The hash makes it unique on any file system.
+func folderOf(home config.Home, key session.Key) folder {
+	plain := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' || r == '_' {
+			return r
+		}
+		return -1
+	}, key.ID)
+	name := plain[:min(len(plain), 40)] + "-" + session.Hash(key.Agent, key.Source, key.ID)
+	return folder(filepath.Join(home.Notes(), strings.TrimLeft(name, "-")))
+}
+
+func (f folder) page() string   { return filepath.Join(string(f), "notes.md") }
+func (f folder) ledger() string { return filepath.Join(string(f), "ledger.json") }
+
+// lock is held for the whole of an update. The system releases it when a process dies.
+func (f folder) lock() string { return filepath.Join(string(f), "update.lock") }
+
+func lockAt(path string) (*flock.Flock, error) {
+	return flock.New(path, flock.SetPermissions(safefile.FileMode)), os.MkdirAll(filepath.Dir(path), safefile.FolderMode)
+}
+
+// Running reports whether a session's notes are being updated.
+func Running(home config.Home, key session.Key) bool {
+	lock := flock.New(folderOf(home, key).lock(), flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Close() // it was only a probe
+	return err == nil && !free
+}
+
+// writing runs change while no other process writes any notes. It must not call a model.
+func writing(ctx context.Context, home config.Home, change func() error) error {
+	lock, err := lockAt(filepath.Join(home.Notes(), "write.lock"))
+	if err != nil {
+		return err
+	}
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return err
+	}
+	return errors.Join(change(), lock.Close())
+}
+
+// edit applies change to a folder's book and saves it, and does so again if a person saved in between.
+func edit(f folder, change func(*book) (changed bool)) error {
+	const mostAttempts = 8
+	for attempt := 1; ; attempt++ {
+		b, err := open(f)
+		if err != nil || !change(b) {
+			return err
+		}
+		if err := b.save(); !errors.Is(err, safefile.ErrChanged) || attempt == mostAttempts {
+			return err
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package notes
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// ErrBusy is returned when another update of the session outlasts a keeper's patience.
+var ErrBusy = errors.New("another update of these notes is still running")
+
+var errErased = errors.New("something was forgotten during the update, so nothing was saved; try again")
+
+// When says which updates are made.
+type When int
+
+const (
+	// IfDue obeys the thresholds, and leaves the work to an update that is running.
+	IfDue When = iota
+	// Now ignores the thresholds, and waits for an update that is running.
+	Now
+)
+
+// Keeper updates notes from what is stored. Its caller must not hold the worker's lock, as it may wait for a model.
+type Keeper struct {
+	Env config.Env
+	// Patience is how long [Now] waits for another update. With none it waits for as long as its context lasts.
+	Patience time.Duration
+}
+
+// Update brings a session's notes up to date, and returns them.
+func (k Keeper) Update(ctx context.Context, key session.Key, when When) (Notes, error) {
+	err := k.keepUp(ctx, key, when)
+	notes, readErr := Read(k.Env.Home, key)
+	if err == nil {
+		err = readErr
+	}
+	return notes, err
+}
+
+func (k Keeper) keepUp(ctx context.Context, key session.Key, when When) error {
+	if when == Now {
+		if err := k.locked(ctx, key, Now, k.Patience); err != nil {
+			return err
+		}
+	}
+	// This is asked again after each unlock, since a worker that found the lock taken has left.
+	for {
+		if due, err := k.IsDue(ctx, key); err != nil || !due {
+			return err
+		}
+		// The short wait outlasts a probe by Running.
+		if err := k.locked(ctx, key, IfDue, 5*lockPoll); errors.Is(err, ErrBusy) {
+			return nil
+		} else if err != nil && !errors.Is(err, errErased) {
+			return err
+		}
+	}
+}
+
+// IsDue reports whether a session has passed the thresholds.
+func (k Keeper) IsDue(ctx context.Context, key session.Key) (bool, error) {
+	u, err := k.begin(key)
+	if err != nil {
+		return false, err
+	}
+	err = u.reading(ctx, u.measure)
+	return err == nil && u.isDue(), err
+}
+
+func (k Keeper) locked(ctx context.Context, key session.Key, when When, patience time.Duration) (err error) {
+	lock, err := lockAt(folderOf(k.Env.Home, key).lock())
+	if err != nil {
+		return err
+	}
+	waiting := ctx
+	if patience > 0 {
+		var stop func()
+		waiting, stop = context.WithTimeout(ctx, patience)
+		defer stop()
+	}
+	if _, err := lock.TryLockContext(waiting, lockPoll); ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		return ErrBusy
+	} else if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Close()) }()
+	u, err := k.begin(key)
+	if err != nil {
+		return err
+	}
+	return u.run(ctx, when)
+}
+
+// update is one rewriting of a session's notes.
+type update struct {
+	env      config.Env
+	settings config.Settings
+	key      session.Key
+	era      []byte
+	book     *book
+
+	record  store.Record
+	reached progress
+}
+
+func (k Keeper) begin(key session.Key) (u *update, err error) {
+	u = &update{env: k.Env, key: key}
+	if u.settings, err = config.LoadSettings(k.Env); err != nil {
+		return nil, err
+	}
+	// The era is read before anything that an erasure could outdate.
+	if u.era, err = safefile.Read(eraPath(k.Env.Home)); err != nil {
+		return nil, err
+	}
+	u.book, err = open(folderOf(k.Env.Home, key))
+	return u, err
+}
+
+// reading holds the store open for no longer than read takes, since a reader keeps an erasure from finishing.
+func (u *update) reading(ctx context.Context, read func(context.Context, store.Reader) error) error {
+	s, err := store.OpenReadOnly(ctx, u.env.Home.Database())
+	if err != nil {
+		return err
+	}
+	return errors.Join(s.View(ctx, func(r store.Reader) error { return read(ctx, r) }), s.Close())
+}
+
+func (u *update) scope() store.Scope {
+	return store.Scope{AllProjects: true, Audience: u.record.Audience}
+}
+
+// measure counts what has come since the last update.
+func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
+	if u.record, err = store.OrZero(r.Session(ctx, u.key)); err != nil {
+		return err
+	}
+	u.reached = u.book.base.Read
+	from := u.reached.Seq + 1
+	u.reached.Seq = u.record.LastSeq
+	return r.Events(ctx, u.scope(), u.record, from, u.record.LastSeq, func(e session.Event) error {
+		u.reached.add(e)
+		return nil
+	})
+}
+
+func (u *update) isDue() bool { return u.reached.isDue(u.book.base.Read, u.settings.Notes) }
+
+func (u *update) run(ctx context.Context, when When) error {
+	var out digest.Outline
+	var spoken bool
+	err := u.reading(ctx, func(ctx context.Context, r store.Reader) (err error) {
+		if err = u.measure(ctx, r); err == nil {
+			out, spoken, err = ingest.Stored(r, u.scope()).Outline(ctx, u.key)
+		}
+		return err
+	})
+	switch {
+	case err != nil, when == IfDue && !u.isDue():
+		return err
+	case when == Now && !spoken:
+		return fmt.Errorf("nothing has been said in session %s yet", u.key.Ref())
+	}
+	d := draft{revision: revision{Time: time.Now().UTC(), Writer: digest.Version, Read: u.reached}, byRules: byRules(out)}
+	return writing(ctx, u.env.Home, func() error {
+		if era, err := safefile.Read(eraPath(u.env.Home)); err != nil {
+			return err
+		} else if !bytes.Equal(era, u.era) {
+			return errErased
+		}
+		// The page is read again, for what a person has done to it meanwhile.
+		return edit(u.book.folder, func(b *book) bool {
+			b.revise(d, u.settings.Notes.MaxBytes)
+			return true
+		})
+	})
+}
