@@ -1,60 +1,94 @@
 package server
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonedit"
+	"github.com/baton/baton/internal/agent/jsonl"
 )
 
-// JSON is the format {"mcpServers":{NAME:{"command":…,"args":[…]}}}.
-type JSON struct{}
+// JSON is the format {"mcpServers":{NAME:{"type":"stdio","command":…,"args":[…]}}}, and those near it.
+type JSON struct {
+	// Servers is the dotted path of the servers, if not mcpServers, and Type that of a new one, if not stdio.
+	Servers, Type string
+	// Joined is set if "command" is a list that holds the arguments too.
+	Joined bool
+	// Also is an object with more members for a new server.
+	Also string
+}
 
-const jsonServers = "mcpServers"
+func (j JSON) path(below ...string) []string {
+	return append(strings.Split(cmp.Or(j.Servers, "mcpServers")+"."+name, "."), below...)
+}
 
-func (JSON) find(data []byte) (*entry, error) {
+func (j JSON) find(data []byte) (*entry, error) {
 	doc, err := jsonedit.Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	found := gjson.GetBytes(doc.Standard(), jsonServers+"."+name)
+	found := gjson.GetBytes(doc.Standard(), strings.Join(j.path(), "."))
 	if !found.Exists() {
 		return nil, nil
 	}
-	e := &entry{command: found.Get("command").Str}
-	for _, arg := range found.Get("args").Array() {
+	e := &entry{command: found.Get("command").Str, off: found.Get("enabled").Type == gjson.False}
+	args := found.Get("args").Array()
+	if words := found.Get("command"); j.Joined && words.Get("#").Int() > 0 {
+		e.command, args = words.Get("0").Str, words.Array()[1:]
+	}
+	for _, arg := range args {
 		e.args = append(e.args, arg.Str)
 	}
 	return e, nil
 }
 
-func (JSON) add(data []byte, e entry) ([]byte, agent.Blanks, error) {
+func (j JSON) add(data []byte, e entry) ([]byte, agent.Blanks, error) {
+	members := struct {
+		Type    string   `json:"type"`
+		Command any      `json:"command"`
+		Args    []string `json:"args,omitempty"`
+	}{cmp.Or(j.Type, "stdio"), e.command, e.args}
+	if j.Joined {
+		members.Command, members.Args = e.words(), nil
+	}
 	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
-		return doc.Add([]string{jsonServers, name}, struct {
-			Type    string   `json:"type"`
-			Command string   `json:"command"`
-			Args    []string `json:"args"`
-		}{"stdio", e.command, e.args})
+		err := doc.Add(j.path(), members)
+		for key, value := range jsonl.Members(j.Also) {
+			err = cmp.Or(err, doc.Add(j.path(key), json.RawMessage(value)))
+		}
+		return err
 	})
 }
 
-func (JSON) update(data []byte, e entry) ([]byte, agent.Blanks, error) {
+func (j JSON) update(data []byte, e entry) ([]byte, agent.Blanks, error) {
 	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
-		return errors.Join(doc.Set([]string{jsonServers, name, "command"}, e.command), doc.Set([]string{jsonServers, name, "args"}, e.args))
+		if j.Joined {
+			return doc.Set(j.path("command"), e.words())
+		}
+		return errors.Join(doc.Set(j.path("command"), e.command), doc.Set(j.path("args"), e.args))
 	})
 }
 
-func (JSON) remove(data []byte, blanks agent.Blanks) ([]byte, agent.Blanks, error) {
+// remove also deletes the objects that were made for the server, and hold nothing else.
+func (j JSON) remove(data []byte, blanks agent.Blanks) ([]byte, agent.Blanks, error) {
 	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
-		path := []string{jsonServers, name}
-		_, wasThere := blanks[jsonedit.Pointer(path[:1])]
-		if !wasThere && len(gjson.GetBytes(doc.Standard(), jsonServers).Map()) == 1 {
-			path = path[:1]
+		path := j.path()
+		for len(path) > 1 {
+			enclosing := path[:len(path)-1]
+			if _, wasThere := blanks[jsonedit.Pointer(enclosing)]; wasThere || len(gjson.GetBytes(doc.Standard(), strings.Join(enclosing, ".")).Map()) > 1 {
+				break
+			}
+			path = enclosing
 		}
 		doc.Remove(path)
 		doc.Restore(blanks)
 		return nil
 	})
 }
+
+func (e entry) words() []string { return append([]string{e.command}, e.args...) }

@@ -106,7 +106,7 @@ func (f File) Diagnose(baton agent.Command) []agent.Problem {
 	case !found.runsAs(f.entryFor(baton)):
 		problem.What = "the MCP server in " + f.Path + " names another binary or another BATON_HOME"
 	case found.off:
-		problem = agent.Problem{What: "the MCP server is turned off", Fix: "remove enabled = false from the server " + name + " in " + f.Path}
+		problem = agent.Problem{What: "the MCP server is turned off", Fix: `remove "enabled" from the server ` + name + " in " + f.Path}
 	default:
 		return nil
 	}

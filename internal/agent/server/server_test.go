@@ -95,7 +95,11 @@ func anyTOML(t *rapid.T) string {
 func TestDisconnectingGivesBackTheSameBytes(t *testing.T) {
 	agenttest.Seed(t)
 	dir := t.TempDir()
-	for format, anyFile := range map[server.Format]func(*rapid.T) string{inJSON: anyJSON, inTOML: anyTOML} {
+	for format, anyFile := range map[server.Format]func(*rapid.T) string{
+		inJSON: anyJSON, inTOML: anyTOML,
+		server.JSON{Type: "local", Joined: true}:                       anyJSON,
+		server.JSON{Servers: "mcpServers.mine", Also: `{"all":["*"]}`}: anyJSON,
+	} {
 		rapid.Check(t, func(t *rapid.T) {
 			before := rapid.OneOf(rapid.Custom(anyFile), rapid.Custom(anyFile), rapid.SampledFrom([]string{"", "\n", "\ufeff"})).Draw(t, "file")
 			s := newSettings(t, dir, format, before)
