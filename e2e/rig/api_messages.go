@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// messagesAPI is Anthropic's Messages API, as Claude Code uses it.
+// messagesAPI is Anthropic's Messages API.
 type messagesAPI struct{}
 
 func (messagesAPI) conversation(body gjson.Result) (gjson.Result, bool) {
@@ -26,7 +26,7 @@ func (api messagesAPI) answer(w http.ResponseWriter, body gjson.Result, step Ste
 	delta := fmt.Sprintf(`{"type":"text_delta","text":%s}`, quote(step.text))
 	stopReason := "end_turn"
 	if step.action != say {
-		tool, input := api.tool(step)
+		tool, input := api.tool(step, body.Get("tools"))
 		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%s,"input":{}}`, id, quote(tool))
 		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quote(input))
 		stopReason = "tool_use"
@@ -43,15 +43,32 @@ func (api messagesAPI) answer(w http.ResponseWriter, body gjson.Result, step Ste
 	)
 }
 
-func (messagesAPI) tool(step Step) (name, input string) {
+// tool spells a step for the tools that the client offers.
+func (messagesAPI) tool(step Step, offered gjson.Result) (name, input string) {
 	switch step.action {
 	case shell:
-		return "Bash", fmt.Sprintf(`{"command":%s}`, quote(step.text))
+		tool := firstOf(offered, `#(name=="%s")`, "Bash", "bash", "shell")
+		if offered.Get(`#(name=="` + tool + `").input_schema.required.#(=="description")`).Exists() {
+			return tool, fmt.Sprintf(`{"command":%s,"description":"Run it"}`, quote(step.text))
+		}
+		return tool, fmt.Sprintf(`{"command":%s}`, quote(step.text))
 	case write:
-		return "Write", fmt.Sprintf(`{"file_path":%s,"content":%s}`, quote(step.target), quote(step.text))
+		tool := firstOf(offered, `#(name=="%s")`, "Write", "write")
+		path := firstOf(offered, `#(name=="`+tool+`").input_schema.properties.%s`, "file_path", "filePath", "path")
+		return tool, fmt.Sprintf(`{%q:%s,"content":%s}`, path, quote(step.target), quote(step.text))
 	default:
 		return step.target, step.text
 	}
+}
+
+// firstOf returns the first of names with which a query finds something, or else the very first.
+func firstOf(in gjson.Result, query string, names ...string) string {
+	for _, name := range names {
+		if in.Get(fmt.Sprintf(query, name)).Exists() {
+			return name
+		}
+	}
+	return names[0]
 }
 
 func (messagesAPI) refuse(w http.ResponseWriter) {
