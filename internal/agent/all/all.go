@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/agent/claudecode"
 	"github.com/baton/baton/internal/agent/codex"
 	"github.com/baton/baton/internal/agent/generic"
+	"github.com/baton/baton/internal/agent/pi"
 )
 
 // Hosts returns the agents that run on this machine.
@@ -13,6 +14,7 @@ func Hosts() []agent.Host {
 	return []agent.Host{
 		claudecode.Agent{},
 		codex.Agent{},
+		pi.Agent{},
 	}
 }
 
