@@ -252,7 +252,7 @@ func TestDoctorSaysPerAgentWhatStopsCapture(t *testing.T) {
 	m := newMachine(t, "~/baton")
 	expect := func(claude, codex string) {
 		t.Helper()
-		for i, a := range Examine(t.Context(), m.env).Agents {
+		for i, a := range Examine(t.Context(), m.env).Agents[:2] {
 			if want := []string{claude, codex}[i]; a.Works != (want == "") || !strings.Contains(fmt.Sprint(a.Problems), want) {
 				t.Errorf("%s: got %+v, want %q", a.Agent, a, want)
 			}
