@@ -50,6 +50,9 @@ type Part struct {
 	// Retract lists the identities of events that the agent has withdrawn. To
 	// revise an event, retract it and add it again.
 	Retract []string
+	// Whole says that Events are all that the agent now has of the session, and
+	// that stored ones may have changed. [Part.Reconcile] works out which.
+	Whole bool
 	// Events need a folder and a branch only where those are known to change.
 	Events []session.Event
 }

@@ -68,7 +68,15 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	for _, warning := range report.Warnings {
 		a.warnf("%s", warning)
 	}
-	report.Failures = append(failures, report.Failures...)
+	for _, failure := range report.Failures {
+		// An agent's database is not the user's to keep readable: it fails only an import that names it.
+		if len(paths) == 0 && ingest.AsDatabase(failure) != nil {
+			a.warnf("%s", failure)
+		} else {
+			failures = append(failures, failure)
+		}
+	}
+	report.Failures = failures
 	return report, err
 }
 

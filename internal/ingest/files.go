@@ -7,9 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 )
@@ -71,16 +73,31 @@ func Detect(path string) ([]File, error) {
 func detectUnder(name, folder string) ([]File, error) {
 	var files []File
 	var failures []error
-	for _, path := range agent.FilesUnder(folder, ".jsonl", ".ndjson", ".zst", ".JSONL") {
+	for _, path := range agent.FilesUnder(folder, "") {
+		if !mayBeTranscript(path) {
+			continue
+		}
 		reader, err := recognise(path)
 		if failures = append(failures, err); reader != nil {
 			files = append(files, File{Reader: reader, Path: path})
 		}
 	}
 	if len(files) == 0 {
-		failures = append(failures, fmt.Errorf("%s holds no transcripts: baton looks for .jsonl, .ndjson and .jsonl.zst files in a format that it knows", name))
+		failures = append(failures, fmt.Errorf("%s holds no transcripts: baton looks for JSON Lines, JSON and SQLite files in a format that it knows", name))
 	}
 	return files, errors.Join(failures...)
+}
+
+func mayBeTranscript(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	switch filepath.Ext(name) {
+	case ".jsonl", ".ndjson", ".zst", ".db", ".sqlite", ".sqlite3":
+		return true
+	case ".json", ".txt":
+		return !strings.Contains(path, "node_modules")
+	}
+	// A retired transcript has the reason and the time after its name.
+	return strings.Contains(name, ".jsonl.reset.") || strings.Contains(name, ".jsonl.deleted.")
 }
 
 func recognise(path string) (agent.Reader, error) {
@@ -107,10 +124,12 @@ func whyNot(path string) string {
 	switch {
 	case len(start) == 0:
 		return "it is empty"
+	case livedb.Is(path):
+		return "it is an SQLite database, with the tables of no agent that this baton knows"
 	case bytes.IndexByte(start, 0) >= 0:
 		return "it is a binary file"
 	case start[0] == '[' || string(bytes.TrimSpace(firstLine)) == "{":
-		return "it is one JSON document, and baton reads JSON Lines, with one record a line"
+		return "it is one JSON document, in no agent's format; the generic format is JSON Lines, with one record a line"
 	case start[0] == '{':
 		return `its records are in no agent's format, and lack the "session", "role" and "text" of the generic one`
 	default:

@@ -33,6 +33,11 @@ func (in *Ingester) Drain(ctx context.Context, entries []spool.Entry) error {
 	if err := in.Import(ctx, files); err != nil {
 		return err
 	}
+	// Capture has not failed if a database is busy, or is that of an agent which is not at work.
+	in.report.Failures = slices.DeleteFunc(in.report.Failures, func(failure error) bool {
+		db := AsDatabase(failure)
+		return db != nil && (db.Passing || !slices.ContainsFunc(entries, func(e spool.Entry) bool { return in.places.realPath(e.Transcript) == db.Path }))
+	})
 	return in.store.Update(ctx, func(tx *store.Tx) error {
 		for _, e := range entries {
 			if err := in.conclude(ctx, tx, e); err != nil {

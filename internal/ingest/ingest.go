@@ -110,7 +110,8 @@ func (in *Ingester) Record(ctx context.Context, part *agent.Part) error {
 
 // commit stores a batch with its cursor: after a crash we have both or neither.
 func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
-	if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) {
+	told := func(failure error) bool { return failure.Error() == p.err.Error() }
+	if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) && !slices.ContainsFunc(in.report.Failures, told) {
 		in.report.Failures = append(in.report.Failures, p.err)
 	}
 	t := &p.file.stored
@@ -136,7 +137,7 @@ func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
 		return nil
 	}
 	t.Cursor, t.Skipped, t.Size, t.Modified = p.batch.Cursor, t.Skipped+p.batch.Skipped, 0, 0
-	if p.last && p.err == nil {
+	if p.last && p.err == nil && !p.file.unsettled {
 		t.Size, t.Modified = p.file.size, p.file.modified.UnixNano()
 	}
 	return tx.SaveTranscript(ctx, *t, time.Now())
@@ -145,6 +146,9 @@ func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
 func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, from *unreadFile) (*folded, error) {
 	f, err := load(ctx, tx.Reader, part.Session.Key)
 	if err != nil {
+		return nil, err
+	}
+	if err := reconcile(ctx, tx.Reader, f.Record, part); err != nil {
 		return nil, err
 	}
 	before := f.Record

@@ -3,12 +3,13 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"os"
+	"errors"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -18,6 +19,8 @@ type unreadFile struct {
 	size     int64
 	modified time.Time
 	stored   store.Transcript
+	// unsettled is set if size and modified cannot vouch for what is read.
+	unsettled bool
 }
 
 // unread returns the files that have changed, each once, with its cursor.
@@ -35,7 +38,7 @@ func (fo *folder) unread(ctx context.Context, r store.Reader, files []File) ([]*
 	var unread []*unreadFile
 	listed := map[string]bool{}
 	for _, f := range files {
-		info, err := os.Stat(f.Path)
+		info, err := livedb.Stat(f.Path)
 		if err != nil || listed[f.Path] {
 			continue // a transcript that is gone is no request to forget
 		}
@@ -51,6 +54,9 @@ func (fo *folder) unread(ctx context.Context, r store.Reader, files []File) ([]*
 				return nil, err
 			}
 		}
+		// File times are coarse, and a database can change again at the same size and time.
+		const tick = 20 * time.Millisecond
+		u.unsettled = time.Since(u.modified).Abs() < tick && livedb.Is(f.Path)
 		unread = append(unread, u)
 	}
 	return unread, nil
@@ -115,6 +121,12 @@ func readAhead(ctx context.Context, files []*unreadFile) <-chan piece {
 		}
 	}()
 	return pieces
+}
+
+// AsDatabase returns a failure as that of an agent's database, or nil if it is another.
+func AsDatabase(failure error) *livedb.Error {
+	e, _ := errors.AsType[*livedb.Error](failure)
+	return e
 }
 
 // read passes on the file's unread batches, cleaned. Nothing else calls a reader.

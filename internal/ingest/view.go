@@ -5,12 +5,12 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/spool"
@@ -33,6 +33,8 @@ type View struct {
 	peeked map[identity]string
 	// unstored holds the events that the peek has added to each session.
 	unstored map[session.Key][]session.Event
+	// retracted holds the events, stored or not, that the peek found withdrawn.
+	retracted map[numbered]bool
 }
 
 type identity struct {
@@ -44,7 +46,7 @@ func Stored(r store.Reader, scope store.Scope) *View {
 	return &View{
 		Reader: r, Scope: scope,
 		sessions: map[session.Key]*folded{}, fresh: map[session.Key]bool{}, outlines: map[session.Key]digest.Outline{},
-		peeked: map[identity]string{}, unstored: map[session.Key][]session.Event{},
+		peeked: map[identity]string{}, unstored: map[session.Key][]session.Event{}, retracted: map[numbered]bool{},
 	}
 }
 
@@ -124,7 +126,7 @@ func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, di
 	}
 	byFolder := map[string][]seen{}
 	for _, f := range fo.near(open, dir, now) {
-		info, err := os.Stat(f.Path)
+		info, err := livedb.Stat(f.Path)
 		if err == nil && (now.Sub(info.ModTime()) <= recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
 			folder, _ := filepath.Split(f.Path)
 			byFolder[folder] = append(byFolder[folder], seen{f, info})
@@ -151,7 +153,10 @@ func (v *View) covers(project string) bool { return slices.Contains(v.Scope.Proj
 
 // tail returns all that is unread in a file, or nothing: half a tail would tell of a state that is long past.
 func (v *View) tail(ctx context.Context, file *unreadFile, until time.Time) []*agent.Part {
-	if file.stored.Project != "" && !v.covers(file.stored.Project) {
+	if livedb.Is(file.Path) {
+		// It holds the sessions of every project.
+		file.stored.Cursor = livedb.Since(file.stored.Cursor, time.Now().Add(-recently))
+	} else if file.stored.Project != "" && !v.covers(file.stored.Project) {
 		return nil
 	}
 	reading, stop := context.WithDeadline(ctx, until)
@@ -161,8 +166,8 @@ func (v *View) tail(ctx context.Context, file *unreadFile, until time.Time) []*a
 		parts = append(parts, batch.Parts...)
 		return nil
 	})
-	// Only a write can take back a stored event.
-	if err != nil || slices.ContainsFunc(parts, func(part *agent.Part) bool { return len(part.Retract) > 0 }) {
+	// A database that is damaged for good would mark every handoff of every project.
+	if db := AsDatabase(err); err != nil && (db == nil || db.Passing) {
 		v.Unread++ // the handoff says that it is incomplete, and the worker reports any cause
 		return nil
 	}
@@ -170,16 +175,21 @@ func (v *View) tail(ctx context.Context, file *unreadFile, until time.Time) []*a
 }
 
 func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unreadFile) error {
-	if v.dropPeeked(part); len(part.Events) == 0 {
+	if len(part.Events) == 0 && len(part.Retract) == 0 {
 		return nil
 	}
 	f, err := v.load(ctx, part.Session.Key)
-	if err != nil {
+	if err == nil {
+		err = v.revise(ctx, f, part)
+	}
+	if v.dropPeeked(part); err != nil || len(part.Events) == 0 {
 		return err
 	}
 	events, err := fo.fold(ctx, v.Reader, f, part, from)
 	if len(events) > 0 {
-		v.markFresh(f.Record)
+		if slices.ContainsFunc(events, func(e session.Event) bool { return v.covers(e.Project) }) {
+			v.markFresh(f.Record)
+		}
 		v.unstored[f.Key] = append(v.unstored[f.Key], events...)
 	}
 	return err
@@ -341,9 +351,15 @@ func (v *View) Places(ctx context.Context) ([]session.Place, error) {
 // Latest returns all sessions in the view's scope, subagents too, newest first.
 func (v *View) Latest(ctx context.Context) ([]store.Record, error) {
 	records, err := v.Sessions(ctx, v.Scope)
-	records = slices.DeleteFunc(records, func(s store.Record) bool { return v.unstored[s.Key] != nil })
-	for key := range v.unstored {
-		records = append(records, v.sessions[key].Record)
+	stored := map[session.Key]bool{}
+	records = slices.DeleteFunc(records, func(s store.Record) bool {
+		stored[s.Key] = true
+		return v.unstored[s.Key] != nil
+	})
+	for key, events := range v.unstored {
+		if stored[key] || slices.ContainsFunc(events, func(e session.Event) bool { return v.Scope.Covers(e.Place) }) {
+			records = append(records, v.sessions[key].Record)
+		}
 	}
 	slices.SortStableFunc(records, func(a, b store.Record) int { return b.Ended.Compare(a.Ended) })
 	return records, err
@@ -372,5 +388,5 @@ func (v *View) EventsFrom(ctx context.Context, s store.Record, from int) (events
 			events = append(events, e)
 		}
 	}
-	return events, err
+	return v.standing(s.Key, events), err
 }

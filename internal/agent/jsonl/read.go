@@ -121,6 +121,9 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 		} else if err != nil {
 			return probe, fmt.Errorf("%s: %w", path, err)
 		}
+		if seen == 0 && strings.HasPrefix(line, "SQLite format 3") {
+			break // records could be salvaged from its pages
+		}
 		if strings.TrimSpace(line) != "" {
 			seen++
 		}

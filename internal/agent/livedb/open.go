@@ -19,8 +19,8 @@ import (
 // How long a lock is waited for.
 const patience, hookPatience = 2 * time.Second, 50 * time.Millisecond
 
-// Magic is how every SQLite database begins.
-const Magic = "SQLite format 3\x00"
+// magic is how every SQLite database begins.
+const magic = "SQLite format 3\x00"
 
 // errStale says that an agent began to write while its database was read without locks.
 var errStale = errors.New("it kept changing while it was read")
@@ -28,7 +28,7 @@ var errStale = errors.New("it kept changing while it was read")
 // Is reports whether a file is an SQLite database.
 func Is(path string) bool {
 	start, _ := header(path)
-	return strings.HasPrefix(start, Magic)
+	return strings.HasPrefix(start, magic)
 }
 
 func header(path string) (string, error) {
