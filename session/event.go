@@ -47,6 +47,7 @@ const (
 	Interrupt Kind = "interrupt" // the user stopped the turn
 	Failure   Kind = "failure"   // the model's service failed, as at a rate limit
 	Rewind    Kind = "rewind"    // the user took back the last turn
+	Reset     Kind = "reset"     // the model's context was emptied, and the session kept its id
 	Noted     Kind = "note"      // what the agent put on record itself; Note says as what
 	Observed  Kind = "delta"     // what a hook saw; Delta holds it
 )

@@ -91,6 +91,7 @@ const (
 	Decided     Section = "Decisions Made"
 	Next        Section = "Next Session"
 	Questions   Section = "Open Questions"
+	Said        Section = "What Was Said" // in a chat
 	Story       Section = "Story"
 	Constraints Section = "Standing Constraints"
 )
@@ -133,6 +134,8 @@ type IndexLine struct {
 	Objective string   `json:"objective"`
 	Outcome   string   `json:"outcome"`
 	Files     []string `json:"files"`
+	// Runs is set for a scheduled job, whose runs all share the line of the latest.
+	Runs int `json:"runs,omitempty"`
 	// Dropped is set when the user took the session out of handoffs.
 	Dropped bool `json:"dropped,omitempty"`
 }

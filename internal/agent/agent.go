@@ -85,7 +85,7 @@ type Finder interface {
 	Present(env config.Env) bool
 	// Transcripts returns them all.
 	Transcripts(env config.Env) []string
-	// Near returns, cheaply, those that may be recent sessions in dir.
+	// Near returns, cheaply, those that may be recent sessions in dir, or with no dir, recent chats.
 	Near(env config.Env, dir string, now time.Time) []string
 	// Subagents returns those of the subagents of one transcript's session.
 	Subagents(transcript string) []string
@@ -117,4 +117,7 @@ type Hook struct {
 	// there. With a conversation and no audience, nothing is.
 	Chat     session.Chat
 	Audience session.Audience
+	// Unguarded is set if the agent does not keep other people out of the owner's
+	// conversation. Nothing is then injected there once any of them has written.
+	Unguarded bool
 }

@@ -114,6 +114,9 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if a.env, err = config.NewEnv(a.getenv); err != nil {
 			return err
 		}
+		if err := a.checkAudience(cmd); err != nil {
+			return err
+		}
 		return body(cmd.Context(), args)
 	}
 }

@@ -20,15 +20,17 @@ import (
 )
 
 type handoffFlags struct {
-	branches                 []string
-	session, agent           string
-	history, full, lastReply bool
+	branches                     []string
+	session, conversation, agent string
+	history, full, lastReply     bool
 }
 
 func (f handoffFlags) check() error {
 	switch {
 	case f.session != "" && len(f.branches) > 0:
 		return wrongCall("--branch and --session cannot be combined")
+	case f.conversation != "" && (f.session != "" || len(f.branches) > 0 || f.history || f.lastReply):
+		return wrongCall("--conversation can be combined only with --full")
 	case f.lastReply && (f.session != "" || f.history):
 		return wrongCall("--last-reply cannot be combined with --session or --history")
 	case f.agent != "" && !f.lastReply:
@@ -55,6 +57,9 @@ func (a *app) handoffCommand() *cobra.Command {
 			if err := f.check(); err != nil {
 				return err
 			}
+			if f.conversation != "" {
+				return a.conversationHandoff(ctx, f)
+			}
 			if f.session != "" {
 				return a.readIn(ctx, a.checkReach(true) == nil, func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
 			}
@@ -65,6 +70,7 @@ func (a *app) handoffCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&f.lastReply, "last-reply", false, "show the last reply of another session on the branch, whole")
 	cmd.Flags().StringVar(&f.agent, "agent", "", "with --last-reply, take only this agent's replies")
 	cmd.Flags().StringVar(&f.session, "session", "", "show one session's own snapshot, from any folder")
+	cmd.Flags().StringVar(&f.conversation, "conversation", "", "show the handoff of a chat, by its key, from any folder")
 	cmd.Flags().BoolVar(&f.history, "history", false, "show every snapshot, and what changed from each to the next")
 	cmd.Flags().BoolVar(&f.full, "full", false, "include what the cap of 40 lines and 4,000 bytes leaves out")
 	return cmd

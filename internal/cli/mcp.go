@@ -26,12 +26,12 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			server := mcp.Server{Env: a.env, Dir: dir, Agent: agent, Audience: session.Audience(audience), Version: version()}
+			server := mcp.Server{Env: a.env, Dir: dir, Agent: agent, Audience: a.mcpAudience(agent, session.Audience(audience)), Version: version()}
 			return server.Serve(ctx, a.stdin, a.stdout)
 		}),
 	}
 	cmd.Flags().StringVar(&home, "home", "", "stands for BATON_HOME, which some clients do not pass on")
 	cmd.Flags().StringVar(&agent, "agent", "", "the agent that is served, if baton has hooks in it")
-	cmd.Flags().StringVar(&audience, "audience", string(session.OwnerOnly), "whose conversation this is; others see only what was said with them")
+	cmd.Flags().StringVar(&audience, "audience", "", "whose conversation this is, if not the owner's; others see only what was said with them")
 	return cmd
 }

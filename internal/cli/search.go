@@ -80,7 +80,7 @@ func (a *app) withSearcher(ctx context.Context, all bool, body func(search.Searc
 		if all {
 			s.Reach = search.Everywhere
 		}
-		return body(s)
+		return body(s.For(a.audience()))
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
+	"github.com/baton/baton/session"
 )
 
 const patience = worker.Patience
@@ -23,7 +24,7 @@ func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
 
 // checkReach refuses all projects to an agent, unless the user has allowed them.
 func (a *app) checkReach(all bool) error {
-	if !all || !a.inAgent() {
+	if !all || !a.inAgent() || a.audience() != session.OwnerOnly {
 		return nil
 	}
 	if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
@@ -38,6 +39,9 @@ func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, stor
 		return err
 	}
 	return a.read(ctx, func(r store.Reader) error {
+		if audience := a.audience(); audience != session.OwnerOnly {
+			return body(r, store.Scope{AllProjects: true, Audience: audience})
+		}
 		if all {
 			return body(r, store.Everywhere())
 		}

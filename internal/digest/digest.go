@@ -50,6 +50,9 @@ type turn struct {
 	Began  time.Time     `json:"began,omitzero"`
 	Ended  time.Time     `json:"ended,omitzero"`
 	Prompt said          `json:"prompt,omitzero"`
+	Author string        `json:"author,omitempty"`
+	// Cleared is set if a reset or a compaction then took the turns so far from the model.
+	Cleared bool `json:"cleared,omitempty"`
 	// Replies are those that no tool call followed, and Remark the last that one did.
 	Replies []said `json:"replies,omitempty"`
 	Remark  said   `json:"remark,omitzero"`
@@ -120,6 +123,10 @@ func (d *Digest) Add(e session.Event) {
 		d.observe(e)
 	case session.Rewind:
 		d.rewind()
+	case session.Reset:
+		if t := d.last(); t != nil {
+			t.Cleared = true
+		}
 	case session.Prompt:
 		d.begin(e)
 	default:
@@ -131,7 +138,7 @@ func (d *Digest) begin(e session.Event) {
 	if t := d.last(); t != nil && t.Plan.Text != "" && !t.Approved {
 		t.Approved = approves(e.Text)
 	}
-	t := &turn{Place: e.Place, Head: d.Head, Began: e.Time, Ended: e.Time, Prompt: saidIn(e, promptKept)}
+	t := &turn{Place: e.Place, Head: d.Head, Began: e.Time, Ended: e.Time, Prompt: saidIn(e, promptKept), Author: e.Author}
 	if plan, ok := strings.CutPrefix(e.Text, "Implement the following plan:"); ok {
 		t.Plan, t.Approved = said{Event: e.ID, Origin: e.Origin, Text: abridge(strings.TrimSpace(plan), promptKept)}, true
 	}
@@ -142,8 +149,9 @@ func (d *Digest) begin(e session.Event) {
 }
 
 func (d *Digest) continueTurn(e session.Event) {
-	if d.last() == nil {
-		d.Turns = []*turn{{Place: e.Place, Began: e.Time, Ended: e.Time}}
+	// In a chat, a turn never takes in what is said to another audience.
+	if t := d.last(); t == nil || e.InChat() && e.Audience != t.Place.Audience {
+		d.Turns = append(d.Turns, &turn{Place: e.Place, Began: e.Time, Ended: e.Time})
 	}
 	t := d.last()
 	switch e.Kind {
@@ -165,7 +173,7 @@ func (d *Digest) continueTurn(e session.Event) {
 	case session.Failure:
 		t.Failure = saidIn(e, thinnedKept)
 	case session.Summary:
-		t.Summary = saidIn(e, replyKept)
+		t.Summary, t.Cleared = saidIn(e, replyKept), true
 		return
 	case session.Recap:
 		t.Recap = saidIn(e, promptKept)
@@ -198,7 +206,7 @@ func (t *turn) reply(e session.Event) {
 func (d *Digest) observe(e session.Event) {
 	d.Head = e.Delta.Head
 	t := d.last()
-	if t == nil || e.Delta.Moment != session.TurnEnded || e.Time.Before(t.Began) {
+	if t == nil || e.Delta.Moment != session.TurnEnded || e.InChat() || e.Time.Before(t.Began) {
 		return
 	}
 	if c := t.lastStep(committed); c != nil && c.Hash == "" && t.Head != "" && d.Head != t.Head {

@@ -17,12 +17,17 @@ type Outline struct {
 	Branches []session.Work
 	// Story has an item for each turn, and Standing the user's latest request and rules.
 	Story, Standing []session.Item
+	// Lost is like Branches, for just those turns of a chat that its model no longer has.
+	Lost []session.Work
 }
 
 // Outline writes up the session. It reports false if nothing has been said in it.
 func (d *Digest) Outline(s session.Session) (Outline, bool) {
 	if !slices.ContainsFunc(d.Turns, func(t *turn) bool { return t.Prompt.Text != "" || len(t.Replies)+len(t.Notes) > 0 || t.changed() }) {
 		return Outline{}, false
+	}
+	if s.Conversation != "" {
+		return d.chatOutline(s), true
 	}
 	readings := map[*turn]*reading{}
 	whole, lines := d.account(d.Turns, readings), byBranch(d.Turns)
@@ -44,6 +49,9 @@ func (d *Digest) Outline(s session.Session) (Outline, bool) {
 	return out, true
 }
 
+// lineShown is the length of an objective or an outcome.
+const lineShown = 110
+
 func (a *account) work(s session.Session, place session.Place) session.Work {
 	w := session.Work{
 		Key: s.Key, Place: place, Began: a.turns[0].Began, Ended: a.last().Ended, Head: a.last().Head,
@@ -58,7 +66,6 @@ func (a *account) work(s session.Session, place session.Place) session.Work {
 			w.Changed = t.Ended
 		}
 	}
-	const lineShown = 110
 	w.Objective = cmp.Or(a.inForce(a.goal()).gist(lineShown), s.Title)
 	w.Outcome = prose.Clip(a.briefOutcome(w), lineShown)
 	anyTask := prose.TermsOf(anyTaskWords...)

@@ -27,7 +27,7 @@ func copyPath(home config.Home, project, branch string) string {
 func SaveCopies(ctx context.Context, r store.Reader, home config.Home, places []session.Place, ahead bool) error {
 	saved := map[string]bool{}
 	for _, place := range slices.Backward(places) {
-		if path := copyPath(home, place.Project, place.Branch); !saved[path] {
+		if path := copyPath(home, place.Project, place.Branch); !saved[path] && !place.InChat() {
 			saved[path] = true
 			if err := saveCopy(ctx, r, home, place, ahead); err != nil {
 				return err

@@ -33,6 +33,9 @@ type Desk struct {
 	recent []session.IndexLine
 	// saving is set while a handoff is composed that is to be saved.
 	saving *saved
+	// chat is set for a conversation. said has its works, if they are not to be read through the view's scope.
+	chat *Conversation
+	said []session.Work
 }
 
 // Open returns the desk for a folder, with the tails of its transcripts read.
@@ -80,6 +83,9 @@ type state struct {
 
 // Branch returns the handoff of a branch, in no more than room.
 func (d *Desk) Branch(ctx context.Context, branch string, room Size) (Handoff, error) {
+	if d.chat != nil {
+		return d.chatHandoff(ctx, room)
+	}
 	s, found, err := d.checkedState(ctx, branch, room)
 	if err != nil || !found {
 		return Handoff{Branch: branch, Others: []session.Key{}, Notes: d.unreadNote()}, err

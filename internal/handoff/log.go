@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
@@ -25,6 +26,12 @@ func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
 	for _, w := range works {
 		if w.Weight == session.Trivial {
 			continue // it replaces nothing, and the index has it
+		}
+		if w.InChat() {
+			if err := tx.AppendLog(ctx, s, session.LogEntry{Work: w, Episode: episode, Text: Own(w, time.Time{}, Cap).Text}); err != nil {
+				return err
+			}
+			continue
 		}
 		d, err := deskAt(ctx, tx.Reader, w.Place)
 		if err != nil {

@@ -149,7 +149,7 @@ func OfSession(ctx context.Context, r store.Reader, key session.Key, now time.Ti
 	if err != nil || !spoken {
 		return Handoff{Others: []session.Key{}, Notes: []string{}}, err
 	}
-	if !namesNoTask(out.Whole) {
+	if out.Whole.InChat() || !namesNoTask(out.Whole) {
 		return Own(out.Whole, now, room), nil
 	}
 	opening := out.Branches[0]
@@ -169,7 +169,7 @@ func Reindex(ctx context.Context, tx *store.Tx, s store.Record) error {
 		return err
 	}
 	for _, w := range own {
-		if !w.Continues && !w.CutOff {
+		if w.InChat() || !w.Continues && !w.CutOff {
 			continue
 		}
 		d, err := deskAt(ctx, tx.Reader, w.Place)

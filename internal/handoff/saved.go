@@ -106,6 +106,9 @@ func (d *Desk) savedPath() string {
 
 // opening returns the handoff for a session that starts here: the saved one if that still holds.
 func (d *Desk) opening(ctx context.Context) (saved, error) {
+	if d.chat != nil {
+		return d.chatOpening(ctx)
+	}
 	ahead, err := d.View.IsAhead(ctx)
 	if err != nil {
 		return saved{}, err

@@ -84,7 +84,7 @@ func (d *Desk) otherDesks(ctx context.Context) ([]*Desk, error) {
 	var desks []*Desk
 	covered := slices.Clone(d.View.Scope.Projects)
 	for _, place := range places {
-		if slices.Contains(covered, place.Project) {
+		if place.InChat() || slices.Contains(covered, place.Project) {
 			continue
 		}
 		other, err := deskAt(ctx, d.View.Reader, place)

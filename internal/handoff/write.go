@@ -136,6 +136,9 @@ func besideText(w session.Work) string {
 
 // Own returns a session's own snapshot, whatever branches it spans.
 func Own(w session.Work, now time.Time, room Size) Handoff {
+	if w.InChat() {
+		return writeChat([]session.Work{w}, "Handoff, from ", room)
+	}
 	d := &Desk{Now: now}
 	return d.write(state{branch: w.Branch, lead: w}, handoffTitle, room)
 }

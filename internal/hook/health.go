@@ -41,9 +41,10 @@ func (c *call) diagnose(ctx context.Context, view *ingest.View, entries []spool.
 	return nil
 }
 
-// warn adds trouble to what the user sees at a start. Mid-session it would only nag.
+// warn adds trouble to what the user sees at a start. Mid-session it would only nag, and in
+// a chat with others the user is not the one to see it.
 func (c *call) warn(told handoff.Injection, trouble error) handoff.Injection {
-	if trouble != nil && c.isStart() {
+	if trouble != nil && c.isStart() && (!c.inChat() || c.Audience == session.OwnerOnly) {
 		warning := "baton: capture is not working: " + prose.ClipMiddle(ingest.Clean(trouble.Error()), 200) + ". Run: baton doctor"
 		told.Notice = strings.TrimSpace(told.Notice + "\n" + warning)
 	}

@@ -99,6 +99,7 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 		identifier.Identify(env, &hook)
 	}
 	hook.Transcript = env.Expand(hook.Transcript)
+	hook.Chat.Conversation, hook.Chat.Name, hook.Audience = ingest.CleanID(hook.Chat.Conversation), ingest.Clean(hook.Chat.Name), ingest.CleanID(hook.Audience)
 	if err := vet(&hook); err != nil {
 		return nil, err
 	}
@@ -129,6 +130,9 @@ func (c *call) isStart() bool {
 func (c *call) handle() (told handoff.Injection, err error) {
 	// Nearly every command ends here, before any file is read.
 	if c.Moment == session.CommandRan {
+		if c.inChat() {
+			return told, nil
+		}
 		if c.signature = digest.SignatureOf(c.Command, ingest.Clean(digest.BothEnds(c.Output)), c.Failed); c.signature == "" || c.env.Off() {
 			return told, nil
 		}
@@ -179,11 +183,15 @@ func (c *call) trackGaps() (paused bool, err error) {
 	return pauses.Off(), gaps.Switch(off, since)
 }
 
+func (c *call) entry(at time.Time) spool.Entry {
+	return spool.Entry{Time: at, Moment: c.Moment, Session: c.key, Transcript: c.Transcript, Dir: c.Dir, Chat: c.Chat, Audience: c.Audience}
+}
+
 // report leaves word for the worker. A prompt does not wake it: the end of the turn will.
 func (c *call) report() error {
-	entry := spool.Entry{
-		Time: c.began, Moment: c.Moment, Session: c.key, Transcript: c.Transcript,
-		Dir: c.Dir, Branch: c.project.Branch(), Head: c.project.Head(),
+	entry := c.entry(c.began)
+	if !c.inChat() {
+		entry.Branch, entry.Head = c.project.Branch(), c.project.Head()
 	}
 	if err := spool.Add(c.env.Home, entry); err != nil || c.Moment == session.Prompted {
 		return err

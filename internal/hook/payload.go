@@ -45,7 +45,7 @@ func isWhole(payload []byte) bool { return len(payload) <= 256<<10 && gjson.Vali
 
 // vet keeps from the spool what would bloat the store, or hang the worker that opened it.
 func vet(hook *agent.Hook) error {
-	if len(hook.Session) > longestID || len(hook.Dir) > longestPath || len(hook.Transcript) > longestPath {
+	if len(hook.Session) > longestID || len(hook.Chat.Conversation) > longestPath || len(hook.Dir) > longestPath || len(hook.Transcript) > longestPath {
 		return errors.New("the payload's session id or one of its paths is too long to be real")
 	}
 	if info, err := os.Stat(hook.Transcript); err == nil && !info.Mode().IsRegular() {

@@ -15,6 +15,9 @@ import (
 
 // tell returns what the session is to be told now, and any trouble with capture that it came across.
 func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
+	if c.inChat() {
+		return c.tellChat(ctx)
+	}
 	j := journalOf(c.env.Home, c.project, c.key)
 	var heard hearing
 	if c.Moment == session.Prompted || c.Moment == session.Resumed {
@@ -49,9 +52,9 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		return a, err
 	}
 	peek := ingest.Peek{Env: c.env, Policy: c.policy, Dir: c.Dir, Entries: entries, Until: c.began.Add(freshness)}
-	if c.Moment != session.Started {
+	if c.Moment != session.Started || c.inChat() {
 		// The session's own transcript is wanted too, and may never have been named before.
-		peek.Entries = append(peek.Entries, spool.Entry{Time: time.Now(), Moment: c.Moment, Session: c.key, Transcript: c.Transcript, Dir: c.Dir})
+		peek.Entries = append(peek.Entries, c.entry(time.Now()))
 	}
 	s, err := store.OpenReadOnly(ctx, c.env.Home.Database())
 	if err != nil {
@@ -59,6 +62,10 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 	err = s.View(ctx, func(r store.Reader) error {
+		if c.inChat() {
+			a.Injection, err = c.askChat(ctx, r, peek)
+			return err
+		}
 		desk, err := handoff.Open(ctx, r, c.project, peek)
 		if err != nil {
 			return err

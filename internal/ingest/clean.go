@@ -13,13 +13,15 @@ import (
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {
 	s := &part.Session
-	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Conversation, &s.Channel, &s.Name, &part.Remote)
+	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
+	s.Conversation = CleanID(s.Conversation)
 	kept := part.Events[:0]
 	for _, e := range part.Events {
 		hadText := e.Text != ""
 		// Two ids may be redacted alike. The identity is stored only as a hash.
 		e.Identity = cmp.Or(e.Identity, e.ID)
-		cleanAll(&e.ID, &e.Text, &e.Author, &e.Sender, (*string)(&e.Audience), &e.Dir, &e.Branch)
+		cleanAll(&e.ID, &e.Text, &e.Author, &e.Sender, &e.Dir, &e.Branch)
+		e.Audience = CleanID(e.Audience)
 		if e.Tool != nil {
 			cleanTool(e.Tool)
 		}
@@ -59,6 +61,16 @@ func Clean(text string) string {
 	}
 	// Escape sequences go first, or one in the middle of a secret would hide it.
 	return redact.Text(session.Unfence(printable(text)))
+}
+
+// CleanID is [Clean] for the name of a conversation or an audience. Two that
+// look like secrets must not be redacted alike, and so become one.
+func CleanID[ID ~string](id ID) ID {
+	if clean := Clean(string(id)); clean != string(id) {
+		kind, _, _ := strings.Cut(clean, ":")
+		return ID(kind + ":" + session.Hash(string(id)))
+	}
+	return id
 }
 
 func printable(text string) string {

@@ -71,7 +71,10 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		return nil, err
 	}
 	last := f.digest.Place
-	chat := session.Chat{Conversation: cmp.Or(part.Session.Conversation, f.Conversation)}
+	// A transcript that has been put away may no longer say which conversation it was.
+	if s := &part.Session; f.Conversation != "" && (s.Conversation == "" || s.Conversation == s.ID) {
+		s.Chat = f.Chat
+	}
 	kept := events[:0]
 	for _, e := range events {
 		if e.Time.IsZero() {
@@ -79,8 +82,8 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		}
 		e.Dir = fo.env.Expand(e.Dir)
 		place, project := fo.places.of(e, last, part.Remote)
-		if chat.Conversation != "" {
-			place = inChat(e, last, chat.Project(f.Agent))
+		if part.Session.Conversation != "" {
+			place = inChat(e, last, part.Session)
 		}
 		e.Place, last = place, place
 		if !fo.allows(e, project.Main) || fo.pauses.Cover(e.Time) || gaps.Cover(e.Time) {
@@ -113,8 +116,11 @@ func (f *folded) add(e session.Event) session.Event {
 	f.LastSeq++
 	e.Seq = f.LastSeq
 	f.digest.Add(e)
-	if f.Project, f.Audience = e.Project, cmp.Or(f.Audience, e.Audience); f.Audience != e.Audience {
-		f.Audience = session.Unknown
+	f.Project = e.Project
+	if e.Kind != session.Observed || !e.InChat() {
+		if f.Audience = cmp.Or(f.Audience, e.Audience); f.Audience != e.Audience {
+			f.Audience = session.Unknown
+		}
 	}
 	if e.Kind == session.Observed {
 		f.Open = e.Delta.Moment != session.Ended

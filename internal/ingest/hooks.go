@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -59,7 +60,7 @@ func (fo *folder) expect(entries []spool.Entry) []File {
 		files = append(files, withSubagents(host, e.Transcript)...)
 		fo.deltas[e.Session] = append(fo.deltas[e.Session], session.Event{
 			ID: "hook-" + session.Hash(e.Name), Time: e.Time, Kind: session.Observed, Origin: session.FromTool,
-			Place: session.Place{Dir: Clean(e.Dir), Branch: Clean(e.Branch)},
+			Place: session.Place{Project: fo.places.keyOf(e), Dir: Clean(e.Dir), Branch: Clean(e.Branch), Audience: e.Audience},
 			Delta: &session.Delta{Moment: e.Moment, Head: Clean(e.Head)},
 		})
 	}
@@ -75,7 +76,7 @@ func withSubagents(host agent.Host, transcript string) []File {
 
 // leftover returns the deltas that are younger than all of their session's events.
 func (fo *folder) leftover(e spool.Entry) (*agent.Part, *unreadFile) {
-	part := &agent.Part{Session: session.Session{Key: e.Session}, Events: fo.deltas[e.Session]}
+	part := &agent.Part{Session: session.Session{Key: e.Session, Chat: e.Chat}, Events: fo.deltas[e.Session]}
 	delete(fo.deltas, e.Session)
 	return part, &unreadFile{File: File{Path: e.Transcript}}
 }
@@ -99,7 +100,10 @@ func (in *Ingester) conclude(ctx context.Context, tx *store.Tx, e spool.Entry) e
 // closeOthers marks the other open sessions of a start's project for closing,
 // and returns the transcripts in which they and any others may have left more.
 func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File, error) {
-	p := in.places.project(start.Dir)
+	p, chats := in.places.project(start.Dir), ""
+	if start.Chat.Conversation != "" {
+		p, chats = project.Project{Key: in.places.keyOf(start)}, start.Session.Agent
+	}
 	scope, err := in.store.ScopeOf(ctx, p.Checkout(), p.Keys())
 	if err != nil {
 		return nil, err
@@ -109,11 +113,11 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 		return nil, err
 	}
 	for key := range in.deltas {
-		if deltas := in.deltas[key]; key != start.Session && deltas[0].Time.Before(start.Time) && in.places.project(deltas[0].Dir).Key == p.Key {
+		if deltas := in.deltas[key]; key != start.Session && deltas[0].Time.Before(start.Time) && deltas[0].Project == p.Key {
 			in.presumedOver[key] = true
 		}
 	}
-	files := in.near(open, start.Dir, start.Time)
+	files := in.near(open, start.Dir, chats, start.Time)
 	return files, in.store.Update(ctx, func(tx *store.Tx) error {
 		for _, s := range open {
 			if in.presumedOver[s.Key] = s.Key != start.Session; s.Stage == store.Outlined {
@@ -128,12 +132,16 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 
 // near returns the transcripts that may hold unread work of the project at dir:
 // those of its open sessions, and those of sessions whose hooks never fired.
-func (fo *folder) near(open []store.Record, dir string, now time.Time) []File {
+// If chats names an agent, its conversations take the place of dir.
+func (fo *folder) near(open []store.Record, dir, chats string, now time.Time) []File {
 	var files []File
 	for _, s := range open {
 		if host, known := all.Host(s.Agent); known {
 			files = append(files, withSubagents(host, s.Transcript)...)
 		}
+	}
+	if host, known := all.Host(chats); known {
+		return append(files, filesOf(host, host.Near(fo.env, "", now.Local())...)...)
 	}
 	for _, host := range all.Hosts() {
 		for _, folder := range slices.Compact([]string{dir, fo.places.project(dir).Root}) {

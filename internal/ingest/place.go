@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/session"
 )
 
@@ -70,10 +71,26 @@ func (ps *places) of(e session.Event, last session.Place, remote string) (sessio
 	return place, p
 }
 
-// inChat returns the place of an event in a conversation. It keeps the folder only so that
-// the folder can be excluded. A turn is the owner's only if its reader says so.
-func inChat(e session.Event, last session.Place, project string) session.Place {
-	return session.Place{Project: project, Dir: cmp.Or(e.Dir, last.Dir), Audience: cmp.Or(e.Audience, last.Audience, session.Unknown)}
+// inChat returns the place of an event in a conversation. The folder is kept so that it can be
+// excluded, and paths can be spelled from it. A turn is the owner's only if its reader says so.
+func inChat(e session.Event, last session.Place, s session.Session) session.Place {
+	audience := cmp.Or(e.Audience, last.Audience)
+	switch {
+	case e.Kind == session.Observed:
+		audience = cmp.Or(last.Audience, e.Audience)
+	case e.Kind == session.Prompt && s.Type != session.DirectChat && s.Type != session.GroupChat:
+		audience = e.Audience // the turn before may have been anyone's
+	}
+	dir := cmp.Or(e.Dir, last.Dir)
+	return session.Place{Project: s.Project(s.Agent), Root: dir, Dir: dir, Audience: cmp.Or(audience, session.Unknown)}
+}
+
+// keyOf returns the key of the project, or of the conversation, in which a hook fired.
+func (ps *places) keyOf(e spool.Entry) string {
+	if e.Chat.Conversation != "" {
+		return e.Chat.Project(e.Session.Agent)
+	}
+	return ps.project(e.Dir).Key
 }
 
 // rootAsSpelled returns the top of the worktree the way that dir spells it, which

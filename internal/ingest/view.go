@@ -55,6 +55,8 @@ type Peek struct {
 	Env    config.Env
 	Policy config.Policy
 	Dir    string
+	// Chats names the agent if the view is of one of its conversations, and not of Dir.
+	Chats string
 	// Entries is the spool. It must be listed before the store is read, or an
 	// entry that the worker stores meanwhile would be in neither.
 	Entries []spool.Entry
@@ -71,12 +73,12 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	if err != nil {
 		return err
 	}
-	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.project(e.Dir).Key) })
+	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.keyOf(e)) })
 	open, err := v.OpenSessions(ctx, v.Scope)
 	if err != nil {
 		return err
 	}
-	files, err := v.suspects(ctx, fo, open, p.Dir)
+	files, err := v.suspects(ctx, fo, open, p)
 	if err != nil {
 		return err
 	}
@@ -116,8 +118,8 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	return err
 }
 
-// suspects returns the transcripts near dir that may have an unread tail.
-func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, dir string) (files []File, err error) {
+// suspects returns the transcripts near a peek that may have an unread tail.
+func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p Peek) (files []File, err error) {
 	const fewFiles = 8 // for these, another query would cost more than it saves
 	now := time.Now()
 	type seen struct {
@@ -125,7 +127,7 @@ func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, di
 		info fs.FileInfo
 	}
 	byFolder := map[string][]seen{}
-	for _, f := range fo.near(open, dir, now) {
+	for _, f := range fo.near(open, p.Dir, p.Chats, now) {
 		info, err := livedb.Stat(f.Path)
 		if err == nil && (now.Sub(info.ModTime()) <= recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
 			folder, _ := filepath.Split(f.Path)
@@ -304,7 +306,7 @@ func (v *View) Works(ctx context.Context, q store.WorkQuery) ([]session.Work, er
 	works = slices.DeleteFunc(works, func(w session.Work) bool { return v.fresh[w.Key] })
 	err = v.eachFresh(ctx, func(f *folded, out digest.Outline) {
 		for _, w := range out.Branches {
-			if !f.Dropped && v.covers(w.Project) && q.Matches(w) {
+			if !f.Dropped && v.Scope.Covers(w.Place) && q.Matches(w) {
 				works = slices.Insert(works, 0, w)
 			}
 		}
@@ -321,7 +323,7 @@ func (v *View) Index(ctx context.Context, limit int) ([]session.IndexLine, error
 	}
 	lines = slices.DeleteFunc(lines, func(line session.IndexLine) bool { return v.fresh[line.Key] })
 	err = v.eachFresh(ctx, func(f *folded, out digest.Outline) {
-		if w := out.Whole; v.covers(w.Project) {
+		if w := out.Whole; v.Scope.Covers(w.Place) {
 			lines = append(lines, session.IndexLine{
 				Session: f.Session, Ref: f.Ref(), Project: w.Project, Branch: w.Branch,
 				Objective: w.Objective, Outcome: w.Outcome, Files: w.TouchedFiles, Dropped: f.Dropped,
@@ -340,7 +342,7 @@ func (v *View) Places(ctx context.Context) ([]session.Place, error) {
 	}
 	err = v.eachFresh(ctx, func(_ *folded, out digest.Outline) {
 		for _, w := range out.Branches {
-			if v.covers(w.Project) {
+			if v.Scope.Covers(w.Place) {
 				places = slices.Insert(places, 0, w.Place)
 			}
 		}

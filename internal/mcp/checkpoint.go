@@ -93,6 +93,9 @@ func (in checkpointInput) notes() ([]session.Event, error) {
 }
 
 func (s *Server) checkpoint(ctx context.Context, req *sdk.CallToolRequest, in checkpointInput) (string, error) {
+	if s.Audience == session.Unknown {
+		return "", errors.New("nothing was recorded, as baton cannot tell which chat this is; what is said in it is kept anyway")
+	}
 	notes, err := in.notes()
 	if err != nil {
 		return "", err

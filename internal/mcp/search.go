@@ -35,8 +35,7 @@ type searchInput struct {
 
 func (s *Server) searcher(ctx context.Context, r store.Reader) (search.Searcher, error) {
 	searcher, err := search.From(ctx, r, s.Env, s.Dir)
-	searcher.Here.Audience = s.Audience
-	return searcher, err
+	return searcher.For(s.Audience), err
 }
 
 func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchInput) (string, error) {

@@ -101,6 +101,9 @@ func (s *Server) read(ctx context.Context, body func(store.Reader, config.Policy
 	if err != nil {
 		return "", err
 	}
+	if s.Audience == session.Unknown {
+		return "baton cannot tell who is asking in a chat, so it shows nothing here. Each session is given its own conversation's handoff.", nil
+	}
 	warning := ""
 	behind := func(err error) {
 		warning = "The latest turns are missing, as they could not be stored: " + err.Error() + "\n"

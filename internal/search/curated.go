@@ -100,6 +100,9 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 		if err != nil {
 			return err
 		}
+		if !f.scope.Hears(s.Audience) {
+			continue // an episode tells of its whole session
+		}
 		episode, err := f.Reader.Episode(ctx, number)
 		if err != nil {
 			return err

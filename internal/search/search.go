@@ -3,6 +3,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -86,6 +87,14 @@ type Searcher struct {
 	// Meaning is nil unless an embedding model has been chosen.
 	Meaning *embed.Model
 	Now     time.Time
+}
+
+// For returns the searcher of an audience. What was said with others than the owner is in no one project.
+func (s Searcher) For(audience session.Audience) Searcher {
+	if s.Here.Audience = audience; audience != session.OwnerOnly {
+		s.Reach = Everywhere
+	}
+	return s
 }
 
 // Reach says when a search goes beyond its own project.
@@ -297,7 +306,9 @@ func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit 
 	hit.Ref, hit.Chunk = fmt.Sprintf("%s:%d", s.Ref(), e.Seq), fmt.Sprintf("%s:c%d", s.Ref(), f.Chunks.Of(e.Seq, s.LastSeq))
 	hit.Key, hit.Message, hit.Time, hit.Branch, hit.Project = s.Key, e.ID, e.Time, e.Branch, e.Project
 	hit.Snippet = f.snippet(text)
-	if !f.isHere(e.Project) {
+	if e.InChat() {
+		hit.Elsewhere = cmp.Or(s.Name, s.Conversation)
+	} else if !f.isHere(e.Project) {
 		hit.Elsewhere, err = f.Reader.ProjectName(ctx, e.Project)
 	}
 	f.Hits = append(f.Hits, hit)

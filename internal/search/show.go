@@ -44,6 +44,9 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 		return Shown{}, err
 	}
 	record := target.Session
+	if !scope.Hears(record.Audience) {
+		record.Title, record.Name = "", "" // they may come from another audience's turns
+	}
 	if target.Chunk > 0 {
 		target.From, target.To = s.Chunks.Range(target.Chunk)
 	}
@@ -78,7 +81,7 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 		return out, err
 	}
 	if whole {
-		err = out.describeWhole(ctx, s.Reader, record, episode, files)
+		err = out.describeWhole(ctx, s.Reader, scope, record, episode, files)
 	} else {
 		out.describeRange(s.Chunks, target, episode)
 	}
@@ -97,7 +100,7 @@ func (s Searcher) episodeOf(ctx context.Context, scope store.Scope, record store
 
 func heading(s store.Record) string {
 	text := fmt.Sprintf("Session %s (%s), %s to %s\n", s.ID, s.Agent, s.Began.Local().Format(time.DateTime), s.Ended.Local().Format(time.DateTime))
-	for _, link := range [][2]string{{"Title", s.Title}, {"Subagent of", s.Parent}, {"Fork of", s.ForkOf}} {
+	for _, link := range [][2]string{{"Title", s.Title}, {"Conversation", s.Conversation}, {"With", s.Name}, {"Subagent of", s.Parent}, {"Fork of", s.ForkOf}} {
 		if link[1] != "" {
 			text += link[0] + ": " + link[1] + "\n"
 		}
@@ -105,10 +108,13 @@ func heading(s store.Record) string {
 	return text
 }
 
-func (out *Shown) describeWhole(ctx context.Context, r store.Reader, s store.Record, episode session.Episode, files []string) error {
+func (out *Shown) describeWhole(ctx context.Context, r store.Reader, scope store.Scope, s store.Record, episode session.Episode, files []string) error {
 	out.Episode = &episode
 	subagents, err := r.Subagents(ctx, s.Key)
 	for _, sub := range subagents {
+		if !scope.Hears(sub.Audience) {
+			continue
+		}
 		out.Subagents = append(out.Subagents, sub.Ref())
 		out.Text += "Subagent: " + sub.Ref() + "\n"
 	}
@@ -118,7 +124,7 @@ func (out *Shown) describeWhole(ctx context.Context, r store.Reader, s store.Rec
 		if i := slices.IndexFunc(out.Events, restsOn(item)); i >= 0 {
 			item.Text += fmt.Sprintf(" [%d]", out.Events[i].Seq)
 		}
-		if item.Section != session.Story {
+		if item.Section != session.Story && item.Section != session.Said {
 			items = append(items, item)
 		}
 	}
@@ -144,7 +150,7 @@ func (out *Shown) describeRange(chunks Chunking, t Target, episode session.Episo
 	}
 	out.Text += "The whole session: " + out.Ref + ".\n"
 	for _, item := range episode.Items {
-		if item.Section != session.Story && item.Section != session.Happened && slices.ContainsFunc(out.Events, restsOn(item)) {
+		if item.Section != session.Story && item.Section != session.Said && item.Section != session.Happened && slices.ContainsFunc(out.Events, restsOn(item)) {
 			out.Items = append(out.Items, item)
 			out.Text += fmt.Sprintf("Kept under %s: %s\n", item.Section, item.Text)
 		}

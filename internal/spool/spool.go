@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -32,6 +33,9 @@ type Entry struct {
 	Dir        string
 	Branch     string
 	Head       string
+	// Chat, without its name, and Audience are set in a conversation.
+	Chat     session.Chat
+	Audience session.Audience
 }
 
 // Add puts an entry in the spool. It is written as a URL query, since the first
@@ -41,6 +45,9 @@ func Add(home config.Home, e Entry) error {
 		"time": {e.Time.UTC().Format(time.RFC3339Nano)}, "moment": {string(e.Moment)},
 		"agent": {e.Session.Agent}, "session": {e.Session.ID}, "transcript": {e.Transcript},
 		"dir": {e.Dir}, "branch": {e.Branch}, "head": {e.Head},
+	}
+	if c := e.Chat; c.Conversation != "" {
+		maps.Copy(fields, url.Values{"conversation": {c.Conversation}, "type": {string(c.Type)}, "channel": {c.Channel}, "audience": {string(e.Audience)}})
 	}
 	for _, values := range fields {
 		values[0] = redact.Text(values[0])
@@ -73,7 +80,8 @@ func List(home config.Home) ([]Entry, error) {
 			Name: file.Name(), Time: at, Moment: session.Moment(fields.Get("moment")),
 			Session:    session.Key{Agent: fields.Get("agent"), ID: fields.Get("session")},
 			Transcript: fields.Get("transcript"), Dir: fields.Get("dir"),
-			Branch: fields.Get("branch"), Head: fields.Get("head"),
+			Branch: fields.Get("branch"), Head: fields.Get("head"), Audience: session.Audience(fields.Get("audience")),
+			Chat: session.Chat{Conversation: fields.Get("conversation"), Type: session.ChatType(fields.Get("type")), Channel: fields.Get("channel")},
 		})
 	}
 	return entries, nil

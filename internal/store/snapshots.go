@@ -121,21 +121,24 @@ func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.In
 		limit = -1
 	}
 	condition, args := sessionsIn(scope)
-	return r.index(ctx, condition, args, limit)
+	return r.index(ctx, scope, condition, args, limit)
 }
 
 // Recent is like Index, but quick in a long history: it lists only the sessions of the scope's latest snapshots.
 func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
 	condition, args := scope.where("w")
-	return r.index(ctx, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC LIMIT ?)", append(args, limit), limit)
+	return r.index(ctx, scope, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC LIMIT ?)", append(args, limit), limit)
 }
 
-func (r Reader) index(ctx context.Context, condition string, args []any, limit int) ([]session.IndexLine, error) {
+func (r Reader) index(ctx context.Context, scope Scope, condition string, args []any, limit int) ([]session.IndexLine, error) {
+	// A line tells of its whole session, which may have had other audiences too.
+	heard, more := Scope{AllProjects: true, Audience: scope.Audience}.where("s")
+	condition, args = condition+" AND "+heard+" AND "+notRepeat, append(args, more...)
 	return all(ctx, r, func(rows *sql.Rows) (line session.IndexLine, err error) {
 		var s Record
-		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files})...)
+		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files}, &line.Runs)...)
 		line.Session, line.Ref, line.Project, line.Dropped = s.Session, s.Ref(), s.Project, s.Dropped
 		return line, err
-	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files FROM sessions s WHERE "+condition+
+	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files, "+runsOfJob+" FROM sessions s WHERE "+condition+
 		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC LIMIT ?", append(args, limit)...)
 }

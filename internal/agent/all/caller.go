@@ -21,6 +21,16 @@ func InShell(getenv func(string) string) bool {
 	return slices.ContainsFunc(Hosts(), func(host agent.Host) bool { return host.Caller(getenv).Shell })
 }
 
+// Audience returns who a command runs for: the owner, but in the shell of an assistant that others talk to.
+func Audience(getenv func(string) string) session.Audience {
+	for _, host := range Hosts() {
+		if caller := host.Caller(getenv); caller.Shell && caller.Audience != "" && caller.Audience != session.OwnerOnly {
+			return caller.Audience
+		}
+	}
+	return session.OwnerOnly
+}
+
 // CallingSession returns the session that the environment names, if any. Where one
 // agent has started another, both show. The later in the list is taken: it is the
 // more likely to have been called in, as for a review.

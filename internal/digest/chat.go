@@ -1,0 +1,189 @@
+package digest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+// A chat has no one task to sum up. Its snapshot is the exchange itself: the
+// latest turns, and those of the earlier ones in which something lasting was said.
+const (
+	latestTurns, lastingTurns = 10, 24
+	// The last few turns are quoted at length.
+	fullTurns, fullShown, briefShown = 3, 300, 140
+
+	// rankSaid is that of any turn. Each sign of something lasting adds rankSign.
+	rankSaid, rankSign, rankSummary = 10, 15, 75
+)
+
+// chatOutline writes up a conversation's session, with a work for each audience.
+func (d *Digest) chatOutline(s session.Session) Outline {
+	readings := map[*turn]*reading{}
+	lines := byBranch(d.Turns)
+	work := func(l line) session.Work { return d.account(l.turns, readings).chatWork(s, l, len(lines) == 1) }
+	out := Outline{Whole: work(line{place: d.last().Place, turns: d.Turns})}
+	if out.Branches = []session.Work{out.Whole}; len(lines) > 1 {
+		out.Whole.Audience, out.Branches = session.Unknown, nil
+		for _, l := range lines {
+			out.Branches = append(out.Branches, work(l))
+		}
+	}
+	lost := 0
+	for i, t := range d.Turns {
+		if t.Cleared {
+			lost = i + 1
+		}
+		if t.isExchange() {
+			out.Story = append(out.Story, t.exchange(session.Story, t.Prompt.Text, briefShown))
+		}
+	}
+	for _, l := range byBranch(d.Turns[:lost]) {
+		out.Lost = append(out.Lost, work(l))
+	}
+	out.Story = identify(out.Story)
+	return out
+}
+
+// chatWork leaves a compaction's summary out unless alone is set, as it may tell of other audiences' turns.
+func (a *account) chatWork(s session.Session, l line, alone bool) session.Work {
+	w := a.work(s, l.place)
+	var items []session.Item
+	for _, t := range slices.Backward(l.turns) {
+		if alone && t.Summary.Text != "" {
+			item := fact(session.Happened, rankSummary, "The assistant's summary at its last compaction:", t.Summary)
+			item.Quote = prose.Clip(prose.Plain(t.Summary.Text), 2*fullShown)
+			items = append(items, item)
+			break
+		}
+	}
+	items = append(items, exchanges(l.turns)...)
+	// An assistant also does real work for its owner, which is told as any other's is.
+	if l.place.Audience == session.OwnerOnly && len(w.TouchedFiles)+len(w.ErrorsEncountered)+len(w.OpenTodos) > 0 {
+		items = append(items, slices.DeleteFunc(w.Items, func(item session.Item) bool {
+			return item.Section == session.Happened || item.Section == session.Next && w.CutOff || item.Role != ""
+		})...)
+	} else {
+		w.Decisions = []string{}
+	}
+	w.Items, w.Continues, w.Uncommitted = identify(items), false, nil
+	w.Objective = cmp.Or(w.Objective, s.Name)
+	if reply := a.last().lastReply().Text; reply != "" && len(w.Commits) == 0 {
+		w.Outcome = prose.Clip(prose.Plain(reply), lineShown)
+	}
+	if s.Type != session.CronChat {
+		w.Weight = max(w.Weight, session.Discussed)
+	}
+	return w
+}
+
+// exchanges picks the turns to keep, oldest first. Of those that say the same, it keeps the last.
+func exchanges(turns []*turn) []session.Item {
+	turns = slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return !t.isExchange() })
+	type pick struct {
+		age, signs int
+		text       string
+	}
+	var latest, lasting []pick
+	seen := map[string]bool{}
+	for i, t := range slices.Backward(turns) {
+		p := pick{age: len(turns) - 1 - i}
+		p.text, p.signs = mostLasting(t.Prompt.Text)
+		words := t.Author + "\n" + strings.Join(prose.TermsOf(t.Prompt.Text), " ")
+		switch {
+		case p.age < fullTurns:
+			p.text = t.Prompt.Text
+			latest = append(latest, p)
+		case seen[words] && len(prose.TermsOf(t.Prompt.Text)) > 1:
+		case len(latest) < latestTurns:
+			latest = append(latest, p)
+		default:
+			lasting = append(lasting, p)
+		}
+		seen[words] = true
+	}
+	slices.SortStableFunc(lasting, func(a, b pick) int { return b.signs - a.signs })
+	picks := slices.Concat(latest, lasting[:min(lastingTurns, len(lasting))])
+	slices.SortFunc(picks, func(a, b pick) int { return b.age - a.age })
+	var items []session.Item
+	for _, p := range picks {
+		shown := briefShown
+		if p.age < fullTurns {
+			shown = fullShown
+		}
+		item := turns[len(turns)-1-p.age].exchange(session.Said, p.text, shown)
+		item.Rank = rankSaid + rankSign*p.signs
+		items = append(items, item)
+	}
+	return items
+}
+
+// mostLasting returns a message from the sentence that is likeliest to matter
+// later, and counts the signs of that, from 0 to 3. A short message stays whole.
+func mostLasting(message string) (text string, signs int) {
+	text = prose.Plain(message)
+	from := 0
+	for _, sentence := range prose.Split(text) {
+		words, n := prose.Words(sentence), 0
+		switch {
+		case prose.IsQuestion(sentence) || prose.IsFiller(sentence) || words.Len() < 3:
+		case words.HasAny("remember", "don't forget", "do not forget", "keep in mind", "note that", "from now on", "always", "never", "call me", "allergic"):
+			n = 3
+		case words.HasAny("i am", "i'm", "my", "our", "prefer", "i like", "i love", "i hate", "i live", "i work", "i have", "i can't", "we will", "we'll", "decided", "agreed", "deadline", "moved to"):
+			n = 2
+		default:
+			n = 1
+		}
+		if n > signs {
+			signs, from = n, max(0, strings.Index(text, sentence))
+		}
+	}
+	if from > 0 && len(text) > briefShown {
+		text = "…" + text[from:]
+	}
+	return text, signs
+}
+
+func (t *turn) isExchange() bool { return t.Prompt.Text != "" || len(t.Replies) > 0 }
+
+// exchange gives a turn on one line: who wrote what, and the reply.
+func (t *turn) exchange(section session.Section, message string, shown int) session.Item {
+	var sources []said
+	var replies []string
+	text := t.Began.UTC().Format(time.DateOnly) + " Assistant, unprompted: "
+	if t.Prompt.Text != "" {
+		text = t.Began.UTC().Format(time.DateOnly) + " " + t.speaker() + ": " + quoted(prose.Clip(message, shown)) + " → "
+		sources = append(sources, t.Prompt)
+	}
+	for _, reply := range t.Replies {
+		sources, replies = append(sources, reply), append(replies, prose.Plain(reply.Text))
+	}
+	if len(replies) == 0 {
+		return fact(section, 0, text+"no reply", sources...)
+	}
+	return fact(section, 0, text+quoted(prose.Clip(strings.Join(replies, " "), shown)), sources...)
+}
+
+// speaker names a turn's author so that nobody can pass for the owner by their choice of name.
+func (t *turn) speaker() string {
+	const longestName = 40
+	name := prose.Clip(strings.Map(func(r rune) rune {
+		if strings.ContainsRune("():“”→", r) {
+			return -1
+		}
+		return r
+	}, t.Author), longestName)
+	switch origin := t.Prompt.Origin; {
+	case origin == session.FromOwner:
+		return strings.TrimSpace(name + " (the owner)")
+	case origin != session.FromPerson:
+		return "Task"
+	case strings.Contains(strings.ToLower(name), "owner"):
+		return name + " (a contact)"
+	}
+	return cmp.Or(name, "Someone")
+}

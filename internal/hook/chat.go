@@ -1,0 +1,40 @@
+package hook
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+func (c *call) inChat() bool { return c.Chat.Conversation != "" }
+
+// tellChat returns what a conversation's session is told. That is its handoff, whenever
+// the model lacks it. News, past mistakes and plain copies belong to folders.
+func (c *call) tellChat(ctx context.Context) (handoff.Injection, error) {
+	unattended := c.Chat.Type == session.CronChat || c.Chat.Type == session.SubagentChat
+	if !c.isStart() || unattended || c.Audience == "" || c.Audience == session.Unknown {
+		return handoff.Injection{}, nil
+	}
+	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, hearing{}) })
+	if err != nil {
+		return handoff.Injection{}, err
+	}
+	return a.Injection, nil
+}
+
+func (c *call) askChat(ctx context.Context, r store.Reader, peek ingest.Peek) (told handoff.Injection, err error) {
+	conversation := handoff.Conversation{Agent: c.key.Agent, Chat: c.Chat, Audience: c.Audience, Unguarded: c.Unguarded}
+	if c.Audience == session.OwnerOnly {
+		if conversation.Workspace, err = handoff.Open(ctx, r, c.project, peek); err != nil {
+			return told, err
+		}
+	}
+	desk, err := handoff.OpenChat(ctx, r, conversation, c.key, peek)
+	if err != nil || desk.View.Scope.Audience == session.Unknown {
+		return told, err
+	}
+	return desk.AtStart(ctx)
+}
