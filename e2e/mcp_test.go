@@ -70,7 +70,7 @@ func (c *mcpClient) use(tool string, arguments object) text {
 
 func TestToolDefinitionsLeaveRoomInFourKilobytes(t *testing.T) {
 	tools := newWorld(t).mcp().send(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).Get("result.tools")
-	if names := tools.Get("#.name").Raw; names != `["checkpoint","handoff","search","show"]` || len(tools.Raw) > 3000 {
+	if names := tools.Get("#.name").Raw; names != `["checkpoint","handoff","remember","search","show"]` || len(tools.Raw) > 3300 {
 		t.Errorf("the tools are %s, in %d bytes", names, len(tools.Raw))
 	}
 }

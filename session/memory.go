@@ -9,6 +9,8 @@ type Memory struct {
 	Status MemoryStatus `json:"status"`
 	Kind   MemoryKind   `json:"kind"`
 	Text   string       `json:"text"`
+	// Offered holds its earlier wordings, so that they are not proposed again.
+	Offered []string `json:"offered,omitempty"`
 	// Project is empty for a memory that holds in every project.
 	Project  string   `json:"project"`
 	Audience Audience `json:"audience"`
@@ -63,6 +65,8 @@ type Strike struct {
 	Line Item      `json:"line"`
 	By   string    `json:"by"`
 	Time time.Time `json:"time"`
+	// Sessions are those whose snapshots had the line.
+	Sessions []Key `json:"sessions,omitempty"`
 }
 
 // StrikeStatus says who has had the last word on a line.

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,8 @@ type exported struct {
 	Episode  *session.Episode  `json:"episode,omitempty"`
 	Work     *session.Work     `json:"work,omitempty"`
 	Snapshot *session.LogEntry `json:"snapshot,omitempty"`
+	Memory   *session.Memory   `json:"memory,omitempty"`
+	Strike   *session.Strike   `json:"strike,omitempty"`
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -43,7 +47,7 @@ func (a *app) exportCommand() *cobra.Command {
 						return err
 					}
 				}
-				return out.Flush()
+				return errors.Join(exportMemories(ctx, r, scope, encoder), out.Flush())
 			})
 		}),
 	}
@@ -83,4 +87,19 @@ func export(ctx context.Context, r store.Reader, scope store.Scope, s store.Reco
 	return r.Events(ctx, scope, s, 1, s.LastSeq, func(e session.Event) error {
 		return out.Encode(exported{Type: "event", Key: s.Key, Event: &e})
 	})
+}
+
+func exportMemories(ctx context.Context, r store.Reader, scope store.Scope, out *json.Encoder) error {
+	memories, err := r.Memories(ctx, scope, "")
+	for _, m := range memories {
+		err = cmp.Or(err, out.Encode(exported{Type: "memory", Memory: &m}))
+	}
+	if err != nil {
+		return err
+	}
+	strikes, err := r.Strikes(ctx, scope)
+	for _, s := range strikes {
+		err = cmp.Or(err, out.Encode(exported{Type: "strike", Strike: &s}))
+	}
+	return err
 }

@@ -39,22 +39,24 @@ func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, stor
 		return err
 	}
 	return a.read(ctx, func(r store.Reader) error {
-		if audience := a.audience(); audience != session.OwnerOnly {
-			return body(r, store.Scope{AllProjects: true, Audience: audience})
-		}
-		if all {
-			return body(r, store.Everywhere())
-		}
-		p, _, err := here()
-		if err != nil {
-			return err
-		}
-		scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
+		scope, err := a.scope(ctx, r, all)
 		if err != nil {
 			return err
 		}
 		return body(r, scope)
 	})
+}
+
+// scope returns the caller's view of the current project, or with all of every one.
+func (a *app) scope(ctx context.Context, r store.Reader, all bool) (store.Scope, error) {
+	if audience := a.audience(); all || audience != session.OwnerOnly {
+		return store.Scope{AllProjects: true, Audience: audience}, nil
+	}
+	p, _, err := here()
+	if err != nil {
+		return store.Scope{}, err
+	}
+	return r.ScopeOf(ctx, p.Checkout(), p.Keys())
 }
 
 // write runs body in a transaction.

@@ -17,6 +17,7 @@ type Outline struct {
 	Branches []session.Work
 	// Story has an item for each turn, and Standing the user's latest request and rules.
 	Story, Standing []session.Item
+	Typed           []Typed
 	// Lost is like Branches, for just those turns of a chat that its model no longer has.
 	Lost []session.Work
 }
@@ -38,7 +39,7 @@ func (d *Digest) Outline(s session.Session) (Outline, bool) {
 			main = l
 		}
 	}
-	out := Outline{Whole: whole.work(s, main.place), Story: identify(whole.story()), Standing: identify(whole.standing())}
+	out := Outline{Whole: whole.work(s, main.place), Story: identify(whole.story()), Standing: identify(whole.standing()), Typed: whole.typed()}
 	if len(lines) == 1 {
 		out.Branches = []session.Work{out.Whole}
 		return out, true

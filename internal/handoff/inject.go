@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
@@ -24,7 +25,7 @@ type Injection struct {
 	Told time.Time
 }
 
-// AtStart returns what a new session is told: its branch's handoff, and the last lines of the index.
+// AtStart returns what a new session is told: its branch's handoff, memories, and the last lines of the index.
 func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	h, err := d.opening(ctx)
 	if err != nil {
@@ -41,6 +42,11 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	if text == "" && d.View.Unread > 0 {
 		text = d.unreadNote()[0] + "\n"
 	}
+	memories, err := d.memories(ctx, text)
+	if err != nil {
+		return Injection{}, err
+	}
+	text += memories
 	for _, line := range lines[:min(indexLines, len(lines))] {
 		if next := text + heading + "- " + IndexText(line) + "\n"; len(next)+session.FenceSize <= MostInjected {
 			text, heading = next, ""
@@ -49,10 +55,18 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	switch {
 	case text == "":
 		return Injection{}, nil
+	case len(h.Named) == 0 && memories != "":
+		return Injection{Context: session.Fence(text), Notice: "baton: no earlier work on this branch; passed on the memories that you approved"}, nil
 	case len(h.Named) == 0:
 		return Injection{Context: session.Fence(text), Notice: "baton: no earlier work on this branch; listed the project's recent sessions"}, nil
 	}
 	return Injection{Context: session.Fence(text), Notice: d.notice("handed over", h.Objective, h.Named[0]), Told: h.Latest}, nil
+}
+
+// memories returns those that bear most on a text, in the room that it leaves.
+func (d *Desk) memories(ctx context.Context, text string) (string, error) {
+	about := text + " " + d.Project.Branch() + " " + d.subfolder()
+	return memory.Brief(ctx, d.View.Reader, d.View.Scope, d.Self.Agent, about, MostInjected-session.FenceSize-len(text))
 }
 
 func (d *Desk) notice(verb, objective string, w mention) string {
@@ -81,8 +95,12 @@ func (d *Desk) AfterCompaction(ctx context.Context, amend func([]session.Item) [
 		return item.Role == session.Unanswered || item.Section == session.Next && (out.Whole.CutOff || taken)
 	})
 	head := strings.Join(slices.Insert(s.notes, 0, "This session's own state, from before its context was compacted."), "\n") + "\n"
-	room := Size{Lines: 60, Bytes: MostInjected - session.FenceSize - len(head)}
-	text := head + fit(amend(slices.Concat(out.Standing, items)), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref()))
+	memories, err := d.memories(ctx, out.Whole.Objective)
+	if err != nil {
+		return Injection{}, err
+	}
+	room := Size{Lines: 60, Bytes: MostInjected - session.FenceSize - len(head) - len(memories)}
+	text := head + fit(amend(slices.Concat(out.Standing, items)), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref())) + memories
 	return Injection{Context: session.Fence(text), Notice: "baton: restored this session's state after the compaction"}, nil
 }
 

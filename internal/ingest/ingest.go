@@ -28,6 +28,8 @@ const eventsPerCommit = 4000
 type Ingester struct {
 	// Progress, if set, is told how many bytes of how many have been read.
 	Progress func(done, total int64)
+	// Outlined, if set, is given each session's outline, in the transaction that saves it.
+	Outlined func(*store.Tx, store.Record, digest.Outline) error
 
 	store *store.Store
 	*folder

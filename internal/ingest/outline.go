@@ -98,7 +98,10 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, view *View, s sto
 			return nil, err
 		}
 	}
-	return placesOf(slices.Concat(before, out.Branches)), tx.SetStage(ctx, s.Key, store.Outlined)
+	if err = tx.SetStage(ctx, s.Key, store.Outlined); err == nil && in.Outlined != nil {
+		err = in.Outlined(tx, s, out)
+	}
+	return placesOf(slices.Concat(before, out.Branches)), err
 }
 
 func placesOf(works []session.Work) []session.Place {

@@ -259,6 +259,9 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 		}
 	}
 	out, spoken := f.outline(subagents)
+	if err := correct(ctx, v.Reader, f.Record, &out); err != nil {
+		return digest.Outline{}, false, err
+	}
 	v.outlines[key] = out
 	return out, spoken, nil
 }

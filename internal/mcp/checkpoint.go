@@ -30,8 +30,8 @@ const (
 )
 
 type checkpointInput struct {
-	Action string `json:"action" jsonschema:"start|decision|dead_end|question|close"`
-	Text   string `json:"text,omitempty" jsonschema:"the goal; what and why; or for close, what happened"`
+	Action string `json:"action" jsonschema:"start|decision|dead_end|question|close|wrong"`
+	Text   string `json:"text,omitempty" jsonschema:"the goal; what and why; what happened; or the wrong line"`
 	// The rest is the snapshot that a close writes.
 	InProgress lines `json:"in_progress,omitempty"`
 	Decisions  lines `json:"decisions,omitempty"`
@@ -79,7 +79,7 @@ func (in checkpointInput) notes() ([]session.Event, error) {
 		add(session.Note{Section: session.Next, Closing: true}, in.Next.items()...)
 		add(session.Note{Section: session.Questions, Closing: true}, in.Questions.items()...)
 	default:
-		return nil, fmt.Errorf("%q is not an action: start, decision, dead_end, question or close", in.Action)
+		return nil, fmt.Errorf("%q is not an action: start, decision, dead_end, question, close or wrong", in.Action)
 	}
 	switch {
 	case text == "":
@@ -95,6 +95,9 @@ func (in checkpointInput) notes() ([]session.Event, error) {
 func (s *Server) checkpoint(ctx context.Context, req *sdk.CallToolRequest, in checkpointInput) (string, error) {
 	if s.Audience == session.Unknown {
 		return "", errors.New("nothing was recorded, as baton cannot tell which chat this is; what is said in it is kept anyway")
+	}
+	if in.Action == "wrong" {
+		return s.hide(ctx, req, in.Text)
 	}
 	notes, err := in.notes()
 	if err != nil {
@@ -155,11 +158,7 @@ func (s *Server) record(ctx context.Context, req *sdk.CallToolRequest, action st
 // ownTurn returns the server's own session, which a start or a first note begins.
 func (s *Server) ownTurn(req *sdk.CallToolRequest, action string) session.Key {
 	if s.own.ID == "" || action == "start" {
-		client := s.Agent
-		if info := req.ClientInfo(); info != nil {
-			client = cmp.Or(client, info.Name)
-		}
-		client = strings.Join(strings.Fields(cmp.Or(client, "mcp")), "-")
+		client := strings.Join(strings.Fields(s.clientName(req)), "-")
 		s.own = session.Key{Agent: "generic", Source: client[:min(len(client), 40)], ID: strings.ToLower(rand.Text()[:10])}
 	}
 	return s.own

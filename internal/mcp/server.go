@@ -49,6 +49,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.Dir = cmp.Or(all.Caller(s.Agent, s.Env.Getenv).Dir, s.Dir)
 	server := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
 	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
+	adds := &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
 	add(server, &sdk.Tool{
 		Name: "search", Annotations: reads,
 		Description: `Search past sessions: a question, "exact phrase", path, identifier, error or commit hash.`,
@@ -56,9 +57,13 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	add(server, &sdk.Tool{Name: "show", Annotations: reads, Description: "Read a session or messages by ref."}, s.show)
 	add(server, &sdk.Tool{Name: "handoff", Annotations: reads, Description: "Where the work on a branch stands."}, s.handoff)
 	add(server, &sdk.Tool{
-		Name: "checkpoint", Annotations: &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)},
-		Description: "Put something on record for later sessions. start also returns the handoff.",
+		Name: "checkpoint", Annotations: adds,
+		Description: "Put something on record for later sessions. start also returns the handoff. wrong hides a line of baton's that the user says is wrong.",
 	}, s.checkpoint)
+	add(server, &sdk.Tool{
+		Name: "remember", Annotations: adds,
+		Description: "Propose a lasting correction, preference or fact for the user to approve. Not for progress.",
+	}, s.remember)
 	err := server.Run(ctx, newTransport(in, out))
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil

@@ -26,6 +26,11 @@ func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates
 	for _, span := range spans {
 		allowed[span.Row] = span
 	}
+	if f.wants(Memory) {
+		if err := f.addMemories(ctx, room); err != nil {
+			return err
+		}
+	}
 	if f.wants(State) {
 		if err := f.addState(ctx, allowed, room); err != nil {
 			return err
@@ -50,7 +55,7 @@ func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, ro
 	}
 	works, err := f.Reader.Works(ctx, scope, q)
 	for _, w := range works {
-		items := slices.DeleteFunc(w.Items, func(item session.Item) bool { return !f.covers(item.Text) })
+		items := slices.DeleteFunc(w.Items, func(item session.Item) bool { return f.termsIn(item.Text) < f.needed })
 		if err != nil || len(items) == 0 {
 			continue
 		}
@@ -60,17 +65,6 @@ func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, ro
 		}
 	}
 	return err
-}
-
-// covers reports whether text has all of the terms that are needed.
-func (f *finding) covers(text string) bool {
-	terms, found := f.ranker.query.terms, map[int]bool{}
-	index.Locate(text, terms, func(_, term int) {
-		if !terms[term].Extra {
-			found[term] = true
-		}
-	})
-	return len(found) == f.needed
 }
 
 func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span, candidates []candidate, room int) error {

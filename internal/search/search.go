@@ -108,7 +108,7 @@ const (
 )
 
 // Find returns the best hits: curated text that has all of the query's words,
-// from the branch's state and then from episodes, and after it the transcripts.
+// from memories, the branch's state and episodes, and after it the transcripts.
 func (s Searcher) Find(ctx context.Context, q Query) (Results, error) {
 	f := &finding{Searcher: s, query: q, scope: s.Here, Results: Results{Hits: []Hit{}, Notes: []string{}}, records: map[int64]store.Record{}}
 	text := readQuery(q.Text, s.Now)
@@ -294,14 +294,8 @@ func (f *finding) has(key session.Key, id string) bool {
 
 // add completes a hit for some text, which is e's or rests on it, unless the query rules it out.
 func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit Hit, text string) (added bool, err error) {
-	if text == "" || f.query.Role != "" && hit.Role != f.query.Role {
+	if text == "" || f.query.Role != "" && hit.Role != f.query.Role || !f.hasPhrases(text) {
 		return false, nil
-	}
-	if phrases := f.ranker.query.phrases; len(phrases) > 0 {
-		normal := index.Normal(text)
-		if slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(normal, phrase) }) {
-			return false, nil
-		}
 	}
 	hit.Ref, hit.Chunk = fmt.Sprintf("%s:%d", s.Ref(), e.Seq), fmt.Sprintf("%s:c%d", s.Ref(), f.Chunks.Of(e.Seq, s.LastSeq))
 	hit.Key, hit.Message, hit.Time, hit.Branch, hit.Project = s.Key, e.ID, e.Time, e.Branch, e.Project
@@ -313,6 +307,14 @@ func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit 
 	}
 	f.Hits = append(f.Hits, hit)
 	return true, err
+}
+
+func (f *finding) hasPhrases(text string) bool {
+	if len(f.ranker.query.phrases) == 0 {
+		return true
+	}
+	normal := index.Normal(text)
+	return !slices.ContainsFunc(f.ranker.query.phrases, func(phrase string) bool { return !strings.Contains(normal, phrase) })
 }
 
 func roleOf(e session.Event) Role {

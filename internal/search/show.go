@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -23,6 +24,9 @@ type Shown struct {
 	Episode *session.Episode `json:"episode,omitempty"`
 	// Items are those of the episode that rest on a range of events.
 	Items []session.Item `json:"items"`
+	// Memories are those that rest on the events. Memory is set, and little else, if the REF names one.
+	Memories []session.Memory `json:"memories"`
+	Memory   *memory.Case     `json:"memory,omitempty"`
 	// Previous and Next are the REFs of the chunks on either side of a range.
 	Previous  string          `json:"previous,omitempty"`
 	Next      string          `json:"next,omitempty"`
@@ -38,6 +42,9 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	scope := s.Here
 	if s.Reach != OwnProject {
 		scope = store.Scope{AllProjects: true, Audience: s.Here.Audience}
+	}
+	if m, err := s.Reader.Memory(ctx, scope, ref); err == nil {
+		return s.showMemory(ctx, scope, m)
 	}
 	target, err := Resolve(ctx, s.Reader, scope, ref)
 	if err != nil {
@@ -78,6 +85,9 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	}
 	episode, files, err := s.episodeOf(ctx, scope, record)
 	if err != nil {
+		return out, err
+	}
+	if err := out.linkMemories(ctx, s.Reader, scope); err != nil {
 		return out, err
 	}
 	if whole {

@@ -18,8 +18,10 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
@@ -107,7 +109,9 @@ func Locked(ctx context.Context, home config.Home, work func() error) error {
 type Import struct {
 	Files []ingest.File
 	// Part holds events that come from no file. They are stored after the files'.
-	Part   *agent.Part
+	Part *agent.Part
+	// Change, if set, runs once all that is stored and outlined.
+	Change func(*store.Tx) error
 	Policy config.Policy
 	// Dir is where events that name no folder are filed.
 	Dir      string
@@ -171,9 +175,17 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 			return in.Report(), err
 		}
 	}
+	in.Outlined = func(tx *store.Tx, s store.Record, out digest.Outline) error {
+		return memory.Heed(ctx, tx, s, out.Typed, time.Now())
+	}
 	// The next session may start after any turn, with this one still open.
 	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.TurnEnded || e.Moment == session.Ended })
-	if err := settle(ctx, s, in, env.Home, ended); err != nil {
+	places, err := settle(ctx, s, in, env.Home, ended)
+	if err == nil && (len(i.Files) > 0 || slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.Ended })) {
+		places = append(places, session.Place{Root: i.Dir})
+		err = s.Update(ctx, func(tx *store.Tx) error { return memory.Collect(ctx, tx, env, i.Policy, places, time.Now()) })
+	}
+	if err != nil {
 		return in.Report(), err
 	}
 	// A problem stands until something has been captured again.
@@ -182,18 +194,24 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 			return report, err
 		}
 	}
-	return report, spool.Remove(env.Home, entries)
+	if err := spool.Remove(env.Home, entries); err != nil || i.Change == nil {
+		return report, err
+	}
+	if err = s.Update(ctx, i.Change); err == nil {
+		_, err = settle(ctx, s, in, env.Home, false)
+	}
+	return report, err
 }
 
-// settle takes sessions with new events through their remaining stages.
-func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home config.Home, ended bool) error {
+// settle takes sessions with new events through their remaining stages, and returns where they worked.
+func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home config.Home, ended bool) ([]session.Place, error) {
 	places, err := in.Outline(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	outlined, err := s.SessionsAt(ctx, store.Outlined)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	const perCommit = 64
 	for chunk := range slices.Chunk(outlined, perCommit) {
@@ -214,8 +232,8 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 			return closing.Wait()
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return handoff.SaveCopies(ctx, s.Reader, home, places, ended)
+	return places, handoff.SaveCopies(ctx, s.Reader, home, places, ended)
 }

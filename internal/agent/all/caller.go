@@ -16,10 +16,18 @@ func Names() []string {
 	return names
 }
 
-// InShell reports whether the environment is that of a command which some agent's model runs.
-func InShell(getenv func(string) string) bool {
-	return slices.ContainsFunc(Hosts(), func(host agent.Host) bool { return host.Caller(getenv).Shell })
+// ShellOf returns the agent whose model runs the command that has this environment, or "".
+func ShellOf(getenv func(string) string) string {
+	for _, host := range slices.Backward(Hosts()) {
+		if host.Caller(getenv).Shell {
+			return host.Name()
+		}
+	}
+	return ""
 }
+
+// InShell reports whether there is such an agent.
+func InShell(getenv func(string) string) bool { return ShellOf(getenv) != "" }
 
 // Audience returns who a command runs for: the owner, but in the shell of an assistant that others talk to.
 func Audience(getenv func(string) string) session.Audience {

@@ -54,13 +54,17 @@ func (Agent) Transcripts(env config.Env) []string {
 
 // Near implements [agent.Finder]. A session is filed under the folder it started in.
 func (Agent) Near(env config.Env, dir string, _ time.Time) []string {
+	return agent.FilesIn(projectFolder(env, dir), ending)
+}
+
+func projectFolder(env config.Env, dir string) string {
 	flattened := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
 			return r
 		}
 		return '-'
 	}, dir)
-	return agent.FilesIn(filepath.Join(folder(env), "projects", flattened), ending)
+	return filepath.Join(folder(env), "projects", flattened)
 }
 
 // Subagents implements [agent.Finder].

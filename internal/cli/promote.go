@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/search"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+func (a *app) promoteCommand() *cobra.Command {
+	var terms memory.Terms
+	var keep bool
+	cmd := &cobra.Command{
+		Use:   "promote REF",
+		Short: "Accept a proposal, or mark a session's snapshot as reviewed",
+		Long: `Accept a proposal, together with the supersession that baton review offers for it.
+Given a session, mark its snapshot as reviewed.`,
+		Example: "  baton promote mem-k3v9x2qa\n  baton promote mem-k3v9x2qa --text \"Use pnpm\"\n  baton promote 3f2a91c0",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			reviewer, err := a.reviewer(ctx)
+			if err != nil {
+				return err
+			}
+			if !memory.IsRef(args[0]) {
+				if terms.Text != "" || terms.Global || keep || len(terms.Supersedes) > 0 {
+					return wrongCall("those flags go with a memory, and %q is not the id of one", args[0])
+				}
+				return a.approve(ctx, reviewer, args[0])
+			}
+			m, text, err := a.promote(ctx, reviewer, args[0], terms, keep)
+			if err != nil {
+				return err
+			}
+			return a.print(m, text)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&terms.Text, "text", "", "accept it in these words")
+	flags.BoolVar(&terms.Global, "all", false, "make it hold in every project")
+	flags.StringArrayVar(&terms.Supersedes, "supersedes", nil, "the id of a memory that it replaces")
+	flags.BoolVar(&keep, "keep", false, "keep the memories that it would supersede")
+	flags.BoolP("yes", "y", false, "has no effect: promote never asks")
+	return cmd
+}
+
+// promote accepts a proposal. Unless it is told what to supersede, or to keep all, it takes the offer.
+func (a *app) promote(ctx context.Context, reviewer memory.Reviewer, id string, terms memory.Terms, keep bool) (m session.Memory, text string, err error) {
+	err = a.amend(ctx, true, func(tx *store.Tx, scope store.Scope) error {
+		if m, err = memory.Find(ctx, tx.Reader, scope, id); err != nil {
+			return err
+		}
+		terms.TakeOffer = !keep && len(terms.Supersedes) == 0
+		if m, err = reviewer.Promote(ctx, tx, m, terms); err != nil {
+			return err
+		}
+		text, err = promotedText(ctx, tx.Reader, m)
+		return err
+	})
+	return m, text, err
+}
+
+func (a *app) approve(ctx context.Context, reviewer memory.Reviewer, ref string) error {
+	var key session.Key
+	if err := a.amend(ctx, true, func(tx *store.Tx, scope store.Scope) error {
+		target, err := search.Resolve(ctx, tx.Reader, scope, ref)
+		if err != nil {
+			return err
+		}
+		key = target.Session.Key
+		return reviewer.Approve(ctx, tx, target.Session)
+	}); err != nil {
+		return err
+	}
+	return a.print(struct {
+		session.Key
+		Reviewer string `json:"reviewer"`
+	}{key, reviewer.Name}, fmt.Sprintf("The snapshot of session %s is marked as reviewed by %s.\n", key.Ref(), reviewer.Name))
+}
+
+func (a *app) rejectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "reject ID",
+		Short:   "Turn a proposal down for good, or take a memory out of use",
+		Long:    "Turn a proposal down for good, or take a memory out of use. Its text is kept, so that it\nis not proposed again; baton forget erases it.",
+		Example: "  baton reject mem-k3v9x2qa",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			reviewer, err := a.reviewer(ctx)
+			if err != nil {
+				return err
+			}
+			m, text, err := a.reject(ctx, reviewer, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(m, text)
+		}),
+	}
+}
+
+func (a *app) reject(ctx context.Context, reviewer memory.Reviewer, id string) (m session.Memory, text string, err error) {
+	err = a.amend(ctx, true, func(tx *store.Tx, scope store.Scope) error {
+		if m, err = memory.Find(ctx, tx.Reader, scope, id); err == nil {
+			m, err = reviewer.Reject(ctx, tx, m)
+		}
+		return err
+	})
+	return m, fmt.Sprintf("Rejected. To take that back: baton promote %s\n", id), err
+}
+
+func (a *app) strikeCommand() *cobra.Command {
+	var undo, list bool
+	cmd := &cobra.Command{
+		Use:   "strike WORDS",
+		Short: "Take a wrong line or a settled question out of handoffs",
+		Long: `Take a wrong line or a settled question out of handoffs, for good. Name it by some of its
+words. From an agent's shell the line is only hidden, until a person confirms that in baton review.`,
+		Example: "  baton strike should the cache be shared\n  baton strike --undo line-4hq7m2zd\n  baton strike --list",
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			words := strings.TrimSpace(strings.Join(args, " "))
+			if list != (words == "") || list && undo {
+				return wrongCall("give some words of the line, or --list alone")
+			} else if list {
+				return a.listStrikes(ctx)
+			}
+			s, err := a.strike(ctx, words, undo, false)
+			if err != nil {
+				return err
+			}
+			return a.printHistory(s, memory.StrikeText(s))
+		}),
+	}
+	cmd.Flags().BoolVar(&undo, "undo", false, "bring the line back")
+	cmd.Flags().BoolVar(&list, "list", false, "list the lines that are out")
+	return cmd
+}
+
+func (a *app) strike(ctx context.Context, words string, undo, all bool) (s session.Strike, err error) {
+	reviewer, notPerson := a.reviewer(ctx)
+	err = a.amend(ctx, all, func(tx *store.Tx, scope store.Scope) (err error) {
+		switch {
+		case undo:
+			s, err = memory.Restore(ctx, tx, scope, words, notPerson != nil)
+		case notPerson != nil:
+			s, err = memory.Hide(ctx, tx, scope, words, a.callerName(), time.Now())
+		default:
+			s, err = reviewer.Strike(ctx, tx, scope, words)
+		}
+		return err
+	})
+	return s, err
+}
+
+func (a *app) listStrikes(ctx context.Context) error {
+	return a.readIn(ctx, false, func(r store.Reader, scope store.Scope) error {
+		strikes, err := memory.Strikes(ctx, r, scope, session.Hidden, session.Struck)
+		var text strings.Builder
+		for _, s := range strikes {
+			fmt.Fprintf(&text, "%s  %s by %s: %s\n", s.ID, s.Status, s.By, s.Line.Text)
+		}
+		return errors.Join(err, a.printHistory(struct {
+			Strikes []session.Strike `json:"strikes"`
+		}{strikes}, text.String()))
+	})
+}
