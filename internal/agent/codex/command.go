@@ -38,15 +38,3 @@ func localPath(address string) string {
 	}
 	return parsed.Path
 }
-
-func patchedFiles(patch string) []string {
-	var files []string
-	for line := range strings.Lines(patch) {
-		for _, marker := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if path, ok := strings.CutPrefix(line, marker); ok {
-				files = append(files, strings.TrimSpace(path))
-			}
-		}
-	}
-	return files
-}

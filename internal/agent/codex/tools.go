@@ -54,10 +54,10 @@ func (p *parser) call(item, input gjson.Result) {
 	case "exec_command", "shell", "shell_command", "container.exec":
 		tool.Action, event.Text = session.Run, cmp.Or(input.Get("cmd").Str, commandLine(input.Get("command")))
 		if strings.HasPrefix(event.Text, "apply_patch") {
-			tool.Action, tool.Files = session.Edit, patchedFiles(event.Text)
+			tool.Action, tool.Files = session.Edit, jsonl.PatchedFiles(event.Text)
 		}
 	case "apply_patch":
-		tool.Action, tool.Files = session.Edit, patchedFiles(cmp.Or(input.Str, input.Get("input").Str))
+		tool.Action, tool.Files = session.Edit, jsonl.PatchedFiles(cmp.Or(input.Str, input.Get("input").Str))
 	case "update_plan":
 		tool.Action, tool.Todos = session.SetTodos, jsonl.Todos(input.Get("plan"), "step")
 	case "write_stdin":

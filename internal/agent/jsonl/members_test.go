@@ -20,7 +20,7 @@ func FuzzMembers(f *testing.F) {
 				got = append(got, strings.TrimSpace(string(element)))
 			}
 		}
-		if !isRecord(object) {
+		if !IsRecord(object) {
 			return
 		}
 		gjson.Parse(object).ForEach(func(name, value gjson.Result) bool {

@@ -19,12 +19,12 @@ const maxDepth = 10_000
 // whole ones, so it takes what it can from the front and then from the back.
 func salvage(line string) (records []string, intact bool) {
 	line = strings.Trim(line, padding)
-	if isRecord(line) {
+	if IsRecord(line) {
 		return []string{line}, true
 	}
 	for line != "" {
 		n := objectLength(line, forwards)
-		if !isRecord(line[:n]) {
+		if !IsRecord(line[:n]) {
 			break
 		}
 		records = append(records, line[:n])
@@ -33,7 +33,7 @@ func salvage(line string) (records []string, intact bool) {
 	var last []string
 	for line != "" {
 		start := len(line) - objectLength(line, backwards)
-		if !isRecord(line[start:]) {
+		if !IsRecord(line[start:]) {
 			break
 		}
 		last = append(last, line[start:])
@@ -43,7 +43,8 @@ func salvage(line string) (records []string, intact bool) {
 	return append(records, last...), line == ""
 }
 
-func isRecord(text string) bool {
+// IsRecord reports whether text is a valid object, and so fit for [Members].
+func IsRecord(text string) bool {
 	return strings.HasPrefix(text, "{") && !tooDeep(text) && gjson.Valid(text)
 }
 

@@ -71,3 +71,16 @@ func Without(text string, tags ...string) string {
 	}
 	return strings.TrimSpace(text)
 }
+
+// PatchedFiles returns the files that the input of an apply_patch tool names.
+func PatchedFiles(patch string) []string {
+	var files []string
+	for line := range strings.Lines(patch) {
+		for _, marker := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, marker); ok {
+				files = append(files, strings.TrimSpace(path))
+			}
+		}
+	}
+	return files
+}
