@@ -27,7 +27,7 @@ func Heed(ctx context.Context, tx *store.Tx, s store.Record, prompts []digest.Ty
 			case prose.IsQuestion(sentence):
 			case words.HasAny(wrongCues...):
 				err = hideDisputed(ctx, tx, s, p, i, now)
-			case !s.Scripted && isLasting(sentence, words):
+			case !s.Scripted && IsLasting(sentence):
 				err = Offer(ctx, tx, session.Memory{
 					Text: prose.Stop(prose.Capital(withoutOpener(sentence))), Project: p.Project, Audience: p.Audience,
 					Author: "the user", Sources: []session.Source{{Key: s.Key, Events: []string{p.Event}}},
@@ -49,50 +49,14 @@ func Offer(ctx context.Context, tx *store.Tx, m session.Memory, now time.Time) e
 	return nil
 }
 
-// The cues are English. They err towards silence: each proposal costs a person's attention.
+// The cues are English, as are those of a lasting rule.
 var (
-	lastingCues = []string{
-		"from now on", "going forward", "for future reference", "in all future", "in future sessions", "as a rule", "as a general rule",
-		"we always", "we never", "i always want", "i never want", "you should always", "you should never", "you must always", "you must never",
-		"please always", "please never", "don't ever", "do not ever", "our convention is", "i keep telling you",
-	}
-	lastingOpeners = []string{
-		"always", "never", "remember that", "remember we", "remember to always", "remember to never", "i prefer", "we prefer", "i generally prefer",
-		"in future", "in the future please", "in this repo we", "in this project we", "in this codebase we",
-	}
-	passingCues = []string{
-		"never mind", "for now", "this time", "today", "yet", "this pr", "this branch", "this task", "this session", "this change", "this one", "that one",
-		"option", "the first", "the second", "the former", "the latter", "never saw", "never got", "never did", "never had", "never used", "never ran",
-	}
-	openers = []string{"no", "ok", "okay", "also", "and", "but", "oh", "so", "btw", "please", "yes", "thanks", "note", "important", "actually", "remember"}
-
 	wrongCues = []string{
 		"is wrong", "was wrong", "are wrong", "that's wrong", "it's wrong", "got it wrong", "is incorrect", "is false", "not true", "isn't true",
 		"no longer true", "is outdated", "out of date", "is stale", "is mistaken", "already settled", "is settled",
 	}
 	recordCues = []string{"handoff", "hand off", "baton", "baton's", "your memory", "that memory", "the memory about", "your notes", "the note about", "the line about", "last session's"}
 )
-
-func isLasting(sentence string, words prose.Phrase) bool {
-	const mostWords = 45
-	opens := words.StartsWith(lastingOpeners...) || words.Skip(openers...).StartsWith(lastingOpeners...)
-	if !opens && !words.HasAny(lastingCues...) || words.Len() > mostWords || words.HasAny(passingCues...) || strings.HasSuffix(sentence, ":") {
-		return false
-	}
-	// "Never do that again" means nothing without what came before, and "always fails" is a report.
-	verb := words.Skip(openers...).Skip("always", "never").First()
-	reports := verb != words.Skip(openers...).First() && (strings.HasSuffix(verb, "s") && !strings.HasSuffix(verb, "ss") || strings.HasSuffix(verb, "ed") || strings.HasSuffix(verb, "ing"))
-	own := prose.TermsOf(sentence)
-	return !reports && len(own) > own.Shared(prose.TermsOf("always never remember prefer future going forward"))
-}
-
-// withoutOpener drops the likes of "No, " from the start of a sentence.
-func withoutOpener(sentence string) string {
-	if cut := strings.IndexAny(sentence, ",:"); cut > 0 && prose.Words(sentence[:cut]).Only(openers...) {
-		return withoutOpener(strings.TrimSpace(sentence[cut+1:]))
-	}
-	return sentence
-}
 
 // hideDisputed hides the line that sentence i of a prompt calls wrong, if it is plain which that is.
 func hideDisputed(ctx context.Context, tx *store.Tx, s store.Record, p digest.Typed, i int, now time.Time) error {
