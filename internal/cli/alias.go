@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +25,7 @@ checkout has been moved or deleted; a remote that is renamed in place is followe
 			if err != nil {
 				return err
 			}
-			other := projectNamed(dir, args[0])
+			other := project.Named(dir, args[0])
 			link := "alias " + p.Key + " " + other.Key
 			err = a.write(ctx, func(tx *store.Tx) error {
 				if undo {
@@ -54,16 +52,4 @@ checkout has been moved or deleted; a remote that is renamed in place is followe
 	}
 	cmd.Flags().BoolVar(&undo, "undo", false, "separate them again")
 	return cmd
-}
-
-func projectNamed(dir, name string) project.Project {
-	if _, err := os.Stat(name); err != nil {
-		if p, remote := project.OfRemote("", name); remote {
-			return p
-		}
-	}
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(dir, name)
-	}
-	return project.Locate(filepath.Clean(name))
 }

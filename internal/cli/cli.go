@@ -96,7 +96,7 @@ Start with: baton init`,
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
-		{"The history", []*cobra.Command{a.importCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

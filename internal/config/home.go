@@ -29,6 +29,9 @@ func (h Home) Ledger() string { return h.path("ledger") }
 // Problem holds the worker's last error, and is absent while all is well.
 func (h Home) Problem() string { return h.path("problem.txt") }
 
+// Erasing exists while an erasure is pending, and says which files are still to be cleared.
+func (h Home) Erasing() string { return h.path("erasing.json") }
+
 // Handoffs is the folder of plain copies, served when the store cannot be read.
 func (h Home) Handoffs() string { return h.path("handoffs") }
 
@@ -57,7 +60,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Ledger(), h.CloseLock(),
+		h.Ledger(), h.CloseLock(), h.Erasing(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}

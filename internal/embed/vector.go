@@ -3,6 +3,7 @@ package embed
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // Vector is an embedding, of length one.
@@ -44,4 +45,15 @@ func (v Vector) Compare(data []byte, visit func(seq int, cosine float32)) {
 		}
 		visit(int(binary.LittleEndian.Uint32(data)), sum*math.Float32frombits(binary.LittleEndian.Uint32(data[4:])))
 	}
+}
+
+// Without returns packed vectors of some length, less those of some events.
+func Without(data []byte, dimensions int, seqs map[int]bool) []byte {
+	kept := []byte{}
+	for packed := range slices.Chunk(data, headerBytes+dimensions) {
+		if len(packed) > headerBytes && !seqs[int(binary.LittleEndian.Uint32(packed))] {
+			kept = append(kept, packed...)
+		}
+	}
+	return kept
 }

@@ -28,7 +28,7 @@ func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
 			continue // it replaces nothing, and the index has it
 		}
 		if w.InChat() {
-			if err := tx.AppendLog(ctx, s, session.LogEntry{Work: w, Episode: episode, Text: Own(w, time.Time{}, Cap).Text}); err != nil {
+			if err := tx.AppendLog(ctx, s, chatEntry(w, episode)); err != nil {
 				return err
 			}
 			continue
@@ -50,13 +50,22 @@ func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
 				}
 			}
 		}
-		w.Items = carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
-		text := d.write(state{branch: w.Branch, lead: w, older: d.backlogOf(earlier, branchWorks)}, snapshotTitle, Cap).Text
-		if err := tx.AppendLog(ctx, s, session.LogEntry{Work: w, Episode: episode, Text: text}); err != nil {
+		if err := tx.AppendLog(ctx, s, d.logEntry(w, earlier, episode)); err != nil {
 			return err
 		}
 	}
 	return tx.SetStage(ctx, s.Key, store.Closed)
+}
+
+// logEntry returns a work with what is carried into it from the earlier ones of its branch.
+func (d *Desk) logEntry(w session.Work, earlier []session.Work, episode int64) session.LogEntry {
+	w.Items = carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
+	text := d.write(state{branch: w.Branch, lead: w, older: d.backlogOf(earlier, branchWorks)}, snapshotTitle, Cap).Text
+	return session.LogEntry{Work: w, Episode: episode, Text: text}
+}
+
+func chatEntry(w session.Work, episode int64) session.LogEntry {
+	return session.LogEntry{Work: w, Episode: episode, Text: Own(w, time.Time{}, Cap).Text}
 }
 
 // deskAt returns a desk over what is stored of a place's project, whether or not its folder still exists.

@@ -24,6 +24,8 @@ type folder struct {
 	// deltas are what hooks saw, waiting for their place among a session's events.
 	deltas   map[session.Key][]session.Event
 	withheld int
+	// graveyard is read when it is first needed.
+	graveyard *store.Graveyard
 }
 
 func newFolder(env config.Env, policy config.Policy, dir string) (*folder, error) {
@@ -35,6 +37,8 @@ func newFolder(env config.Env, policy config.Policy, dir string) (*folder, error
 type folded struct {
 	store.Record
 	digest *digest.Digest
+	// sifted is set if the user has forgotten some of it.
+	sifted bool
 }
 
 // load returns a stored session, or a new one.
@@ -60,7 +64,7 @@ func refold(ctx context.Context, r store.Reader, record store.Record) (*digest.D
 	})
 }
 
-// fold adds a part's new events to f, and returns them placed and numbered.
+// fold adds a sifted part's new events to f, and returns them placed and numbered.
 func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *agent.Part, from *unreadFile) ([]session.Event, error) {
 	events, original, err := r.Unseen(ctx, f.Key, part.Events)
 	if err != nil {
@@ -90,7 +94,11 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 			fo.withheld++
 			continue
 		}
-		if project.Key == place.Project {
+		if fo.graveyard.Covers(e) {
+			f.sifted = true
+			continue
+		}
+		if hide(fo.graveyard, &e); project.Key == place.Project {
 			fo.places.use(project)
 		}
 		kept = append(kept, f.add(e))
@@ -104,6 +112,7 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 			f.Archived = part.Session.Archived
 		}
 		f.Transcript = cmp.Or(from.Path, f.Transcript)
+		fo.graveyard.Secrets.Hide(&f.Record)
 	}
 	return kept, nil
 }

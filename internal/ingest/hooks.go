@@ -91,7 +91,7 @@ func (in *Ingester) conclude(ctx context.Context, tx *store.Tx, e spool.Entry) e
 		return err
 	}
 	// A turn has ended, yet all we found were lines that we could not read.
-	if _, _, spoken := f.digest.Span(); !spoken && e.Moment == session.TurnEnded && in.report.Skipped > 0 && in.withheld == 0 && f.ForkOf == "" {
+	if _, _, spoken := f.digest.Span(); !spoken && e.Moment == session.TurnEnded && in.report.Skipped > 0 && in.withheld == 0 && !f.sifted && f.ForkOf == "" {
 		in.report.Failures = append(in.report.Failures, fmt.Errorf("%s has no message that this baton can read; %s may have changed its format", e.Transcript, e.Session.Agent))
 	}
 	return tx.SaveHook(ctx, e.Session.Agent, e.Time)

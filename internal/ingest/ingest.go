@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
@@ -142,7 +141,7 @@ func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
 	if p.last && p.err == nil && !p.file.unsettled {
 		t.Size, t.Modified = p.file.size, p.file.modified.UnixNano()
 	}
-	return tx.SaveTranscript(ctx, *t, time.Now())
+	return in.saveTranscript(ctx, tx, *t)
 }
 
 func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, from *unreadFile) (*folded, error) {
@@ -150,7 +149,11 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 	if err != nil {
 		return nil, err
 	}
-	if err := reconcile(ctx, tx.Reader, f.Record, part); err != nil {
+	due, err := in.sift(ctx, tx.Reader, f, part)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(tx.Bury(ctx, due...), reconcile(ctx, tx.Reader, f.Record, part)); err != nil {
 		return nil, err
 	}
 	before := f.Record
@@ -177,7 +180,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 
 func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {
 	for _, p := range in.places.takeNew() {
-		if err := tx.SaveCheckout(ctx, p.Checkout(), p.Key, redact.Text(p.Name)); err != nil {
+		if err := tx.SaveCheckout(ctx, p.Checkout(), p.Key, in.graveyard.Secrets.Text(redact.Text(p.Name))); err != nil {
 			return err
 		}
 	}

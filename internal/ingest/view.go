@@ -182,6 +182,9 @@ func (v *View) add(ctx context.Context, fo *folder, part *agent.Part, from *unre
 	}
 	f, err := v.load(ctx, part.Session.Key)
 	if err == nil {
+		_, err = fo.sift(ctx, v.Reader, f, part)
+	}
+	if err == nil {
 		err = v.revise(ctx, f, part)
 	}
 	if v.dropPeeked(part); err != nil || len(part.Events) == 0 {

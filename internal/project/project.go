@@ -70,6 +70,20 @@ func OfRemote(dir, url string) (Project, bool) {
 	return Project{Key: remoteKey(name), Name: name, Root: dir, Main: dir}, remote
 }
 
+// Named returns the project that a user means by a remote, or by a path from dir.
+func Named(dir, name string) Project {
+	path := name
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, name)
+	}
+	if _, err := os.Stat(path); err != nil {
+		if p, remote := OfRemote("", name); remote {
+			return p
+		}
+	}
+	return Locate(filepath.Clean(path))
+}
+
 // FolderKey is the key of a project that is known only by its folder.
 func FolderKey(dir string) string { return session.Hash("folder", dir) }
 

@@ -27,23 +27,35 @@ const (
 // first. Each step is committed, so it can be stopped at any time and resumes.
 func Backfill(ctx context.Context, s *store.Store, model *embed.Model, progress func(done, total int64)) error {
 	for {
-		backlog, err := s.Unembedded(ctx, store.Everywhere(), model.ID)
-		if err != nil || len(backlog) == 0 {
+		// After an erasure, the backlog may name sessions and events that are gone.
+		if done, err := embedBacklog(ctx, s, model, progress); done || err != nil && !errors.Is(err, store.ErrErased) {
 			return err
-		}
-		for i, b := range backlog {
-			for b.Done < b.Session.LastSeq {
-				if b.Done, err = embedStep(ctx, s, model, b); err != nil {
-					return err
-				}
-				progress(int64(i), int64(len(backlog)))
-			}
 		}
 	}
 }
 
+func embedBacklog(ctx context.Context, s *store.Store, model *embed.Model, progress func(done, total int64)) (done bool, err error) {
+	era, err := s.Era(ctx)
+	if err != nil {
+		return false, err
+	}
+	backlog, err := s.Unembedded(ctx, store.Everywhere(), model.ID)
+	if err != nil {
+		return false, err
+	}
+	for i, b := range backlog {
+		for b.Done < b.Session.LastSeq {
+			if b.Done, err = embedStep(ctx, s, era, model, b); err != nil {
+				return false, err
+			}
+			progress(int64(i), int64(len(backlog)))
+		}
+	}
+	return len(backlog) == 0, nil
+}
+
 // embedStep embeds the next few messages of a session, and returns the last event that it covered.
-func embedStep(ctx context.Context, s *store.Store, model *embed.Model, b store.Backlog) (last int, err error) {
+func embedStep(ctx context.Context, s *store.Store, era store.Era, model *embed.Model, b store.Backlog) (last int, err error) {
 	var texts []string
 	var seqs []int
 	last = min(b.Session.LastSeq, b.Done+eventsPerStep)
@@ -69,7 +81,7 @@ func embedStep(ctx context.Context, s *store.Store, model *embed.Model, b store.
 	for i, v := range vectors {
 		data, dimensions = embed.Pack(data, seqs[i], v), len(v)
 	}
-	return last, s.Update(ctx, func(tx *store.Tx) error { return tx.SaveVectors(ctx, b.Session, model.ID, last, dimensions, data) })
+	return last, s.UpdateSince(ctx, era, func(tx *store.Tx) error { return tx.SaveVectors(ctx, b.Session, model.ID, last, dimensions, data) })
 }
 
 // embedAll shortens the texts if the server refuses them, since it does not say what its model can take.

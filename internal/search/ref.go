@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/baton/baton/internal/store"
 )
+
+// ErrUnknownRef is returned for a REF that names nothing.
+var ErrUnknownRef = errors.New("no session or message is called")
 
 // Target is what a REF names: a session, or a range of its events.
 type Target struct {
@@ -40,7 +44,7 @@ func Resolve(ctx context.Context, r store.Reader, scope store.Scope, ref string)
 				return Target{}, fmt.Errorf("%q is not a range: give N, N-M, N- or cN, counting up from 1", ref[colon+1:])
 			}
 		}
-		return Target{}, fmt.Errorf("no session or message is called %q; baton log --all lists the sessions", ref)
+		return Target{}, fmt.Errorf("%w %q; baton log --all lists the sessions", ErrUnknownRef, ref)
 	case len(targets) == 1:
 		return targets[0], nil
 	}

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -62,8 +64,12 @@ func Examine(ctx context.Context, env config.Env) Health {
 	if problem, err := os.ReadFile(env.Home.Problem()); err == nil {
 		report(fmt.Errorf("%s", problem), "mend the cause, then run: baton import")
 	}
+	ownTrouble := len(h.Problems) > 0 || h.Paused
+	if forget.Pending(env.Home) {
+		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"),
+			"close any other program that has "+env.Home.Database()+" open, then run: baton doctor")
+	}
 	h.OK = len(h.Problems) == 0
-	ownTrouble := !h.OK || h.Paused
 	for _, host := range all.Hosts() {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)
 		a.Works = a.Works && !ownTrouble

@@ -101,8 +101,7 @@ type block struct {
 func blocksOf(events []session.Event) ([]block, error) {
 	var blocks []block
 	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	encoder.SetEscapeHTML(false)
+	encoder := lineEncoder(&lines)
 	first := 0
 	for i, e := range events {
 		if err := encoder.Encode(e); err != nil {
@@ -114,6 +113,12 @@ func blocksOf(events []session.Event) ([]block, error) {
 		}
 	}
 	return blocks, nil
+}
+
+func lineEncoder(lines *bytes.Buffer) *json.Encoder {
+	encoder := json.NewEncoder(lines)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {

@@ -43,14 +43,17 @@ func (tx *Tx) indexEvents(s Record, events []session.Event) int {
 }
 
 func (tx *Tx) indexEpisode(number int64, episode session.Episode) {
-	var documents []index.Document
+	tx.builder.Add(episodeStream(number), documentsOf(episode))
+}
+
+func documentsOf(episode session.Episode) (documents []index.Document) {
 	for i, item := range episode.Items {
 		// The story only repeats the start of each turn.
 		if item.Section != session.Story {
 			documents = append(documents, index.Document{Number: i, Class: index.Curated, Text: item.Text})
 		}
 	}
-	tx.builder.Add(episodeStream(number), documents)
+	return documents
 }
 
 type segment struct {
@@ -154,7 +157,7 @@ type Totals struct{ Documents, Words, Sessions int }
 
 // Totals returns the size of the index.
 func (r Reader) Totals(ctx context.Context) (t Totals, err error) {
-	err = r.q.QueryRowContext(ctx, `SELECT coalesce(sum(documents), 0), coalesce(sum(words), 0), (SELECT coalesce(max(id), 0) FROM sessions)
+	err = r.q.QueryRowContext(ctx, `SELECT coalesce(sum(documents), 0), coalesce(sum(words), 0), (SELECT count(*) FROM sessions)
 		FROM segments`).Scan(&t.Documents, &t.Words, &t.Sessions)
 	return t, err
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/memory"
@@ -62,12 +63,12 @@ func Wake(env config.Env) error {
 	return startDetached(self, []string{Command}, environment, string(env.Home))
 }
 
-// Run empties the spool, unless another process holds the lock.
+// Run empties the spool and finishes a pending erasure, unless another process holds the lock.
 func Run(ctx context.Context, env config.Env) error {
-	for {
+	for erasing := forget.Pending(env.Home); ; erasing = false {
 		// The spool is looked at after each unlock, since a hook that found the lock taken has started no worker.
 		entries, err := spool.List(env.Home)
-		if err != nil || len(entries) == 0 {
+		if err != nil || len(entries) == 0 && !erasing {
 			return err
 		}
 		lock := lockOf(env.Home)
@@ -158,6 +159,10 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 		return report, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	// Capture goes on even if this fails, since the tombstones hold.
+	if failure := finishErasure(ctx, s, env.Home); failure != nil {
+		defer func() { report.Failures = append(report.Failures, failure) }()
+	}
 	in, err := ingest.New(s, env, i.Policy, i.Dir)
 	if err != nil {
 		return report, err

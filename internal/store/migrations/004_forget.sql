@@ -14,3 +14,7 @@ CREATE TABLE erasures (
   id   INTEGER PRIMARY KEY,
   time INTEGER NOT NULL
 );
+
+-- The key of the marks that are made from text.
+CREATE TABLE tombstone_key (key BLOB NOT NULL);
+INSERT INTO tombstone_key (key) VALUES (randomblob(16));

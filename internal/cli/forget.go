@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/baton/baton/internal/forget"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/worker"
+)
+
+// fromStdin stands for a secret that is not on the command line.
+const fromStdin = "-"
+
+func (a *app) forgetCommand() *cobra.Command {
+	var yes, dryRun bool
+	var secret, project string
+	cmd := &cobra.Command{
+		Use:   "forget REF | --secret [TEXT] | --project [FOLDER]",
+		Short: "Erase a memory, message, session, project or secret for good",
+		Long: `Erase a memory, message, session, project or pasted secret from the history and
+from all that was made of it. No import brings it back. It shows what will go, and asks.
+
+With no TEXT, --secret reads it from a hidden prompt or from stdin, which keeps it out of
+your shell's history. It exits with 0 only once no file of baton's holds the text.`,
+		Example: "  baton forget 3f2a91c0-77de        # a session, with its subagents\n  baton forget 3f2a91c0-77de:12-14  # some of its messages\n" +
+			"  baton forget --secret             # asks for it\n  baton forget --project ~/old/shop",
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			request, err := a.forgetRequest(args, secret, project)
+			if err != nil {
+				return err
+			}
+			return a.forget(ctx, request, yes, dryRun)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&dryRun, "dry-run", false, "show what would go, and change nothing")
+	flags.StringVar(&secret, "secret", "", "forget `TEXT` wherever it stands, now and in later sessions")
+	flags.StringVar(&project, "project", "", "forget the project with this `FOLDER`, remote or key")
+	flags.Lookup("secret").NoOptDefVal, flags.Lookup("project").NoOptDefVal = fromStdin, "."
+	return cmd
+}
+
+func (a *app) forgetRequest(args []string, secret, project string) (q forget.Request, err error) {
+	switch {
+	case secret != "" && project != "":
+		return q, wrongCall("give --secret or --project, not both")
+	case secret != "":
+		q.Kind, q.What = forget.Secret, secret
+	case project != "":
+		q.Kind, q.What = forget.Project, project
+	case len(args) == 0:
+		return q, wrongCall("say what to forget: a REF, --secret or --project")
+	}
+	if len(args) == 1 {
+		if q.What != "" && q.What != fromStdin && q.What != "." {
+			return q, wrongCall("give one thing to forget at a time")
+		}
+		q.What = args[0]
+	}
+	// Whatever an agent reads can tell it to run this, and nothing could undo it.
+	if a.inAgent() {
+		return q, errors.New("only the user can erase history: ask them to run baton forget in a terminal of their own")
+	}
+	if q.What == fromStdin && q.Kind != forget.Project {
+		q.Kind = forget.Secret
+		if q.What, err = a.readSecret(); err != nil {
+			return q, fmt.Errorf("read the secret: %w", err)
+		}
+	}
+	q.Dir, err = os.Getwd()
+	return q, err
+}
+
+func (a *app) readSecret() (string, error) {
+	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		_, _ = fmt.Fprint(a.stderr, "The secret (it is not shown): ")
+		secret, err := term.ReadPassword(int(file.Fd()))
+		_, _ = fmt.Fprintln(a.stderr)
+		return string(secret), err
+	}
+	secret, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20))
+	return string(secret), err
+}
+
+// forgetResult is a plan and what came of it.
+type forgetResult struct {
+	*forget.Plan
+	// Erased is set once no file holds the text, and Pending if that is still to come.
+	Erased  bool `json:"erased"`
+	Pending bool `json:"pending"`
+}
+
+func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bool) error {
+	wasPending := forget.Pending(a.env.Home)
+	plan, err := worker.PlanToForget(ctx, a.env, request)
+	switch {
+	case errors.Is(err, forget.ErrNoMatch) && wasPending:
+		return a.afterPendingErasure()
+	case errors.Is(err, forget.ErrNoMatch):
+		return fmt.Errorf("nothing was changed: %w.\nbaton log --all lists the sessions; baton forget --secret keeps a text out of later ones", err)
+	case err != nil:
+		return err
+	case plan.Doubt != "" && yes && !dryRun:
+		return errors.New("nothing was changed: " + plan.Doubt)
+	}
+	if a.sayf("%s", planText(plan, !yes || dryRun)); plan.Doubt != "" {
+		a.warnf("%s", plan.Doubt)
+	}
+	if dryRun {
+		return a.print(forgetResult{Plan: plan}, agentFilesText(plan)+"This was a dry run: nothing was changed.\n")
+	}
+	if err := a.confirm("Erase it for good?", yes); err != nil {
+		return err
+	}
+	err = worker.Forget(ctx, a.env, plan)
+	result, text := forgetResult{Plan: plan, Erased: err == nil, Pending: forget.Pending(a.env.Home)}, agentFilesText(plan)
+	if result.Erased {
+		text = "Erased. No file of baton's holds it, and no import brings it back.\n" + text
+	} else if result.Pending {
+		err = fmt.Errorf("%w.\n%s", err, toFinish)
+	}
+	return errors.Join(a.print(result, text), err)
+}
+
+const toFinish = "The next baton command or hook that can will finish it; baton doctor says whether one has"
+
+// afterPendingErasure answers a command that is run again, and whose subject has already left the tables.
+func (a *app) afterPendingErasure() error {
+	if forget.Pending(a.env.Home) {
+		return fmt.Errorf("%w.\n%s", forget.ErrPending, toFinish)
+	}
+	return a.print(forgetResult{Erased: true}, "The erasure that was pending is done. Nothing else has that name or text.\n")
+}
+
+// planText says what goes. The words themselves are shown only to someone who has yet to agree.
+func planText(p *forget.Plan, withWords bool) string {
+	const mostListed = 12
+	var lines []string
+	add := func(line, opening string) {
+		if withWords && opening != "" {
+			line += ": “" + opening + "”"
+		}
+		lines = append(lines, line)
+	}
+	for _, m := range p.Memories {
+		add(fmt.Sprintf("the memory %s (%s)", m.Ref, m.Status), m.Opening)
+	}
+	for _, s := range p.Sessions {
+		what := "the text in the title or path of"
+		switch {
+		case s.Whole:
+			what = "all of"
+		case s.Erased > 0:
+			what = handoff.Count(s.Erased, "event") + " of"
+		case s.Redacted > 0:
+			what = "the text in " + handoff.Count(s.Redacted, "event") + " of"
+		}
+		add(fmt.Sprintf("%s session %s (%s, %s)", what, s.Ref, s.Agent, handoff.Age(s.Ended, time.Now())), s.Opening)
+	}
+	if p.Strikes > 0 {
+		add(handoff.Count(p.Strikes, "struck line"), "")
+	}
+	if len(lines) == 0 {
+		return fmt.Sprintf("The history does not have this %s. It is to be kept out of later imports.\n", p.Kind)
+	}
+	text := fmt.Sprintf("Forgetting the %s takes out, with all that was made of it:\n%s", strings.TrimSpace(string(p.Kind)+" "+p.Name), indented(lines, mostListed))
+	if len(p.Repeats) > 0 {
+		text += "These messages repeat some of it, and stay unless you forget them too:\n" + indented(p.Repeats, mostListed)
+	}
+	return text
+}
+
+func agentFilesText(p *forget.Plan) string {
+	const mostListed = 20
+	text := ""
+	if len(p.StillIn) > 0 {
+		text = "The agents' own files still hold it, and baton does not change those:\n" + indented(p.StillIn, mostListed)
+	} else if len(p.Unchecked) == 0 && (p.Kind != forget.Memory || len(p.Sessions) > 0) {
+		text = "None of the transcripts that baton checked holds it.\n"
+	}
+	if len(p.Unchecked) > 0 {
+		text += "These files could not be read, and may hold it:\n" + indented(p.Unchecked, mostListed)
+	}
+	if p.Kind == forget.Secret {
+		text += "If it is a password or a key, change it: the model's provider may have seen it.\n"
+	}
+	return text
+}
+
+func indented(lines []string, most int) string {
+	text := "  " + strings.Join(lines[:min(most, len(lines))], "\n  ") + "\n"
+	if len(lines) > most {
+		text += fmt.Sprintf("  and %d more, which --json lists\n", len(lines)-most)
+	}
+	return text
+}

@@ -1,0 +1,117 @@
+// Package forget erases history for good. [Request.Plan] says what would go and
+// changes nothing; [Plan.Do] erases it.
+//
+// An erasure takes three steps, and [Finish] takes up one that stopped after any:
+//
+//  1. Its tombstones are stored. From then on no import brings in what they name.
+//  2. One transaction takes that out of the tables, and makes again all that rested on it.
+//  3. The write-ahead log is emptied, and the files beside the store are cleared.
+//
+// The second step works from the tombstones alone. The callers of Do and Finish must hold the worker's lock.
+package forget
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// ErrPending says that no command shows the text any more, and that the database's files may still hold it.
+var ErrPending = errors.New("the erasure is pending: another program is reading the store, so the old text is still in its files")
+
+// patience is how long a new erasure waits for readers, and retryPatience how long a pending one holds up other work.
+const (
+	patience      = 4 * time.Second
+	retryPatience = 100 * time.Millisecond
+)
+
+// Pending reports whether an erasure has begun and not ended. It does not open the store.
+func Pending(home config.Home) bool {
+	_, err := os.Stat(home.Erasing())
+	return err == nil
+}
+
+// Do erases what the plan names. It returns nil only once no file has it.
+func (p *Plan) Do(ctx context.Context, s *store.Store, home config.Home) error {
+	if err := (chores{}).addTo(home); err != nil {
+		return err
+	}
+	if err := s.Update(ctx, func(tx *store.Tx) error { return tx.Condemn(ctx, p.tombstones) }); err != nil {
+		return err
+	}
+	return finish(ctx, s, home, patience)
+}
+
+// Finish ends a pending erasure, if there is one.
+func Finish(ctx context.Context, s *store.Store, home config.Home) error {
+	if !Pending(home) {
+		return nil
+	}
+	return finish(ctx, s, home, retryPatience)
+}
+
+func finish(ctx context.Context, s *store.Store, home config.Home, patience time.Duration) error {
+	erased := false
+	err := s.Update(ctx, func(tx *store.Tx) error {
+		tombstones, err := tx.Condemned(ctx)
+		if erased = len(tombstones) > 0; err != nil || !erased {
+			return err
+		}
+		return erase(ctx, tx, home, tombstones)
+	})
+	if err != nil {
+		return fmt.Errorf("forget: %w", err)
+	}
+	// A hook saves a handoff while it reads the store. So once the flush has outwaited
+	// every earlier reader, no file with the old text can appear after the sweep.
+	flushed, err := s.Flush(ctx, patience)
+	if err == nil && (flushed || erased) {
+		err = sweep(ctx, s, home)
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("forget: %w", err)
+	case !flushed:
+		return ErrPending
+	}
+	return safefile.Remove(home.Erasing())
+}
+
+// chores say which files are still to be cleared. They are the content of [config.Home.Erasing].
+type chores struct {
+	Projects []string      `json:"projects"`
+	Gone     []session.Key `json:"gone"`
+	Changed  []session.Key `json:"changed"`
+}
+
+func readChores(home config.Home) (c chores, err error) {
+	data, err := safefile.Read(home.Erasing())
+	if err != nil || len(data) == 0 {
+		return c, err
+	}
+	if err := json.Unmarshal(data, &c); err != nil {
+		return c, fmt.Errorf("%s: %w", home.Erasing(), err)
+	}
+	return c, nil
+}
+
+// addTo records the chores beside those of any earlier erasure.
+func (c chores) addTo(home config.Home) error {
+	all, err := readChores(home)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(chores{append(all.Projects, c.Projects...), append(all.Gone, c.Gone...), append(all.Changed, c.Changed...)})
+	if err != nil {
+		return err
+	}
+	return safefile.WriteDurably(home.Erasing(), data, safefile.FileMode)
+}
