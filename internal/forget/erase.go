@@ -29,7 +29,10 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 		return err
 	}
 	for _, m := range sv.memories {
-		err = errors.Join(err, er.RemoveMemory(ctx, m.ID), er.Bury(ctx, er.Graveyard.Memory(m.Text)))
+		err = errors.Join(err, er.RemoveMemory(ctx, m.ID))
+		for _, wording := range append(m.Offered, m.Text) {
+			err = errors.Join(err, er.Bury(ctx, er.Graveyard.Memory(wording)))
+		}
 	}
 	for _, strike := range sv.strikes {
 		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID))

@@ -72,7 +72,7 @@ func (q Request) Plan(ctx context.Context, r store.Reader, env config.Env) (*Pla
 func (p *Plan) name(ctx context.Context, r store.Reader, env config.Env, q Request) error {
 	switch q.Kind {
 	case Secret:
-		return p.nameSecret(q.What)
+		return p.nameText(store.OfSecret, q.What)
 	case Project:
 		found, err := p.nameProject(ctx, r, env, q)
 		if err == nil && !found {
@@ -93,16 +93,16 @@ func (p *Plan) name(ctx context.Context, r store.Reader, env config.Env, q Reque
 	if found, err := p.nameProject(ctx, r, env, q); err != nil || found {
 		return err
 	}
-	if p.Kind = Secret; p.nameSecret(q.What) != nil {
+	if p.Kind = Secret; p.nameText(store.OfSecret, q.What) != nil {
 		return ErrNoMatch
 	}
 	return nil
 }
 
-func (p *Plan) nameSecret(secret string) error {
-	marks, err := redact.Marks(secret)
+func (p *Plan) nameText(kind store.TombstoneKind, text string) error {
+	marks, err := redact.Marks(text)
 	for _, mark := range marks {
-		p.tombstones = append(p.tombstones, store.Tombstone{Kind: store.OfSecret, Mark: string(mark)})
+		p.tombstones = append(p.tombstones, store.Tombstone{Kind: kind, Mark: string(mark)})
 	}
 	return err
 }
@@ -116,7 +116,7 @@ func (p *Plan) nameMemory(ctx context.Context, r store.Reader, m session.Memory)
 	}
 	p.Kind, p.Name, p.tombstones = Memory, m.ID, []store.Tombstone{g.Memory(m.Text)}
 	if text := strings.TrimRight(m.Text, ".!"); len(text) >= distinctive {
-		return p.nameSecret(text)
+		return p.nameText(store.OfWords, text)
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone)
 	var marks [][]byte
 	for _, t := range tombstones {
 		switch sv.tombstones[t] = true; t.Kind {
-		case store.OfSecret:
+		case store.OfSecret, store.OfWords:
 			marks = append(marks, []byte(t.Mark))
 		case store.OfProject:
 			sv.projects = append(sv.projects, t.Mark)

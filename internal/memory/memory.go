@@ -60,6 +60,9 @@ func Propose(ctx context.Context, tx *store.Tx, m session.Memory, now time.Time)
 	if err != nil {
 		return Outcome{}, err
 	}
+	if forgotten, err := tx.Forgotten(ctx, m.Text); err != nil || forgotten {
+		return Outcome{}, cmp.Or(err, fmt.Errorf("%w, as the user has had it forgotten", ErrDeclined))
+	}
 	others, err := neighbours(ctx, tx.Reader, m)
 	if err != nil {
 		return Outcome{}, err

@@ -81,6 +81,9 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 	if err != nil {
 		return m, err
 	}
+	if secret, err := tx.Revive(ctx, text); err != nil || secret {
+		return m, cmp.Or(err, fmt.Errorf("%w: it holds a secret that was forgotten", ErrUnfit))
+	}
 	if text != m.Text || terms.Global && m.Project != "" {
 		m.Offered, m.Text, m.LoadedBy = append(m.Offered, m.Text), text, nil
 	}

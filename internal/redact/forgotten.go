@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	forgottenMarker = markerOpen + "forgotten]"
+	// ForgottenMarker stands where a forgotten secret did.
+	ForgottenMarker = markerOpen + "forgotten]"
 
 	// shortestSecret is also how many bytes a hint is made from.
 	shortestSecret = 6
@@ -37,7 +38,7 @@ func Marks(secret string) ([][]byte, error) {
 		return nil, fmt.Errorf("a secret of fewer than %d characters would be found inside other words; give it with what stands beside it", shortestSecret)
 	case len(secret) > longestSecret:
 		return nil, fmt.Errorf("a secret may have up to %d kB; forget the message that holds it", longestSecret>>10)
-	case strings.Contains(forgottenMarker, strings.ToLower(secret)):
+	case strings.Contains(ForgottenMarker, strings.ToLower(secret)):
 		return nil, errors.New("that is what stands in for a forgotten secret")
 	}
 	var marks [][]byte
@@ -162,7 +163,7 @@ func (f *Forgotten) hide(v reflect.Value, hidden *[]string) {
 			var out strings.Builder
 			copied := 0
 			for _, x := range f.find(*s) {
-				out.WriteString((*s)[copied:x.start] + forgottenMarker)
+				out.WriteString((*s)[copied:x.start] + ForgottenMarker)
 				*hidden, copied = append(*hidden, (*s)[x.start:x.end]), x.end
 			}
 			if copied > 0 {

@@ -23,13 +23,14 @@ type Tombstone struct {
 // TombstoneKind says what a tombstone's mark stands for.
 type TombstoneKind string
 
-// The kinds. The first five are what a user asks for, and the rest follow from those.
+// The kinds. The first six are what a user asks for, and the rest follow from those.
 const (
 	OfEvent   TombstoneKind = "event"   // its identity, which its copies in forks share
 	OfSession TombstoneKind = "session" // its key; its later turns and its subagents are kept out too
 	OfProject TombstoneKind = "project" // its key; what was said there up to the tombstone's time is kept out
 	OfSecret  TombstoneKind = "secret"  // one spelling, as package redact marks it
 	OfMemory  TombstoneKind = "memory"  // its words
+	OfWords   TombstoneKind = "words"   // a spelling of a memory's text, which is a secret until a person remembers it again
 	OfCopy    TombstoneKind = "copy"    // an event's ids and text, for a file that has come to count as another source
 	OfTitle   TombstoneKind = "title"   // the key of a session whose title may sum up what it has lost
 )
@@ -66,13 +67,13 @@ func (r Reader) Graveyard(ctx context.Context) (*Graveyard, error) {
 	if _, err = all(ctx, r, func(rows *sql.Rows) (kind TombstoneKind, err error) {
 		var mark []byte
 		var at time.Time
-		if err = rows.Scan(&kind, &mark, millis{&at}); kind == OfSecret {
-			secrets = append(secrets, mark)
-		} else {
+		if err = rows.Scan(&kind, &mark, millis{&at}); kind == OfProject {
 			g.projects[string(mark)] = at
+		} else {
+			secrets = append(secrets, mark)
 		}
 		return kind, err
-	}, "SELECT kind, mark, time FROM tombstones WHERE kind IN (?, ?)", OfSecret, OfProject); err != nil {
+	}, "SELECT kind, mark, time FROM tombstones WHERE kind IN (?, ?, ?)", OfSecret, OfWords, OfProject); err != nil {
 		return nil, err
 	}
 	g.Secrets, err = redact.NewForgotten(secrets)
@@ -101,14 +102,34 @@ func (g *Graveyard) keyed(kind TombstoneKind, parts ...string) Tombstone {
 	return Tombstone{kind, string(h.Sum(nil)[:16])}
 }
 
-// Forgotten reports whether text is that of a forgotten memory, or holds a forgotten secret.
+// Forgotten reports whether text is that of a forgotten memory, or holds a forgotten secret or the gap that one left.
 func (r Reader) Forgotten(ctx context.Context, text string) (bool, error) {
 	g, err := r.Graveyard(ctx)
 	if err != nil {
 		return false, err
 	}
 	buried, err := r.Buried(ctx, []Tombstone{g.Memory(text)})
-	return len(buried) > 0 || g.Secrets.Holds(text), err
+	return len(buried) > 0 || g.Secrets.Holds(text) || strings.Contains(text, redact.ForgottenMarker), err
+}
+
+// Revive lets the words of a forgotten memory be said again. It reports whether text holds a forgotten secret, which nothing revives.
+func (tx *Tx) Revive(ctx context.Context, text string) (secret bool, err error) {
+	marks, err := all(ctx, tx.Reader, scanTombstone, "SELECT kind, mark FROM tombstones WHERE kind IN (?, ?)", OfSecret, OfWords)
+	for _, t := range marks {
+		one, err := redact.NewForgotten([][]byte{[]byte(t.Mark)})
+		switch {
+		case err != nil:
+			return false, err
+		case !one.Holds(text):
+		case t.Kind == OfSecret:
+			return true, nil
+		default:
+			if err := tx.exec(ctx, "DELETE FROM tombstones WHERE kind = ? AND mark = ?", t.Kind, []byte(t.Mark)); err != nil {
+				return false, err
+			}
+		}
+	}
+	return false, err
 }
 
 // Buried returns those of some tombstones that the store has.
