@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/agent/claudecode"
 	"github.com/baton/baton/internal/agent/codex"
 	"github.com/baton/baton/internal/agent/generic"
+	"github.com/baton/baton/internal/agent/opencode"
 	"github.com/baton/baton/internal/agent/pi"
 )
 
@@ -14,6 +15,7 @@ func Hosts() []agent.Host {
 	return []agent.Host{
 		claudecode.Agent{},
 		codex.Agent{},
+		opencode.Agent{},
 		pi.Agent{},
 	}
 }
