@@ -25,9 +25,13 @@ type Session struct {
 type protocol interface {
 	sessionID() string
 	startTurn(prompt string)
+	awaitTurn() Turn
+}
+
+// A compactor is a protocol whose compactions are turns of the model.
+type compactor interface {
 	startCompaction()
 	summaryStep(summary string) Step
-	awaitTurn() Turn
 }
 
 // ID is the session's identifier, as in its transcript and hook payloads.
@@ -47,8 +51,9 @@ func (s *Session) Prompt(prompt string, steps ...Step) Turn {
 // Compact has the client replace its history with summary, as /compact does.
 func (s *Session) Compact(summary string) {
 	s.w.t.Helper()
-	s.w.play([]Step{s.protocol.summaryStep(summary)}, func() Turn {
-		s.protocol.startCompaction()
+	c := s.protocol.(compactor)
+	s.w.play([]Step{c.summaryStep(summary)}, func() Turn {
+		c.startCompaction()
 		return s.protocol.awaitTurn()
 	})
 }
