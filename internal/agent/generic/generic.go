@@ -20,13 +20,14 @@ import (
 	"github.com/baton/baton/session"
 )
 
-const name = "generic"
+// Name is the agent that sessions in this format are filed under.
+const Name = "generic"
 
 // Reader reads the generic format.
 type Reader struct{}
 
 // Name implements [agent.Reader].
-func (Reader) Name() string { return name }
+func (Reader) Name() string { return Name }
 
 // Probe implements [agent.Reader].
 func (Reader) Probe(path string) (agent.Probe, error) {
@@ -88,7 +89,7 @@ func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 		batch.Warning = fmt.Sprintf(`lines with the role %.40q are skipped; write "user", "assistant" or "tool"`, role)
 		return false
 	}
-	if !m.complete() || !m["text"].Exists() && event.Tool == nil {
+	if !m.complete() || !m["text"].Exists() && event.Kind != session.Result {
 		batch.Warning = `lines that lack "session", "role" or "text" are skipped`
 		return false
 	}
@@ -109,16 +110,11 @@ func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 	}
 	// With the content in its identity, a reused id overwrites nothing.
 	event.Identity = session.Hash(event.ID, redact.Text(content))
-	key := session.Key{Agent: name, Source: cmp.Or(m.field("source"), p.Source), ID: id}
+	key := session.Key{Agent: Name, Source: cmp.Or(m.field("source"), p.Source), ID: id}
 	p.Time = cmp.Or(event.Time, p.Time)
 	event.Time, event.Dir = p.Time, p.dirOf(key, event.Dir)
 	part := batch.Part(key)
-	if event.Tool != nil {
-		part.Events = append(part.Events, callOf(m["tool"], event))
-	}
-	if event.Text != "" || event.Tool != nil {
-		part.Events = append(part.Events, event)
-	}
+	part.Events = append(part.Events, Events(event, m.tool())...)
 	return true
 }
 
@@ -140,41 +136,21 @@ func (p *parser) dirOf(key session.Key, dir string) string {
 }
 
 func eventOf(m message) (event session.Event, known bool) {
-	event = session.Event{
+	return WithRole(session.Event{
 		ID: m.field("id"), Time: jsonl.Plausible(parseTime(m.field("time"))), Author: m.field("author"),
 		Text:  m.text(),
 		Place: session.Place{Dir: m.field("cwd"), Branch: m.field("branch")},
-	}
-	switch strings.ToLower(m.field("role")) {
-	case "user", "human":
-		event.Kind, event.Origin = session.Prompt, session.FromOwner
-	case "assistant", "agent", "ai", "model", "bot":
-		event.Kind, event.Origin = session.Reply, session.FromAssistant
-	case "tool", "function", "system", "developer":
-		event.Kind, event.Origin = session.Result, session.FromTool
-		if tool := m["tool"]; tool.IsObject() {
-			event.Tool = &session.Tool{CallID: name, Outcome: session.Succeeded}
-			if tool.Get("failed").Bool() {
-				event.Tool.Outcome = session.Failed
-			}
-		}
-	default:
-		return event, false
-	}
-	return event, true
+	}, m.field("role"))
 }
 
-// callOf returns the call that a tool line describes beside its result.
-func callOf(tool gjson.Result, result session.Event) session.Event {
-	call := result
-	call.ID, call.Identity = result.ID+".call", result.Identity+".call"
-	call.Kind, call.Origin, call.Text = session.Call, session.FromAssistant, tool.Get("command").Str
-	call.Tool = &session.Tool{CallID: name, Name: tool.Get("name").Str}
-	for _, file := range tool.Get("edited").Array() {
-		call.Tool.Action, call.Tool.Files = session.Edit, append(call.Tool.Files, file.Str)
+func (m message) tool() *Tool {
+	described := m["tool"]
+	if !described.IsObject() {
+		return nil
 	}
-	if call.Text != "" {
-		call.Tool.Action = session.Run
+	tool := &Tool{Name: described.Get("name").Str, Command: described.Get("command").Str, Failed: described.Get("failed").Bool()}
+	for _, file := range described.Get("edited").Array() {
+		tool.Edited = append(tool.Edited, file.Str)
 	}
-	return call
+	return tool
 }
