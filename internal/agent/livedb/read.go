@@ -69,6 +69,11 @@ func Probe(path string, format Format) (probe agent.Probe, err error) {
 	return probe, err
 }
 
+// Glance runs look on a database for a hook, which cannot wait for a lock.
+func Glance(ctx context.Context, path string, look func(*DB) error) error {
+	return with(ctx, path, hookPatience, look)
+}
+
 // Read implements [agent.Reader.Read]. A batch holds whole sessions.
 func Read(ctx context.Context, path string, saved []byte, format Format, emit func(agent.Batch) error) error {
 	r := reading{cursor: parseCursor(saved), emit: emit}

@@ -1,0 +1,142 @@
+// Package yamledit changes a YAML settings file in place, and leaves every other
+// byte as it is. [Parse] gives a [Document], whose [Document.Result] reports the
+// first edit that failed. Values are given as YAML on one line.
+package yamledit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/baton/baton/internal/agent"
+)
+
+// Document is a file that is being edited.
+type Document struct {
+	Value
+	// text has no byte order mark, and ends its last line.
+	text, mark, newline string
+	unended             bool
+	blanks              agent.Blanks
+	err                 error
+}
+
+// Parse reads a file. blanks are those of the edits that are to be undone.
+func Parse(data []byte, blanks agent.Blanks) (*Document, error) {
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("line 1: it is not UTF-8")
+	}
+	d := &Document{newline: "\n", blanks: agent.Blanks{}}
+	maps.Copy(d.blanks, blanks)
+	text, marked := strings.CutPrefix(string(data), "\ufeff")
+	if marked {
+		d.mark = "\ufeff"
+	}
+	if strings.Contains(text, "\r\n") {
+		d.newline = "\r\n"
+	}
+	if d.unended = text != "" && !strings.HasSuffix(text, "\n"); d.unended {
+		text += d.newline
+	}
+	if err := d.load(text); err != nil {
+		return nil, located(text, err)
+	}
+	if d.node != nil && d.node.Kind != yaml.MappingNode {
+		return nil, fmt.Errorf("line %d: the settings are not a mapping", d.node.Line)
+	}
+	return d, nil
+}
+
+func (d *Document) load(text string) error {
+	var file yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		return err
+	}
+	if d.text, d.node = text, nil; len(file.Content) > 0 && file.Content[0].Tag != "!!null" {
+		d.node = file.Content[0]
+	}
+	return nil
+}
+
+// located names the line after the last at which the file could have ended. The
+// parser's own number is often that of the enclosing block, or is missing.
+func located(text string, err error) error {
+	lines := slices.Collect(strings.Lines(text))
+	sound := len(lines) - 1
+	for sound > 0 && new(Document).load(strings.Join(lines[:sound], "")) != nil {
+		sound--
+	}
+	what := strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, rest, ok := strings.Cut(what, ": "); ok && strings.HasPrefix(what, "line ") {
+		what = rest
+	}
+	return fmt.Errorf("line %d: %s", sound+1, what)
+}
+
+// Result returns the file as it now is, and what it takes to undo the edits.
+func (d *Document) Result() ([]byte, agent.Blanks, error) {
+	text := d.text
+	if d.unended {
+		text = strings.TrimSuffix(text, d.newline)
+	}
+	return []byte(d.mark + text), d.blanks, d.err
+}
+
+// Value is a part of a document. The zero Value is one that is absent.
+type Value struct{ node *yaml.Node }
+
+// Exists reports whether there is a value, even a null one.
+func (v Value) Exists() bool { return v.node != nil }
+
+// At returns the value below some keys.
+func (v Value) At(path ...string) Value {
+	for _, key := range path {
+		_, v.node = member(v.node, key)
+	}
+	return v
+}
+
+// Items returns the items of a list.
+func (v Value) Items() (items []Value) {
+	if v.node != nil && v.node.Kind == yaml.SequenceNode {
+		for _, item := range v.node.Content {
+			items = append(items, Value{item})
+		}
+	}
+	return items
+}
+
+// Text returns a scalar.
+func (v Value) Text() string {
+	if v.node == nil || v.node.Kind != yaml.ScalarNode {
+		return ""
+	}
+	return v.node.Value
+}
+
+// member takes the last of a key that repeats, as Python does.
+func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	if mapping != nil && mapping.Kind == yaml.MappingNode {
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if pair[0].Value == name {
+				key, value = pair[0], pair[1]
+			}
+		}
+	}
+	return key, value
+}
+
+// String returns text as YAML.
+func String(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // strings always encode
+	return strings.TrimSpace(out.String())
+}
