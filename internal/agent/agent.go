@@ -47,6 +47,11 @@ type Part struct {
 	Session session.Session
 	// Remote is the git remote, if the transcript records it.
 	Remote string
+	// Aliases are further ids under which the agent has gone on with the session.
+	Aliases []string
+	// Folderless says that the session's conversation only stands in for a folder
+	// that was not recorded. One that a hook has seen is taken instead.
+	Folderless bool
 	// Retract lists the identities of events that the agent has withdrawn. To
 	// revise an event, retract it and add it again.
 	Retract []string

@@ -80,10 +80,10 @@ func (p *Plan) add(host agent.Host, plan func(agent.Setting) ([]agent.Edit, erro
 func (p *Plan) take(subject string, setting agent.Setting, plan func(agent.Setting) ([]agent.Edit, error)) bool {
 	edits, err := plan(setting)
 	if slices.ContainsFunc(edits, func(edit agent.Edit) bool { return !filepath.IsAbs(edit.Path) }) {
-		err = errors.New("HOME is not set, so its settings cannot be found")
+		edits, err = nil, errors.New("HOME is not set, so its settings cannot be found")
 	}
-	if err == nil {
-		p.Edits = append(p.Edits, edits...)
+	// A setting in several files may have edits for some and an error for another.
+	if p.Edits = append(p.Edits, edits...); err == nil {
 		return true
 	}
 	if err = fmt.Errorf("%s is left as it is: %w", subject, err); errors.Is(err, agent.ErrNotOurs) {
@@ -91,7 +91,7 @@ func (p *Plan) take(subject string, setting agent.Setting, plan func(agent.Setti
 	} else {
 		p.Failures = append(p.Failures, err)
 	}
-	return false
+	return len(edits) > 0
 }
 
 // Apply makes the edits.

@@ -6,6 +6,7 @@ import (
 	"github.com/baton/baton/internal/agent/claudecode"
 	"github.com/baton/baton/internal/agent/codex"
 	"github.com/baton/baton/internal/agent/generic"
+	"github.com/baton/baton/internal/agent/hermes"
 	"github.com/baton/baton/internal/agent/opencode"
 	"github.com/baton/baton/internal/agent/pi"
 )
@@ -17,6 +18,7 @@ func Hosts() []agent.Host {
 		codex.Agent{},
 		opencode.Agent{},
 		pi.Agent{},
+		hermes.Agent{},
 	}
 }
 

@@ -51,7 +51,9 @@ func (format) Sessions(ctx context.Context, db *livedb.DB, since time.Time) ([]l
 		for i, t := range chunk {
 			sessions = append(sessions, livedb.Session{
 				ID: t.ID, Stamp: fmt.Sprint(t.Session, t.audience, prints[i]),
-				Read: func(ctx context.Context, resume []byte) (livedb.Content, error) { return d.read(ctx, t, prints[i], resume) },
+				Read: func(ctx context.Context, resume []byte) (livedb.Content, error) {
+					return d.read(ctx, t, prints[i], resume)
+				},
 			})
 		}
 	}

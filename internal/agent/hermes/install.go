@@ -16,7 +16,6 @@ import (
 	"github.com/baton/baton/internal/agent/yamledit"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/session"
 )
 
 // Hooks implements [agent.Installer].
@@ -24,12 +23,15 @@ func (Agent) Hooks(env config.Env) agent.Setting {
 	return inEachProfile(env, func(path string) agent.Setting { return hooksFile(path) })
 }
 
-// Server implements [agent.Installer]. One server answers all of a gateway's chats, and cannot tell them apart.
+// Server implements [agent.Installer].
 func (Agent) Server(env config.Env) agent.Setting {
 	return inEachProfile(env, func(path string) agent.Setting {
-		return server.File{Agent: name, Path: path, Format: server.YAML{}, Audience: session.Unknown}
+		return server.File{Agent: name, Path: path, Format: server.YAML{}}
 	})
 }
+
+// Advise implements [agent.Assistant]. Hermes keeps each chat in a session of its own.
+func (Agent) Advise(config.Env) []agent.Problem { return nil }
 
 // profiles is one setting in every profile. A broken one does not hold up the others.
 type profiles []agent.Setting

@@ -13,14 +13,19 @@ import (
 // and harmless where the binary is missing or dies, in sh, zsh and fish alike.
 // Codex's trust is a hash of this text, so changing it makes users approve again.
 func commandLine(baton agent.Command, agentName string) string {
+	if runtime.GOOS == "windows" {
+		return Call(baton, agentName)
+	}
+	return Call(baton, agentName) + " 2>/dev/null || true"
+}
+
+// Call is the bare command, for an agent that splits it into words and uses no shell.
+func Call(baton agent.Command, agentName string) string {
 	line := quote(baton.Binary) + " hook " + agentName
 	if baton.Home != "" {
 		line += " --home " + quote(baton.Home)
 	}
-	if runtime.GOOS == "windows" {
-		return line
-	}
-	return line + " 2>/dev/null || true"
+	return line
 }
 
 // hookCommand matches a call of "BINARY hook AGENT" with nothing of the user's around it.
@@ -29,9 +34,9 @@ var hookCommand = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(` + word + `) hook (\S+)(?: --home ` + word + `)?( 2>/dev/null \|\| true)?$`)
 })
 
-// isOurs recognises the hooks of any installation of baton, wherever its binary
+// IsOurs recognises the hooks of any installation of baton, wherever its binary
 // was. One that was renamed is known by the rest of the line.
-func isOurs(command, agentName string) bool {
+func IsOurs(command, agentName string) bool {
 	match := hookCommand().FindStringSubmatch(command)
 	if match == nil || match[2] != agentName {
 		return false

@@ -179,7 +179,7 @@ func (f File) find(doc *jsonedit.Document) Found {
 				matcher = &m.Str
 			}
 			for i, handler := range handlers.Array() {
-				if command := handler.Get("command").Str; handlers.IsArray() && isOurs(command, f.Agent) {
+				if command := handler.Get("command").Str; handlers.IsArray() && IsOurs(command, f.Agent) {
 					found.Handlers = append(found.Handlers, Handler{
 						Command: command, Timeout: handler.Get("timeout").Int(), Event: event, Group: int(g), Index: i, Matcher: matcher,
 					})
