@@ -55,9 +55,9 @@ linters:
             - {pkg: github.com/baton/baton/internal/setup, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
         sql:
-          files: ["!**/internal/store/**", "!$test"]
+          files: ["!**/internal/store/**", "!**/internal/agent/livedb/**", "!$test"]
           deny:
-            - {pkg: database/sql, desc: all SQL lives in package store}
+            - {pkg: database/sql, desc: package store opens our database and package livedb the agents'}
   exclusions:
     rules:
       - {linters: [errcheck], source: '^\s*defer \w+\.Close\(\)'}

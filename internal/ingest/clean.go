@@ -15,6 +15,9 @@ func cleanPart(part *agent.Part) {
 	s := &part.Session
 	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
 	s.Conversation = CleanID(s.Conversation)
+	for i := range part.Aliases {
+		cleanAll(&part.Aliases[i])
+	}
 	kept := part.Events[:0]
 	for _, e := range part.Events {
 		hadText := e.Text != ""

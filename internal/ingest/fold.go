@@ -75,6 +75,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		return nil, err
 	}
 	last := f.digest.Place
+	if part.Folderless && f.Conversation == "" {
+		fo.findFolder(part, last, events)
+	}
 	// A transcript that has been put away may no longer say which conversation it was.
 	if s := &part.Session; f.Conversation != "" && (s.Conversation == "" || s.Conversation == s.ID) {
 		s.Chat = f.Chat
@@ -115,6 +118,20 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		fo.graveyard.Secrets.Hide(&f.Record)
 	}
 	return kept, nil
+}
+
+// findFolder files a session that has recorded no folder under the one that its hooks have seen, if any.
+func (fo *folder) findFolder(part *agent.Part, last session.Place, events []session.Event) {
+	dir := last.Dir
+	for _, e := range slices.Concat(events, fo.deltas[part.Session.Key]) {
+		dir = cmp.Or(dir, e.Dir)
+	}
+	if dir != "" {
+		part.Session.Conversation, part.Session.Type = "", ""
+		if len(events) > 0 {
+			events[0].Dir = dir
+		}
+	}
 }
 
 func (fo *folder) allows(e session.Event, mainCheckout string) bool {

@@ -175,7 +175,8 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 		return nil, err
 	}
 	in.count(f, events)
-	return f, errors.Join(tx.Append(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest), in.saveCheckouts(ctx, tx))
+	return f, errors.Join(tx.Append(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest),
+		tx.SaveAliases(ctx, f.Record, part.Aliases), in.saveCheckouts(ctx, tx))
 }
 
 func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {

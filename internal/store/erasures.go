@@ -27,6 +27,7 @@ func fates() map[string]fate {
 		"tombstone_key": holdsNoText,
 		"segments":      holdsNoText,
 		"tombstones":    holdsNoText,
+		"aliases":     withSession,
 		"blocks":        withSession,
 		"episodes":      withSession,
 		"events":        withSession,

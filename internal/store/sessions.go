@@ -75,10 +75,13 @@ func (r Reader) Session(ctx context.Context, key session.Key) (Record, error) {
 		key.ID, key.Agent, key.Source)
 }
 
-// SessionsNamed returns the sessions whose ids start with prefix, newest first.
+// SessionsNamed returns the sessions whose ids or aliases start with prefix, newest first.
 func (r Reader) SessionsNamed(ctx context.Context, scope Scope, prefix string) ([]Record, error) {
 	condition, args := sessionsIn(scope)
-	return r.records(ctx, condition+" AND native_id >= ? AND native_id < ? ORDER BY ended DESC", append(args, prefix, prefix+"\U0010FFFF")...)
+	const named = " WHERE native_id >= ? AND native_id < ?"
+	last := prefix + "\U0010FFFF"
+	return r.records(ctx, condition+" AND s.id IN (SELECT id FROM sessions"+named+" UNION SELECT session FROM aliases"+named+") ORDER BY ended DESC",
+		append(args, prefix, last, prefix, last)...)
 }
 
 // Sessions returns all sessions, subagents too, oldest first.
