@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/worker"
 )
@@ -26,6 +27,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 				a.sayf("No hook or MCP server of baton's was found.\n")
 			}
 			result := a.showPlan(plan)
+			for _, entry := range schedule.List(a.env.Home) {
+				a.sayf("The schedule of baton %s goes too (%s).\n", entry.Name, entry.Scheduler)
+			}
 			if f.dryRun {
 				return errors.Join(append(plan.Failures, a.print(result, "\nThis was a dry run: nothing was changed.\n"))...)
 			}
@@ -33,7 +37,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err := a.confirm(fmt.Sprintf("Delete the history in %s for good?", a.env.Home), f.yes || !purge); err != nil {
 				return err
 			}
-			if err := plan.Apply(time.Now()); err != nil {
+			if err := errors.Join(a.unscheduleAll(ctx), plan.Apply(time.Now())); err != nil {
 				return err
 			}
 			text := fmt.Sprintf("\nThe history is kept in %s. To delete it: baton uninstall --purge\n", a.env.Home)

@@ -53,6 +53,15 @@ func (h Home) Only() string { return h.path("only.txt") }
 // Installed records what init did.
 func (h Home) Installed() string { return h.path("installed.json") }
 
+// Schedules is the folder of commands that the system runs at intervals.
+func (h Home) Schedules() string { return h.path("schedules") }
+
+// Sync is the folder of this device's keys, its ways to its peers, and its last contacts.
+func (h Home) Sync() string { return h.path("sync") }
+
+// Paired holds this device's keys, and is absent until it has paired.
+func (h Home) Paired() string { return filepath.Join(h.Sync(), "device.json") }
+
 // Bin is the folder for a copy of a binary whose own path would not last.
 func (h Home) Bin() string { return h.path("bin") }
 
@@ -60,7 +69,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Ledger(), h.CloseLock(), h.Erasing(),
+		h.Schedules(), h.Sync(), h.Ledger(), h.CloseLock(), h.Erasing(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}

@@ -34,6 +34,15 @@ func lastingBinary(home config.Home) (Binary, error) {
 	return Binary{Path: self}, nil
 }
 
+// KeepBinary returns a lasting path to this program, copying it there if need be.
+func KeepBinary(home config.Home) (string, error) {
+	binary, err := lastingBinary(home)
+	if err != nil {
+		return "", err
+	}
+	return binary.Path, binary.install()
+}
+
 // isBuiltByGoRun knows the two places that go run starts a program from: its
 // work folder, and its cache, wherever that is.
 func isBuiltByGoRun(path string) bool {
