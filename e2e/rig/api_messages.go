@@ -31,7 +31,10 @@ func (api messagesAPI) answer(w http.ResponseWriter, body gjson.Result, step Ste
 		delta = fmt.Sprintf(`{"type":"input_json_delta","partial_json":%s}`, quote(input))
 		stopReason = "tool_use"
 	}
-	const usage = `{"input_tokens":100,"output_tokens":10}`
+	usage := `{"input_tokens":100,"output_tokens":10}`
+	if step.fills {
+		usage = `{"input_tokens":199000,"output_tokens":10}`
+	}
 	stream(w,
 		fmt.Sprintf(`{"type":"message_start","message":{"id":"msg_%s","type":"message","role":"assistant","model":%s,"content":[],"usage":%s}}`,
 			id, body.Get("model").Raw, usage),

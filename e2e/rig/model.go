@@ -29,6 +29,7 @@ type model struct {
 	mu       sync.Mutex
 	script   []Step
 	requests []Request
+	errands  strings.Builder
 	replies  int
 }
 
@@ -67,10 +68,19 @@ func (m *model) serve(api api) http.HandlerFunc {
 		if scripted {
 			step = m.nextStep()
 			m.requests = append(m.requests, Request{Text: textOf(messages), Body: body.Raw})
+		} else {
+			m.errands.WriteString(textOf(messages))
 		}
 		m.replies++
 		api.answer(w, body, step, fmt.Sprintf("mock%04d", m.replies))
 	}
+}
+
+// Errands returns the text of all that clients have asked outside a script, as for a title.
+func (w *World) Errands() string {
+	w.model.mu.Lock()
+	defer w.model.mu.Unlock()
+	return w.model.errands.String()
 }
 
 // nextStep chooses the answer to a new request. The caller holds mu.

@@ -8,6 +8,14 @@ type Step struct {
 	action action
 	target string // a path or a tool's name
 	text   string
+	fills  bool
+}
+
+// FillingTheContext makes the Messages API report with the step that 199,000
+// tokens are used, so that a client compacts its history.
+func (s Step) FillingTheContext() Step {
+	s.fills = true
+	return s
 }
 
 type action int
