@@ -28,6 +28,8 @@ type Work struct {
 	Commits []Commit `json:"commits,omitempty"`
 	// Uncommitted lists the files edited after their last commit.
 	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Compressor names the model that has had a hand in the snapshot, if one has.
+	Compressor string `json:"compressor,omitempty"`
 	// Reviewer is the person who has marked the snapshot, as it now stands, as reviewed.
 	Reviewer string `json:"reviewer,omitempty"`
 	Snapshot
@@ -76,6 +78,8 @@ type Item struct {
 	Events []string `json:"events"`
 	// Rank decides what stays when there is no room for all: higher stays.
 	Rank int `json:"rank"`
+	// Generated is set if a model worded the text, which is then no quotation.
+	Generated bool `json:"generated,omitempty"`
 	// From names the session that a carried item came from.
 	From *Key `json:"from,omitempty"`
 }
@@ -145,8 +149,10 @@ type Episode struct {
 	// Compressor names the rules or the model that wrote it.
 	Compressor string `json:"compressor"`
 	// LastSeq is the last of the session's events that it covers.
-	LastSeq int    `json:"last_seq"`
-	Items   []Item `json:"items"`
+	LastSeq int `json:"last_seq"`
+	// Chunks are the ranges of events that it was made from: for a model, the pieces that it read.
+	Chunks []Chunk `json:"chunks"`
+	Items  []Item  `json:"items"`
 }
 
 // LogEntry is a branch's snapshot as it stood when a session closed.

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/hook"
@@ -96,7 +97,7 @@ Start with: baton init`,
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
-		{"The history", []*cobra.Command{a.importCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
@@ -142,9 +143,12 @@ func (a *app) workerCommand() *cobra.Command {
 			if err := worker.Run(ctx, a.env); err != nil {
 				return err
 			}
-			notesErr := worker.KeepNotes(ctx, a.env)
-			_, err := worker.Embedding{}.Do(ctx, a.env) // a search says so when this fails
-			return errors.Join(notesErr, err)
+			// None waits for another's model. Where one fails, notes, doctor or search says so.
+			var jobs errgroup.Group
+			jobs.Go(func() error { return worker.KeepNotes(ctx, a.env) })
+			jobs.Go(func() error { return worker.Compress(ctx, a.env) })
+			_, err := worker.Embedding{}.Do(ctx, a.env)
+			return errors.Join(err, jobs.Wait())
 		}),
 	}
 }

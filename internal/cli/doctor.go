@@ -46,6 +46,10 @@ func healthText(h setup.Health, now time.Time) string {
 		fmt.Fprintf(&text, "  Limited to: %s\n", strings.Join(h.Only, ", "))
 	}
 	list(h.Problems)
+	if h.Model != nil {
+		text.WriteString(modelHealthText(*h.Model, now))
+		list(h.Model.Problems)
+	}
 	for _, a := range h.Agents {
 		switch {
 		case !a.Present:

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var all bool
+	var all, compress, yes bool
 	cmd := &cobra.Command{
 		Use:     "import [PATH…]",
 		Short:   "Read transcripts into the history",
@@ -27,13 +27,22 @@ func (a *app) importCommand() *cobra.Command {
 				return err
 			}
 			a.embedBriefly(ctx)
-			if err := a.print(report, reportText(report)); err != nil {
-				return err
+			result := struct {
+				ingest.Report
+				Compression *compressed `json:"compression,omitempty"`
+			}{Report: report}
+			text := reportText(report)
+			if compress {
+				a.sayf("%s", text)
+				result.Compression, err = a.compressHistory(ctx, editFlags{yes: yes}, paths)
+				text = ""
 			}
-			return errors.Join(report.Failures...)
+			return errors.Join(append(report.Failures, err, a.print(result, text))...)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "has no effect: an import covers every project")
+	cmd.Flags().BoolVar(&compress, "compress", false, "then have the chosen model read these sessions, after an estimate")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --compress, do not ask first")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -52,6 +53,7 @@ func (a *app) showPlan(plan setup.Plan) edited {
 func (a *app) initCommand() *cobra.Command {
 	var f editFlags
 	var repo, everywhere bool
+	var modelID string
 	cmd := &cobra.Command{
 		Use:     "init",
 		Short:   "Connect baton to your agents, and import their history",
@@ -63,12 +65,19 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.connect(ctx, f, only)
+			if err := setup.CheckModel(a.env, cmp.Or(modelID, "off")); err != nil {
+				return wrongCallError{err}
+			}
+			if err := a.connect(ctx, f, only); err != nil {
+				return err
+			}
+			return a.offerModel(modelID, f)
 		}),
 	}
 	f.register(cmd)
 	cmd.Flags().BoolVar(&repo, "repo", false, "work only in this repository, and in others added the same way")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "lift the limit set by --repo")
+	cmd.Flags().StringVar(&modelID, "model", "", "have a model write up each session: "+modelForms+"; or off")
 	cmd.MarkFlagsMutuallyExclusive("repo", "everywhere")
 	return cmd
 }

@@ -69,7 +69,7 @@ func (a *app) notesCommand() *cobra.Command {
 }
 
 func (a *app) notes(ctx context.Context, f notesFlags) (notesResult, error) {
-	s, err := a.sessionForNotes(ctx, f.session)
+	s, err := a.sessionMeant(ctx, f.session)
 	switch {
 	case err != nil:
 		return notesResult{Notes: notes.Notes{Items: []session.Item{}}}, err
@@ -90,8 +90,8 @@ func (a *app) notes(ctx context.Context, f notesFlags) (notesResult, error) {
 	return notesResult{Key: s.Key, Notes: current}, err
 }
 
-// sessionForNotes returns the session named, or else the calling one, or else the project's latest.
-func (a *app) sessionForNotes(ctx context.Context, ref string) (s store.Record, err error) {
+// sessionMeant returns the session named, or else the calling one, or else the project's latest.
+func (a *app) sessionMeant(ctx context.Context, ref string) (s store.Record, err error) {
 	err = a.readIn(ctx, ref != "" && a.checkReach(true) == nil, func(r store.Reader, scope store.Scope) error {
 		if ref != "" {
 			target, err := search.Resolve(ctx, r, scope, ref)
@@ -110,7 +110,7 @@ func (a *app) sessionForNotes(ctx context.Context, ref string) (s store.Record, 
 			return err
 		}
 		if len(lines) == 0 && len(live) == 0 {
-			return errors.New("no session is recorded in this project; baton log --all lists the others, for --session")
+			return errors.New("no session is recorded in this project; baton log --all lists the others")
 		}
 		// A session that has only just started has no index line, and gives way to one that has.
 		i := slices.IndexFunc(live, func(s store.Record) bool {

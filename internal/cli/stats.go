@@ -19,7 +19,8 @@ type stats struct {
 	Events   int                `json:"events"`
 	Agents   []store.AgentStats `json:"agents"`
 	// StoreBytes is the size of the whole store, whatever the scope.
-	StoreBytes int64 `json:"store_bytes"`
+	StoreBytes int64    `json:"store_bytes"`
+	Ledger     spending `json:"ledger"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
@@ -32,6 +33,9 @@ func (a *app) statsCommand() *cobra.Command {
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) (err error) {
 				var s stats
 				if s.Agents, err = r.Stats(ctx, scope); err != nil {
+					return err
+				}
+				if s.Ledger, err = a.spending(); err != nil {
 					return err
 				}
 				if info, err := os.Stat(a.env.Home.Database()); err == nil {
@@ -49,7 +53,7 @@ func (a *app) statsCommand() *cobra.Command {
 					return err
 				}
 				fmt.Fprintf(&text, "The whole store is %s, in %s\n", size(s.StoreBytes), a.env.Home)
-				return a.print(s, text.String())
+				return a.print(s, text.String()+s.Ledger.text())
 			})
 		}),
 	}

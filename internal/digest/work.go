@@ -18,6 +18,9 @@ type Outline struct {
 	// Story has an item for each turn, and Standing the user's latest request and rules.
 	Story, Standing []session.Item
 	Typed           []Typed
+	// Reasons are a model's items that only the episode has, and Chunks the pieces that it read.
+	Reasons []session.Item
+	Chunks  []session.Chunk
 	// Lost is like Branches, for just those turns of a chat that its model no longer has.
 	Lost []session.Work
 }

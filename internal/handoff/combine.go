@@ -43,6 +43,14 @@ func (d *Desk) Named(ctx context.Context, values []string) ([]string, error) {
 // Branches returns one handoff for the branches that [Desk.Named] finds, in no more than room.
 // Its lead is that of the first branch that has any work.
 func (d *Desk) Branches(ctx context.Context, branches []string, room Size) (Handoff, error) {
+	h, err := d.combine(ctx, branches, room)
+	if err != nil {
+		return h, err
+	}
+	return withEpisodes(ctx, d.View.Reader, h)
+}
+
+func (d *Desk) combine(ctx context.Context, branches []string, room Size) (Handoff, error) {
 	branches, err := d.Named(ctx, branches)
 	if err != nil {
 		return Handoff{}, err

@@ -63,6 +63,8 @@ type Handoff struct {
 	Notes []string `json:"notes"`
 	// Shared lists the files that several of the branches touch, when branches are combined.
 	Shared []SharedFile `json:"shared,omitempty"`
+	// Episodes names those that the handoff rests on.
+	Episodes []session.EpisodeRef `json:"episodes"`
 	// Latest is the end of the newest work that was considered.
 	Latest time.Time `json:"-"`
 }

@@ -147,10 +147,10 @@ func (d *Desk) withQuietTaker(ctx context.Context, q store.WorkQuery, works []se
 func OfSession(ctx context.Context, r store.Reader, key session.Key, now time.Time, room Size) (Handoff, error) {
 	out, spoken, err := ingest.Stored(r, store.Everywhere()).Outline(ctx, key)
 	if err != nil || !spoken {
-		return Handoff{Others: []session.Key{}, Notes: []string{}}, err
+		return Handoff{Others: []session.Key{}, Notes: []string{}, Episodes: []session.EpisodeRef{}}, err
 	}
 	if out.Whole.InChat() || !namesNoTask(out.Whole) {
-		return Own(out.Whole, now, room), nil
+		return withEpisodes(ctx, r, Own(out.Whole, now, room))
 	}
 	opening := out.Branches[0]
 	d, err := deskAt(ctx, r, opening.Place)
@@ -159,7 +159,10 @@ func OfSession(ctx context.Context, r store.Reader, key session.Key, now time.Ti
 	}
 	d.Self = key
 	earlier, err := d.lineOf(ctx, opening.Branch, opening.Ended)
-	return Own(relay(slices.Insert(d.withoutSelf(earlier), 0, out.Whole))[0], now, room), err
+	if err != nil {
+		return Handoff{}, err
+	}
+	return withEpisodes(ctx, r, Own(relay(slices.Insert(d.withoutSelf(earlier), 0, out.Whole))[0], now, room))
 }
 
 // Reindex writes the hand-overs that a session is part of into the index, which is read without a desk.

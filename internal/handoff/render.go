@@ -39,7 +39,7 @@ func (s Size) holds(text string) bool {
 
 var sections = []session.Section{
 	session.Constraints, session.Happened, session.Said, session.KeyPoints, session.InProgress, session.Decided, session.Next,
-	session.Questions, session.OpenItems, session.Background, session.Story,
+	session.Questions, session.OpenItems, session.Background, session.Rationale, session.Story,
 }
 
 // Render returns items as Markdown, under their headings, with a closing line of files.

@@ -124,5 +124,12 @@ func (v *View) requeueParent(ctx context.Context, tx *store.Tx, s store.Record) 
 
 // EpisodeOf returns the episode that a session has as it now stands.
 func EpisodeOf(s store.Record, out digest.Outline) session.Episode {
-	return session.Episode{Compressor: digest.Version, LastSeq: s.LastSeq, Items: slices.Concat(out.Whole.Items, out.Story)}
+	episode := session.Episode{
+		Compressor: digest.Version, LastSeq: s.LastSeq, Chunks: []session.Chunk{{From: 1, To: s.LastSeq}},
+		Items: slices.Concat(out.Whole.Items, out.Reasons, out.Story),
+	}
+	if out.Whole.Compressor != "" {
+		episode.Compressor, episode.Chunks = out.Whole.Compressor, out.Chunks
+	}
+	return episode
 }

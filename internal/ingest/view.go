@@ -262,6 +262,9 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 		}
 	}
 	out, spoken := f.outline(subagents)
+	if err := f.addCompression(ctx, v.Reader, &out); err != nil {
+		return digest.Outline{}, false, err
+	}
 	if err := correct(ctx, v.Reader, f.Record, &out); err != nil {
 		return digest.Outline{}, false, err
 	}

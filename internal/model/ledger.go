@@ -37,8 +37,8 @@ type Call struct {
 	Fault        Fault     `json:"fault,omitempty"`
 }
 
-// interrupted is the fault of a call that its caller gave up.
-const interrupted Fault = "was interrupted"
+// Interrupted is the fault of a call that its caller gave up.
+const Interrupted Fault = "was interrupted"
 
 const ledgerSuffix = ".jsonl"
 
@@ -116,7 +116,7 @@ func (c *Client) reserve(ctx context.Context, call Call, r Request) (err error) 
 func (c *Client) settle(call Call, took time.Duration, failure error) error {
 	call.Ended, call.Millis = true, took.Milliseconds()
 	if failure != nil && !errors.As(failure, &call.Fault) {
-		call.Fault = interrupted
+		call.Fault = Interrupted
 	}
 	return c.enter(call)
 }

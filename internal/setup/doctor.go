@@ -23,6 +23,7 @@ type Health struct {
 	// Only lists the repositories that capture is limited to.
 	Only     []string        `json:"only"`
 	Agents   []AgentHealth   `json:"agents"`
+	Model    *ModelHealth    `json:"model,omitempty"`
 	Problems []agent.Problem `json:"problems"`
 }
 
@@ -74,6 +75,9 @@ func Examine(ctx context.Context, env config.Env) Health {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)
 		a.Works = a.Works && !ownTrouble
 		h.Agents, h.OK = append(h.Agents, a), h.OK && len(a.Problems) == 0
+	}
+	if h.Model = examineModel(ctx, env, s); h.Model != nil {
+		h.OK = h.OK && len(h.Model.Problems) == 0
 	}
 	return h
 }

@@ -21,6 +21,9 @@ type history struct {
 	trail   *digest.Trail
 	edits   []*digest.Edit
 	commits []*digest.Commit
+	// summary is what a model has said of it, and prompts then has the number of each prompt.
+	summary []told
+	prompts []int
 
 	// match is the first, and so the surest, way in which something was picked.
 	match  Match
@@ -48,7 +51,7 @@ func (q *inquiry) load(ctx context.Context, record store.Record) (*history, erro
 	}
 	h := &history{record: record, trail: trail, picked: map[*digest.Edit]bool{}}
 	h.edits, h.commits = trail.Changes()
-	return h, nil
+	return h, q.loadSummary(ctx, h)
 }
 
 func (q *inquiry) trailOf(ctx context.Context, record store.Record) (*digest.Trail, error) {
@@ -89,6 +92,7 @@ func (h *history) session(hint string) Session {
 	} else {
 		s.Time, s.Branch = h.made[0].Time, h.made[0].Branch
 	}
+	s.Summary = append([]Quote{}, h.summaryOf(edits)...)
 	rationales := h.trail.Explain(edits, h.made, hint)
 	if s.Omitted = max(0, len(rationales)-turnsShown); s.Omitted > 0 {
 		rationales = slices.Delete(rationales, 1, 1+s.Omitted)

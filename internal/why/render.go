@@ -26,6 +26,9 @@ func (a *Answer) render() string {
 			}
 			t.render(&out, asked)
 		}
+		for _, q := range s.Summary {
+			fmt.Fprintf(&out, "  In a model's words: %s [%s]\n", q.Text, q.Ref)
+		}
 	}
 	return out.String()
 }

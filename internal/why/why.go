@@ -54,6 +54,8 @@ type Session struct {
 	Turns  []Turn    `json:"turns"`
 	// Omitted counts the turns that were left out between the first and the last ones.
 	Omitted int `json:"omitted"`
+	// Summary has the reasons in the words of a model that has read the session.
+	Summary []Quote `json:"summary"`
 }
 
 // Match says how a session was tied to the question.

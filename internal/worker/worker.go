@@ -111,6 +111,8 @@ type Import struct {
 	Files []ingest.File
 	// Part holds events that come from no file. They are stored after the files'.
 	Part *agent.Part
+	// Over names a session that is to be closed, even if it is still open.
+	Over session.Key
 	// Change, if set, runs once all that is stored and outlined.
 	Change func(*store.Tx) error
 	Policy config.Policy
@@ -180,7 +182,18 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 			return in.Report(), err
 		}
 	}
+	if i.Over.ID != "" {
+		if err := in.Close(ctx, i.Over); err != nil {
+			return in.Report(), err
+		}
+	}
+	awaitsModel := i.awaitsModel(env, entries)
 	in.Outlined = func(tx *store.Tx, s store.Record, out digest.Outline) error {
+		if in.IsOver(s) && awaitsModel(s) {
+			if err := tx.Enqueue(ctx, s, time.Now()); err != nil {
+				return err
+			}
+		}
 		return memory.Heed(ctx, tx, s, out.Typed, time.Now())
 	}
 	// The next session may start after any turn, with this one still open.

@@ -1,0 +1,40 @@
+package tomledit
+
+import (
+	"slices"
+	"strings"
+)
+
+// Put gives a key of a top-level table a value, and adds the key or the table if it is missing.
+func Put(data []byte, table string, pair Pair) ([]byte, error) {
+	var content map[string]any
+	if err := Decode(data, &content); err != nil {
+		return nil, err
+	}
+	keys, hasTable := content[table].(map[string]any)
+	if !hasTable {
+		return AddTable(data, []string{table}, pair)
+	}
+	if _, hasKey := keys[pair.Key]; hasKey {
+		return Set(data, []string{table}, pair)
+	}
+	return edit(data, func(text string) string {
+		line, ending := pair.Key+" = "+pair.Value, "\n"
+		if strings.Contains(text, "\r\n") {
+			ending = "\r\n"
+		}
+		all := entries(text)
+		switch at := slices.IndexFunc(all, func(e entry) bool { return slices.Equal(e.path, []string{table}) }); {
+		case at < 0: // it is spelled with dotted keys
+			return table + "." + line + ending + text
+		case all[at].isInlineTable:
+			if len(keys) > 0 {
+				line += ","
+			}
+			return text[:all[at].value+1] + " " + line + text[all[at].value+1:]
+		default:
+			header, rest, _ := strings.Cut(text[all[at].end:], ending)
+			return text[:all[at].end] + header + ending + line + ending + rest
+		}
+	})
+}
