@@ -118,6 +118,9 @@ type Hook struct {
 	// Command and Output are set for [session.CommandRan]. Failed is set only if the agent says so; some never do.
 	Command, Output string
 	Failed          bool
+	// OpensAtPrompt is set if the agent does harm to context given at its start. What a
+	// new session is told then comes with its first prompt.
+	OpensAtPrompt bool
 	// Chat is set in a conversation, and Audience is who would read what is injected
 	// there. With a conversation and no audience, nothing is.
 	Chat     session.Chat

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -31,7 +32,9 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 	}
 	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
 	switch {
-	case err != nil && c.Moment == session.Started:
+	case c.OpensAtPrompt && c.isStart():
+		return handoff.Injection{}, cmp.Or(err, a.trouble)
+	case err != nil && c.mayOpen(heard):
 		return handoff.FromCopy(c.env.Home, c.project, c.began), err
 	case err != nil:
 		return handoff.Injection{}, err
@@ -39,6 +42,14 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 		j.told(a.Told, c.began)
 	}
 	return a.Injection, a.trouble
+}
+
+// mayOpen reports whether this is when a new session gets its handoff.
+func (c *call) mayOpen(heard hearing) bool {
+	if c.OpensAtPrompt {
+		return c.Moment == session.Prompted && !heard.known
+	}
+	return c.Moment == session.Started
 }
 
 type answer struct {
@@ -71,18 +82,31 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 			return err
 		}
 		desk.Self = c.key
-		switch c.Moment {
-		case session.Started:
-			a.Injection, err = desk.AtStart(ctx)
-		case session.Compacted:
-			a.Injection, err = desk.AfterCompaction(ctx, notes.Amend(c.env.Home, c.key))
-		default:
-			a.Injection, err = desk.News(ctx, heard.told, heard.known, c.Prompt)
-		}
+		a.Injection, err = c.compose(ctx, desk, heard)
 		if c.isStart() {
 			a.trouble = c.diagnose(ctx, desk.View, entries)
 		}
 		return err
 	})
 	return a, err
+}
+
+func (c *call) compose(ctx context.Context, desk *handoff.Desk, heard hearing) (handoff.Injection, error) {
+	opens := c.mayOpen(heard)
+	if opens && c.OpensAtPrompt {
+		// The journal does not go back far, so this may be an old session.
+		_, spoken, err := desk.View.Outline(ctx, c.key)
+		if opens = !spoken; err != nil {
+			return handoff.Injection{}, err
+		}
+	}
+	switch {
+	case opens:
+		return desk.AtStart(ctx)
+	case c.OpensAtPrompt && c.isStart():
+		return handoff.Injection{}, nil
+	case c.Moment == session.Compacted:
+		return desk.AfterCompaction(ctx, notes.Amend(c.env.Home, c.key))
+	}
+	return desk.News(ctx, heard.told, heard.known, c.Prompt)
 }

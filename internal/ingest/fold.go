@@ -66,6 +66,7 @@ func refold(ctx context.Context, r store.Reader, record store.Record) (*digest.D
 
 // fold adds a sifted part's new events to f, and returns them placed and numbered.
 func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *agent.Part, from *unreadFile) ([]session.Event, error) {
+	dateBetween(part.Events)
 	events, original, err := r.Unseen(ctx, f.Key, part.Events)
 	if err != nil {
 		return nil, err
@@ -131,6 +132,21 @@ func (fo *folder) findFolder(part *agent.Part, last session.Place, events []sess
 		if len(events) > 0 {
 			events[0].Dir = dir
 		}
+	}
+}
+
+// dateBetween gives an event that has no time that of the one before, if a later one
+// has a time. The rest are the end of the file, and are as old as that.
+func dateBetween(events []session.Event) {
+	dated := -1
+	for i, e := range events {
+		if e.Time.IsZero() {
+			continue
+		}
+		for j := dated + 1; dated >= 0 && j < i; j++ {
+			events[j].Time = events[dated].Time
+		}
+		dated = i
 	}
 }
 

@@ -65,7 +65,6 @@ func (r *record) note(edit agent.Edit) {
 			r.Created = append(r.Created, edit.Path)
 		}
 		delete(r.Blanks, edit.Path)
-		return
 	}
 	blanks := agent.Blanks{}
 	maps.Copy(blanks, r.Blanks[edit.Path])

@@ -162,6 +162,9 @@ func (h *History) add(part *agent.Part) {
 	}
 }
 
+// Events returns the events of all sessions.
+func (h *History) Events() []session.Event { return (&Reading{Sessions: h.sessions}).Events() }
+
 // String is like [Reading.String], with the sessions in the order of their ids.
 func (h *History) String() string {
 	sessions := slices.DeleteFunc(slices.Clone(h.sessions), func(p *agent.Part) bool { return len(p.Events) == 0 })

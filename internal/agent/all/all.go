@@ -5,6 +5,9 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/claudecode"
 	"github.com/baton/baton/internal/agent/codex"
+	"github.com/baton/baton/internal/agent/copilot"
+	"github.com/baton/baton/internal/agent/cursor"
+	"github.com/baton/baton/internal/agent/gemini"
 	"github.com/baton/baton/internal/agent/generic"
 	"github.com/baton/baton/internal/agent/hermes"
 	"github.com/baton/baton/internal/agent/opencode"
@@ -16,6 +19,9 @@ func Hosts() []agent.Host {
 	return []agent.Host{
 		claudecode.Agent{},
 		codex.Agent{},
+		gemini.Agent{},
+		copilot.Agent{},
+		cursor.Agent{},
 		opencode.Agent{},
 		pi.Agent{},
 		hermes.Agent{},

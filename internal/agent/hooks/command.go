@@ -31,7 +31,7 @@ func Call(baton agent.Command, agentName string) string {
 // hookCommand matches a call of "BINARY hook AGENT" with nothing of the user's around it.
 var hookCommand = sync.OnceValue(func() *regexp.Regexp {
 	const word = `(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+`
-	return regexp.MustCompile(`^(` + word + `) hook (\S+)(?: --home ` + word + `)?( 2>/dev/null \|\| true)?$`)
+	return regexp.MustCompile(`^(?:& )?(` + word + `) hook (\S+)(?: --home ` + word + `)?( 2>/dev/null \|\| true)?$`)
 })
 
 // IsOurs recognises the hooks of any installation of baton, wherever its binary

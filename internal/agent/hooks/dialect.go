@@ -22,7 +22,7 @@ type Dialect struct{}
 func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 	var hook agent.Hook
 	var source, subagent, tool string
-	var interrupted bool
+	var interrupted, borrowed bool
 	gjson.ParseBytes(payload).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "hook_event_name":
@@ -37,6 +37,8 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 			hook.Prompt = value.Str
 		case "source":
 			source = value.Str
+		case "conversation_id":
+			borrowed = true
 		case "agent_id":
 			subagent = value.Str
 		case "tool_name":
@@ -53,6 +55,10 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 		}
 		return true
 	})
+	// Another agent has read this one's settings, and is running its hooks beside its own.
+	if borrowed {
+		return hook, false
+	}
 	hook.Moment = moment(hook.Event, source)
 	if hook.Moment == session.CommandRan {
 		hook.Failed = hook.Event == "PostToolUseFailure"

@@ -13,20 +13,15 @@ import (
 	"github.com/baton/baton/internal/safefile"
 )
 
-// lifecycle holds the events that every agent has.
-var lifecycle = []string{"SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"}
-
-// timeout is in seconds, and the most that Codex allows at the end of a session.
-const timeout = 3
-
-// File is a settings file of the shape {"hooks":{EVENT:[{"hooks":[HANDLER]}]}}.
+// File is a settings file of the shape {"hooks":{EVENT:[{"hooks":[HANDLER]}]}}, or of one near it.
 type File struct {
 	Agent, Path string
 	// AfterTool lists the agent's events that follow a tool. They are hooked for the shell alone.
 	AfterTool []string
+	Layout
 }
 
-func (f File) events() []string { return slices.Concat(lifecycle, f.AfterTool) }
+const versionKey = "version"
 
 // Found is what a settings file holds.
 type Found struct {
@@ -37,51 +32,37 @@ type Found struct {
 
 // Handler is one hook, with its position in the file.
 type Handler struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int64  `json:"timeout"`
+	Command string
+	Timeout int64
 
-	Event string `json:"-"`
-	Group int    `json:"-"`
-	Index int    `json:"-"`
+	Event        string
+	Group, Index int
 	// Matcher is the group's, and nil if that has none.
-	Matcher *string `json:"-"`
-}
-
-func (h Handler) path() []string {
-	return []string{"hooks", h.Event, strconv.Itoa(h.Group), "hooks", strconv.Itoa(h.Index)}
-}
-
-type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []Handler `json:"hooks"`
-}
-
-func (f File) newGroup(event, command string) group {
-	g := group{Hooks: []Handler{{Type: "command", Command: command, Timeout: timeout}}}
-	if slices.Contains(f.AfterTool, event) {
-		g.Matcher = shellTool
-	}
-	return g
+	Matcher *string
 }
 
 // Connect adds baton's hooks after all others, or updates them where they
-// stand: Codex's trust goes by position.
+// stand: an agent's trust may go by position.
 func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
-	command := commandLine(baton, f.Agent)
+	command := f.command(baton)
 	return f.edit(func(doc *jsonedit.Document, found Found) error {
 		// A second hook of baton's, as from merged dotfiles, would hand everything over twice.
 		for i, h := range slices.Backward(found.Handlers) {
 			if i > 0 && found.Handlers[i-1].Event == h.Event {
-				remove(doc, h, nil)
+				f.remove(doc, h, nil)
+			}
+		}
+		if f.Flat {
+			if err := doc.Lend(versionKey, 1, hookCount(doc)); err != nil {
+				return err
 			}
 		}
 		for _, event := range f.events() {
 			var err error
 			if i := slices.IndexFunc(found.Handlers, func(h Handler) bool { return h.Event == event }); i < 0 {
-				err = doc.Append([]string{"hooks", event}, f.newGroup(event, command))
+				err = doc.Append([]string{"hooks", event}, f.newEntry(event, command))
 			} else if h := found.Handlers[i]; h.Command != command {
-				err = doc.Set(append(h.path(), "command"), command)
+				err = doc.Set(append(f.pathOf(h), f.commandKey()), command)
 			}
 			if err != nil {
 				return err
@@ -95,20 +76,30 @@ func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 func (f File) Disconnect(_ agent.Command, blanks map[string]agent.Blanks) ([]agent.Edit, error) {
 	return f.edit(func(doc *jsonedit.Document, found Found) error {
 		for _, h := range slices.Backward(found.Handlers) {
-			remove(doc, h, blanks[f.Path])
+			f.remove(doc, h, blanks[f.Path])
 		}
 		if len(found.Handlers) > 0 {
+			// Hooks that the user has added meanwhile need the version too.
+			doc.TakeBack(versionKey, hookCount(doc), blanks[f.Path])
 			doc.Restore(blanks[f.Path])
 		}
 		return nil
 	})
 }
 
+func hookCount(doc *jsonedit.Document) string {
+	return strconv.Itoa(len(gjson.GetBytes(doc.Standard(), "hooks.@values.@flatten").Array()))
+}
+
 // remove deletes a handler with the containers that hold nothing else, unless they are among blanks.
-func remove(doc *jsonedit.Document, h Handler, blanks agent.Blanks) {
-	path := h.path()
+func (f File) remove(doc *jsonedit.Document, h Handler, blanks agent.Blanks) {
+	path := f.pathOf(h)
 	// The enclosing containers are the group's handlers, the event's groups, and all events.
-	for _, enclosing := range [][]string{path[:4], path[:2], path[:1]} {
+	containers := [][]string{path[:2], path[:1]}
+	if !f.Flat {
+		containers = slices.Insert(containers, 0, path[:4])
+	}
+	for _, enclosing := range containers {
 		_, wasThere := blanks[jsonedit.Pointer(enclosing)]
 		if wasThere || size(gjson.GetBytes(doc.Standard(), strings.Join(enclosing, "."))) > 1 {
 			break
@@ -142,12 +133,18 @@ func (f File) Inspect(baton agent.Command) (Found, []agent.Problem) {
 	switch {
 	case len(missing) > 0:
 		what = fmt.Sprintf("%s has no baton hook for %s", f.Path, strings.Join(missing, ", "))
-	case slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Command != commandLine(baton, f.Agent) }):
+	case slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Command != f.command(baton) }):
 		what = fmt.Sprintf("the hooks in %s name another binary or another BATON_HOME", f.Path)
 	default:
 		return found, nil
 	}
 	return found, []agent.Problem{{What: what, Fix: "run: baton init"}}
+}
+
+// Diagnose implements [agent.Setting].
+func (f File) Diagnose(baton agent.Command) []agent.Problem {
+	_, problems := f.Inspect(baton)
+	return problems
 }
 
 func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, error) {
@@ -172,20 +169,32 @@ func (f File) find(doc *jsonedit.Document) Found {
 	found := Found{Document: gjson.ParseBytes(doc.Standard())}
 	for _, event := range f.events() {
 		groups := found.Document.Get("hooks." + event)
-		for g := range groups.Get("#").Int() {
-			handlers := groups.Get(fmt.Sprintf("%d.hooks", g))
+		if !groups.IsArray() {
+			continue
+		}
+		for g, group := range groups.Array() {
 			var matcher *string
-			if m := groups.Get(fmt.Sprintf("%d.matcher", g)); m.Type == gjson.String {
+			if m := group.Get("matcher"); m.Type == gjson.String {
 				matcher = &m.Str
 			}
-			for i, handler := range handlers.Array() {
-				if command := handler.Get("command").Str; handlers.IsArray() && IsOurs(command, f.Agent) {
+			for i, handler := range f.handlersOf(group) {
+				if command := handler.Get(f.commandKey()).Str; IsOurs(command, f.Agent) {
 					found.Handlers = append(found.Handlers, Handler{
-						Command: command, Timeout: handler.Get("timeout").Int(), Event: event, Group: int(g), Index: i, Matcher: matcher,
+						Command: command, Timeout: handler.Get(f.timeoutKey()).Int(), Event: event, Group: g, Index: i, Matcher: matcher,
 					})
 				}
 			}
 		}
 	}
 	return found
+}
+
+func (l Layout) handlersOf(group gjson.Result) []gjson.Result {
+	if l.Flat {
+		return []gjson.Result{group}
+	}
+	if handlers := group.Get("hooks"); handlers.IsArray() {
+		return handlers.Array()
+	}
+	return nil
 }

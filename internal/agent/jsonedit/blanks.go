@@ -48,3 +48,22 @@ func insideOfEmpty(at *hujson.Value) *hujson.Extra {
 	}
 	return nil
 }
+
+// lent names, among the blanks, a member that [Document.Lend] has added. It is no pointer.
+func lent(name string) string { return "lent " + name }
+
+// Lend adds a member at the top unless there is one, and notes among the blanks in what state it did.
+func (d *Document) Lend(name string, value any, state string) error {
+	if d.find([]string{name}) != nil {
+		return nil
+	}
+	d.blanks[lent(name)] = state
+	return d.Add([]string{name}, value)
+}
+
+// TakeBack removes a member if blanks say that [Document.Lend] added it, in the same state.
+func (d *Document) TakeBack(name, state string, blanks map[string]string) {
+	if then, added := blanks[lent(name)]; added && then == state && d.find([]string{name}) != nil {
+		d.Remove([]string{name})
+	}
+}
