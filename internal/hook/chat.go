@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/store"
@@ -10,6 +11,9 @@ import (
 )
 
 func (c *call) inChat() bool { return c.Chat.Conversation != "" }
+
+// forOthers reports whether an assistant has started this agent for someone who may not be the owner.
+func (c *call) forOthers() bool { return all.Audience(c.env.Getenv) != session.OwnerOnly }
 
 // tellChat returns what a conversation's session is told. That is its handoff, whenever
 // the model lacks it. News, past mistakes and plain copies belong to folders.

@@ -130,7 +130,7 @@ func (c *call) isStart() bool {
 func (c *call) handle() (told handoff.Injection, err error) {
 	// Nearly every command ends here, before any file is read.
 	if c.Moment == session.CommandRan {
-		if c.inChat() {
+		if c.inChat() || c.forOthers() {
 			return told, nil
 		}
 		if c.signature = digest.SignatureOf(c.Command, ingest.Clean(digest.BothEnds(c.Output)), c.Failed); c.signature == "" || c.env.Off() {

@@ -19,6 +19,9 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 	if c.inChat() {
 		return c.tellChat(ctx)
 	}
+	if c.forOthers() {
+		return handoff.Injection{}, nil
+	}
 	j := journalOf(c.env.Home, c.project, c.key)
 	var heard hearing
 	if c.Moment == session.Prompted || c.Moment == session.Resumed {

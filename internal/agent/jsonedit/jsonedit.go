@@ -27,11 +27,16 @@ type Document struct {
 	blanks map[string]string
 	// emptied stands in for root once an empty file has been restored.
 	emptied []byte
+	// spelled has how a JSON5 file writes those literals that JSON writes otherwise.
+	spelled map[*byte][]byte
 }
 
 // Parse reads a JSON object, which may have comments and trailing commas. An
 // empty file counts as an empty object.
-func Parse(data []byte) (*Document, error) {
+func Parse(data []byte) (*Document, error) { return Commented.Parse(data) }
+
+// Parse is like the function, for a file in this syntax.
+func (s Syntax) Parse(data []byte) (*Document, error) {
 	d := &Document{indent: "  ", newline: lineEnding(data), blanks: map[string]string{}}
 	if rest, ok := bytes.CutPrefix(data, []byte(byteOrderMark)); ok {
 		d.prefix, data = byteOrderMark, rest
@@ -42,11 +47,16 @@ func Parse(data []byte) (*Document, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		d.blanks[wholeFile], data = string(data), []byte("{}\n")
 	}
+	var spelled map[int][]byte
+	if s == JSON5 {
+		data, spelled = fromJSON5(data)
+	}
 	d.source = data
 	var err error
 	if d.root, err = hujson.Parse(bytes.Clone(data)); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
+	d.noteSpellings(spelled)
 	object, ok := d.root.Value.(*hujson.Object)
 	if !ok {
 		return nil, errors.New("line 1: the settings are not a JSON object")
@@ -67,7 +77,7 @@ func (d *Document) Bytes() []byte {
 	if d.emptied != nil {
 		return append([]byte(d.prefix), d.emptied...)
 	}
-	return append([]byte(d.prefix), d.root.Pack()...)
+	return append([]byte(d.prefix), d.pack()...)
 }
 
 // Standard returns the content as plain JSON, for reading.
@@ -79,7 +89,12 @@ func (d *Document) Standard() []byte {
 
 // Edit returns data as change leaves it, with the blanks that change filled.
 func Edit(data []byte, change func(*Document) error) ([]byte, map[string]string, error) {
-	d, err := Parse(data)
+	return Commented.Edit(data, change)
+}
+
+// Edit is like the function, for a file in this syntax.
+func (s Syntax) Edit(data []byte, change func(*Document) error) ([]byte, map[string]string, error) {
+	d, err := s.Parse(data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -187,6 +202,20 @@ func (d *Document) Remove(path []string) {
 		closeUp(entries, i, &parent.AfterExtra)
 		parent.Elements = slices.Delete(parent.Elements, i, i+1)
 	}
+}
+
+// Prune is like [Document.Remove], but also deletes the objects above path that were made
+// for it and hold nothing else, and restores blanks.
+func (d *Document) Prune(path []string, blanks map[string]string) {
+	for ; len(path) > 1; path = path[:len(path)-1] {
+		above := path[:len(path)-1]
+		object, ok := d.find(above).Value.(*hujson.Object)
+		if _, wasThere := blanks[Pointer(above)]; wasThere || !ok || len(object.Members) > 1 {
+			break
+		}
+	}
+	d.Remove(path)
+	d.Restore(blanks)
 }
 
 func (d *Document) find(path []string) *hujson.Value {

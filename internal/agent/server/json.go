@@ -20,7 +20,8 @@ type JSON struct {
 	// Joined is set if "command" is a list that holds the arguments too.
 	Joined bool
 	// Also is an object with more members for a new server.
-	Also string
+	Also   string
+	Syntax jsonedit.Syntax
 }
 
 func (j JSON) path(below ...string) []string {
@@ -28,7 +29,7 @@ func (j JSON) path(below ...string) []string {
 }
 
 func (j JSON) find(data []byte) (*entry, error) {
-	doc, err := jsonedit.Parse(data)
+	doc, err := j.Syntax.Parse(data)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func (j JSON) add(data []byte, e entry) ([]byte, agent.Blanks, error) {
 	if j.Joined {
 		members.Command, members.Args = e.words(), nil
 	}
-	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
+	return j.Syntax.Edit(data, func(doc *jsonedit.Document) error {
 		err := doc.Add(j.path(), members)
 		for key, value := range jsonl.Members(j.Also) {
 			err = cmp.Or(err, doc.Add(j.path(key), json.RawMessage(value)))
@@ -66,7 +67,7 @@ func (j JSON) add(data []byte, e entry) ([]byte, agent.Blanks, error) {
 }
 
 func (j JSON) update(data []byte, e entry) ([]byte, agent.Blanks, error) {
-	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
+	return j.Syntax.Edit(data, func(doc *jsonedit.Document) error {
 		if j.Joined {
 			return doc.Set(j.path("command"), e.words())
 		}
@@ -76,17 +77,8 @@ func (j JSON) update(data []byte, e entry) ([]byte, agent.Blanks, error) {
 
 // remove also deletes the objects that were made for the server, and hold nothing else.
 func (j JSON) remove(data []byte, blanks agent.Blanks) ([]byte, agent.Blanks, error) {
-	return jsonedit.Edit(data, func(doc *jsonedit.Document) error {
-		path := j.path()
-		for len(path) > 1 {
-			enclosing := path[:len(path)-1]
-			if _, wasThere := blanks[jsonedit.Pointer(enclosing)]; wasThere || len(gjson.GetBytes(doc.Standard(), strings.Join(enclosing, ".")).Map()) > 1 {
-				break
-			}
-			path = enclosing
-		}
-		doc.Remove(path)
-		doc.Restore(blanks)
+	return j.Syntax.Edit(data, func(doc *jsonedit.Document) error {
+		doc.Prune(j.path(), blanks)
 		return nil
 	})
 }
