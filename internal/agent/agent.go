@@ -125,6 +125,8 @@ type Hook struct {
 	// there. With a conversation and no audience, nothing is.
 	Chat     session.Chat
 	Audience session.Audience
+	// Sender is the id of whoever wrote the turn, for [Identifier].
+	Sender string
 	// Unguarded is set if the agent does not keep other people out of the owner's
 	// conversation. Nothing is then injected there once any of them has written.
 	Unguarded bool

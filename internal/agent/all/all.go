@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent/generic"
 	"github.com/baton/baton/internal/agent/hermes"
 	"github.com/baton/baton/internal/agent/opencode"
+	"github.com/baton/baton/internal/agent/openclaw"
 	"github.com/baton/baton/internal/agent/pi"
 )
 
@@ -24,6 +25,7 @@ func Hosts() []agent.Host {
 		cursor.Agent{},
 		opencode.Agent{},
 		pi.Agent{},
+		openclaw.Agent{},
 		hermes.Agent{},
 	}
 }

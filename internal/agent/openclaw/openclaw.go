@@ -1,0 +1,124 @@
+// Package openclaw connects baton to OpenClaw, an assistant that many people
+// may talk to. Each of its agents keeps sessions as files, or in later versions
+// as rows of a database. Both hold the same records, which one parser reads.
+package openclaw
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/agent/pilog"
+	"github.com/baton/baton/internal/agent/plugin"
+	"github.com/baton/baton/internal/config"
+)
+
+const name = "openclaw"
+
+// Agent is OpenClaw.
+type Agent struct{ plugin.Dialect }
+
+// Name implements [agent.Reader].
+func (Agent) Name() string { return name }
+
+// Probe implements [agent.Reader].
+func (Agent) Probe(path string) (agent.Probe, error) {
+	if isDatabase(path) {
+		return livedb.Probe(path, database{})
+	}
+	return pilog.Probe(path, pilog.OpenClaw)
+}
+
+// Read implements [agent.Reader].
+func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(agent.Batch) error) error {
+	if isDatabase(path) {
+		return livedb.Read(ctx, path, cursor, database{}, emit)
+	}
+	return readFile(ctx, path, cursor, emit)
+}
+
+// isDatabase goes by the name too, so that a damaged one is reported as that.
+func isDatabase(path string) bool { return filepath.Base(path) == databaseName || livedb.Is(path) }
+
+// Present implements [agent.Finder].
+func (Agent) Present(env config.Env) bool { return agent.Installed(folder(env), name) }
+
+// Transcripts implements [agent.Finder]. Files that a migration has left behind add nothing to the database's events.
+func (Agent) Transcripts(env config.Env) []string {
+	var paths []string
+	for _, s := range stores(env) {
+		paths = slices.Concat(paths, s.files(), existing(s.database()))
+	}
+	return paths
+}
+
+// Near implements [agent.Finder]. No chat belongs to a folder. A file that was
+// retired before its last turn was read is no longer where the hooks said.
+func (a Agent) Near(env config.Env, dir string, now time.Time) []string {
+	const lately = 3 * 24 * time.Hour
+	if dir != "" {
+		return nil
+	}
+	return slices.DeleteFunc(a.Transcripts(env), func(path string) bool {
+		if !isRetired(path) {
+			return true
+		}
+		info, err := os.Stat(path)
+		return err != nil || now.Sub(info.ModTime()) > lately
+	})
+}
+
+// Subagents implements [agent.Finder]. After a migration a file may stay, while
+// its session and their own go on in the database.
+func (Agent) Subagents(transcript string) []string {
+	if isDatabase(transcript) {
+		return nil
+	}
+	dir := filepath.Dir(transcript)
+	all := readList(filepath.Join(dir, listName))
+	parent, n := all.find(func(e entry) bool { return cmp.Or(e.file, e.current+ending) == filepath.Base(transcript) })
+	paths := existing(storeOf(transcript).database())
+	for _, e := range all {
+		if n > 0 && e.spawnedBy == parent.Conversation {
+			paths = append(paths, filepath.Join(dir, cmp.Or(e.file, filepath.Base(e.current)+ending)))
+		}
+	}
+	return paths
+}
+
+// Launch implements [agent.Program]. OpenClaw works in its own workspace, and not in the current folder.
+func (Agent) Launch(string) []string { return nil }
+
+func existing(path string) []string {
+	if _, err := os.Stat(path); err != nil {
+		return nil
+	}
+	return []string{path}
+}
+
+func stores(env config.Env) []store {
+	agents := filepath.Join(folder(env), "agents")
+	folders, _ := os.ReadDir(agents) // a folder that cannot be listed holds no transcripts
+	var all []store
+	for _, f := range folders {
+		all = append(all, store(filepath.Join(agents, f.Name())))
+	}
+	return all
+}
+
+func folder(env config.Env) string {
+	state := ".openclaw"
+	if profile := env.Getenv("OPENCLAW_PROFILE"); profile != "" && profile != "default" {
+		state += "-" + profile
+	}
+	return env.Folder("OPENCLAW_STATE_DIR", filepath.Join(cmp.Or(env.Getenv("OPENCLAW_HOME"), "~"), state))
+}
+
+func settingsFile(env config.Env) string {
+	return env.Folder("OPENCLAW_CONFIG_PATH", filepath.Join(folder(env), settingsName))
+}

@@ -1,0 +1,56 @@
+import { hook } from "../plugin/hook.js";
+
+/** @typedef {{ sessionKey?: string, sessionId?: string, workspaceDir?: string, runId?: string, trigger?: string, channel?: string, messageProvider?: string, senderId?: string }} Context */
+/** @typedef {{ sessionKey?: string, sessionId?: string, messages?: { role?: string }[] }} Event */
+/** @typedef {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} API */
+
+/**
+ * What each conversation's session has been told, and whose turn that was.
+ * @type {Map<string | undefined, { session?: string, sender?: string, spoken: boolean, compacted?: boolean, text?: string }>}
+ */
+const told = new Map();
+
+/** @type {(moment: "start" | "resume" | "compact" | "prompt" | "turn" | "end", c: Context) => ReturnType<typeof hook>} */
+const call = (moment, c) =>
+  hook({ moment, session: c.sessionId ?? "", dir: c.workspaceDir, key: c.sessionKey, channel: c.channel ?? c.messageProvider, sender: c.senderId });
+
+/** @type {(event: Event, c: Context) => Promise<object | undefined>} */
+async function beforePrompt(event, c) {
+  if (c.trigger === "cron" || c.trigger === "heartbeat") return;
+  // Early versions save prepended text with the message. Later ones, which name their runs, forget
+  // it after the turn, but take text for the system prompt, where it can be cached and withdrawn.
+  const saves = !c.runId;
+  const spoken = event.messages?.some((m) => m.role === "assistant") ?? false;
+  // Outside a group, another sender may be another audience.
+  const sender = /:(group|channel|room):/.test(c.sessionKey ?? "") ? undefined : c.senderId;
+  const last = told.get(c.sessionKey);
+  const same = last !== undefined && last.session === c.sessionId && (spoken || !last.spoken);
+  const knows = same ? last.sender === sender && !last.compacted : saves && spoken;
+  const reply = await call(knows ? "prompt" : last?.compacted ? "compact" : spoken ? "resume" : "start", c);
+  const text = knows ? last?.text : reply.context;
+  told.set(c.sessionKey, { session: c.sessionId, sender, spoken, text: saves ? undefined : text });
+  if (text) return saves ? { prependContext: text } : { appendSystemContext: text };
+}
+
+export default {
+  id: "baton",
+  name: "baton",
+  /** @param {API} api */
+  register(api) {
+    // Whatever the gateway starts is thereby known to run for a chat, even where it is not told which.
+    process.env.BATON_OPENCLAW_KEY ??= "unknown";
+    api.on("before_prompt_build", beforePrompt);
+    api.on("agent_end", (_, c) => call("turn", c).then(() => {}));
+    api.on("before_reset", (_, c) => void told.delete(c.sessionKey));
+    api.on("after_compaction", (_, c) => {
+      const last = told.get(c.sessionKey);
+      if (last) last.compacted = true;
+    });
+    api.on("session_end", async (event, c) => {
+      const ended = { ...c, sessionKey: event.sessionKey ?? c.sessionKey, sessionId: event.sessionId ?? c.sessionId };
+      if (told.get(ended.sessionKey)?.session === ended.sessionId) told.delete(ended.sessionKey);
+      await call("end", ended);
+    });
+    api.on("resolve_exec_env", (event, c) => ({ BATON_OPENCLAW_KEY: event.sessionKey ?? c.sessionKey ?? "unknown" }));
+  },
+};
