@@ -50,7 +50,7 @@ func (api messagesAPI) answer(w http.ResponseWriter, body gjson.Result, step Ste
 func (messagesAPI) tool(step Step, offered gjson.Result) (name, input string) {
 	switch step.action {
 	case shell:
-		tool := firstOf(offered, `#(name=="%s")`, "Bash", "bash", "shell")
+		tool := firstOf(offered, `#(name=="%s")`, "Bash", "bash", "shell", "exec")
 		if offered.Get(`#(name=="` + tool + `").input_schema.required.#(=="description")`).Exists() {
 			return tool, fmt.Sprintf(`{"command":%s,"description":"Run it"}`, quote(step.text))
 		}

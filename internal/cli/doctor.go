@@ -75,6 +75,9 @@ func healthText(h setup.Health, now time.Time) string {
 			text.WriteString("  MCP server: registered\n")
 		}
 		list(a.Problems)
+		for _, advice := range a.Advice {
+			fmt.Fprintf(&text, "  Note: %s\n  Recommended: %s\n", advice.What, advice.Fix)
+		}
 	}
 	return text.String()
 }

@@ -72,8 +72,12 @@ func (a *account) chatWork(s session.Session, l line, alone bool) session.Work {
 	}
 	w.Items, w.Continues, w.Uncommitted = identify(items), false, nil
 	w.Objective = cmp.Or(w.Objective, s.Name)
-	if reply := a.last().lastReply().Text; reply != "" && len(w.Commits) == 0 {
-		w.Outcome = prose.Clip(prose.Plain(reply), lineShown)
+	if last := a.last(); w.Weight < session.Changed && last.lastReply().Text != "" {
+		// The last reply is seldom to the first message.
+		if w.Outcome = prose.Plain(last.lastReply().Text); last.Prompt.Event != a.goal().Event && last.Prompt.Text != "" {
+			w.Outcome = "Last, to " + quoted(prose.Clip(last.Prompt.Text, lineShown/3)) + ": " + w.Outcome
+		}
+		w.Outcome = prose.Clip(w.Outcome, lineShown)
 	}
 	if s.Type != session.CronChat {
 		w.Weight = max(w.Weight, session.Discussed)
@@ -178,8 +182,10 @@ func (t *turn) speaker() string {
 		return r
 	}, t.Author), longestName)
 	switch origin := t.Prompt.Origin; {
+	case origin == session.FromOwner && name == "":
+		return "The owner"
 	case origin == session.FromOwner:
-		return strings.TrimSpace(name + " (the owner)")
+		return name + " (the owner)"
 	case origin != session.FromPerson:
 		return "Task"
 	case strings.Contains(strings.ToLower(name), "owner"):

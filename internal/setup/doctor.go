@@ -36,6 +36,8 @@ type AgentHealth struct {
 	LastHook time.Time `json:"last_hook,omitzero"`
 	store.Reading
 	Problems []agent.Problem `json:"problems"`
+	// Advice is about the agent's own settings, and is no failure.
+	Advice []agent.Problem `json:"advice"`
 }
 
 // Examine checks baton's own state and each agent's connection.
@@ -97,13 +99,16 @@ func checkWritable(home config.Home) error {
 // examineAgent checks one agent. s is nil if the store cannot be read, and
 // everywhere says that each of the agent's sessions should have reached baton.
 func examineAgent(ctx context.Context, env config.Env, host agent.Host, s *store.Store, everywhere bool) AgentHealth {
-	a := AgentHealth{Agent: host.Name(), Present: host.Present(env), Problems: []agent.Problem{}}
+	a := AgentHealth{Agent: host.Name(), Present: host.Present(env), Problems: []agent.Problem{}, Advice: []agent.Problem{}}
 	if s != nil {
 		a.LastHook, _ = s.LastHook(ctx, a.Agent) // the store has just been verified
 		a.Reading, _ = s.ReadingOf(ctx, a.Agent)
 	}
 	if !a.Present {
 		return a
+	}
+	if assistant, ok := host.(agent.Assistant); ok {
+		a.Advice = append(a.Advice, assistant.Advise(env)...)
 	}
 	hooks, server := diagnose(env, host)
 	if len(hooks) == 0 && everywhere && s != nil {

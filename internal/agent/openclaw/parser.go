@@ -139,9 +139,10 @@ func withoutReplyTag(text string) string {
 func (p *parser) prompt(e *session.Event, message gjson.Result) bool {
 	var from sender
 	e.Text, from = readPrompt(message, e.Text)
+	_, _, _, isJob := cronTask(e.Text)
 	// A person who types OpenClaw's words is still a person.
-	typed := from.id != ""
-	switch p.Polled = !typed && (isPoll(e.Text) || isNotice(message, e.Text)); {
+	asked := from.id != "" || isJob && p.entry.Type == session.CronChat
+	switch p.Polled = !asked && (isPoll(e.Text) || isNotice(message, e.Text)); {
 	case p.Polled:
 		e.Kind, e.Origin, e.Audience = session.Result, session.FromTool, cmp.Or(e.Audience, session.OwnerOnly)
 		return !isPoll(e.Text)
