@@ -109,7 +109,7 @@ func (sv *survey) lostParts(ctx context.Context) (func(*agent.Part) bool, error)
 	}
 	return func(part *agent.Part) bool {
 		return slices.ContainsFunc(part.Events, func(e session.Event) bool {
-			return lost[store.EventTombstone(part.Session.Key, e)] || len(sv.secrets.Hide(&e)) > 0
+			return lost[store.EventTombstone(part.Session.Key, e)] || sv.holds(&e)
 		})
 	}, nil
 }

@@ -53,8 +53,9 @@ type MemoryCut struct {
 func (p *Plan) describe(ctx context.Context, sv *survey, env config.Env) (err error) {
 	p.Sessions, p.Memories, p.Strikes, p.Repeats = []SessionCut{}, []MemoryCut{}, len(sv.strikes), []string{}
 	for _, m := range sv.memories {
+		// A piece of the secret may be in it.
 		if p.Kind == Secret {
-			m.Text = sv.secrets.Text(m.Text)
+			m.Text = ""
 		}
 		p.Memories = append(p.Memories, MemoryCut{Ref: m.ID, Status: m.Status, Opening: opening(m.Text)})
 	}
@@ -69,7 +70,7 @@ func (p *Plan) describe(ctx context.Context, sv *survey, env config.Env) (err er
 			}
 		}
 		// The kin of a session lose nothing of their own, unless their title or path has the secret.
-		if cut.Erased+cut.Redacted > 0 || sv.holds(l.Record) {
+		if record := l.Record; cut.Erased+cut.Redacted > 0 || sv.holds(&record) {
 			sv.secrets.Hide(&cut)
 			p.Sessions = append(p.Sessions, cut)
 		}

@@ -2,7 +2,6 @@ package forget
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -74,22 +73,19 @@ func (sv *survey) findMemories(ctx context.Context) error {
 		rests := slices.ContainsFunc(m.Sources, func(s session.Source) bool { return sv.undermines(byKey[s.Key], s.Events, m.Text) })
 		// An agent that was told a memory often says it back, which does not make it a quotation.
 		return !rests && !sv.tombstones[g.Memory(m.Text)] && !slices.Contains(sv.projects, m.Project) &&
-			!sv.said.quotedIn(m.Text, m.Proposed) && !sv.holds(m)
+			!sv.said.quotedIn(m.Text, m.Proposed) && !sv.holds(&m)
 	})
 	sv.strikes, err = sv.Strikes(ctx, store.Everywhere())
 	sv.strikes = slices.DeleteFunc(sv.strikes, func(s session.Strike) bool {
 		rests := s.Line.From != nil && sv.undermines(byKey[*s.Line.From], s.Line.Events, s.Line.Text+"\n"+s.Line.Quote)
 		ofMemory := slices.ContainsFunc(sv.memories, func(m session.Memory) bool { return m.ID == s.Line.ID })
-		return !rests && !ofMemory && !slices.Contains(sv.projects, s.Project) && !sv.holds(s)
+		return !rests && !ofMemory && !slices.Contains(sv.projects, s.Project) && !sv.holds(&s)
 	})
 	return err
 }
 
-// holds reports whether any part of a value has a secret in it.
-func (sv *survey) holds(value any) bool {
-	data, _ := json.Marshal(value) // our own types always encode
-	return sv.secrets.Holds(string(data))
-}
+// holds reports whether any text in a value has a secret in it. It hides those, so give it a copy.
+func (sv *survey) holds(copied any) bool { return len(sv.secrets.Hide(copied)) > 0 }
 
 // undermines reports whether a text that rests on some of a session's events must go with them.
 func (sv *survey) undermines(l *loss, events []string, text string) bool {

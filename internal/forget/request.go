@@ -56,8 +56,12 @@ func (q Request) Plan(ctx context.Context, r store.Reader, env config.Env) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	// What redaction knows for a secret is no mistyped REF, even though the store never had it.
-	if p.Kind == Secret && q.Kind != Secret && redact.Text(q.What) == q.What {
+	g, err := r.Graveyard(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// What is known for a secret is no mistyped REF, even though the store does not have it.
+	if p.Kind == Secret && q.Kind != Secret && g.Secrets.Text(redact.Text(q.What)) == q.What {
 		if len(sv.losses)+len(sv.memories)+len(sv.strikes) == 0 {
 			return nil, ErrNoMatch
 		}

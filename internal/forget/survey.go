@@ -107,7 +107,7 @@ func (sv *survey) findEvents(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		l.whole = !slices.ContainsFunc(projects, func(project string) bool { return !slices.Contains(sv.projects, project) })
+		l.whole = len(sv.projects) > 0 && !slices.ContainsFunc(projects, func(project string) bool { return !slices.Contains(sv.projects, project) })
 	}
 	return nil
 }
@@ -122,7 +122,7 @@ func (sv *survey) findSessions(ctx context.Context) error {
 		// A key cannot be changed, since every event's identity rests on it.
 		if sv.tombstones[store.SessionTombstone(store.OfSession, s.Key)] || sv.secrets.Holds(s.ID) || sv.secrets.Holds(s.Source) {
 			err = cmp.Or(err, sv.bar(ctx, s))
-		} else if hidden := s; len(sv.secrets.Hide(&hidden)) > 0 {
+		} else if copied := s; sv.holds(&copied) {
 			sv.lossOf(s).from = 0
 		}
 	}

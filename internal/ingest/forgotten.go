@@ -50,8 +50,13 @@ func (fo *folder) sift(ctx context.Context, r store.Reader, f *folded, part *age
 	}
 	f.sifted, part.Session.Title = true, ""
 	if buried[whole] || buried[ofParent] {
+		// A fork may copy these later turns too.
+		later, _, err := r.Unseen(ctx, f.Key, part.Events)
+		for _, e := range later {
+			due = append(due, namesOf(e)...)
+		}
 		part.Events = nil
-		return []store.Tombstone{whole}, nil
+		return slices.DeleteFunc(append(due, whole), func(t store.Tombstone) bool { return buried[t] }), err
 	}
 	part.Events = slices.DeleteFunc(part.Events, func(e session.Event) bool {
 		return slices.ContainsFunc(namesOf(e), func(t store.Tombstone) bool { return buried[t] })

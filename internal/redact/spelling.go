@@ -21,6 +21,7 @@ func spellings(secret string) []string {
 		strings.ReplaceAll(secret, "'", `'\''`), strings.ReplaceAll(secret, "'", `'"'"'`),
 		escaped(secret, "\"$`\\"), escaped(secret, " !\"#$&'()*;<>?[\\]^`{|}~"),
 	}
+	all = append(all, halfRedacted(secret)...)
 	level := all
 	for i := range depth {
 		var next []string
@@ -44,6 +45,18 @@ func spellings(secret string) []string {
 		seen[folded] = true
 		return again || len(s) < shortestSecret
 	})
+}
+
+// halfRedacted returns what [Text] leaves of a secret when it knows only a part for one.
+func halfRedacted(secret string) (left []string) {
+	for _, name := range []string{"", "password=", "token=", "secret=", "api_key="} {
+		stored := strings.TrimPrefix(Text(name+secret), name)
+		before, rest, redacted := strings.Cut(stored, markerOpen)
+		if _, after, _ := strings.Cut(rest, "]"); redacted && len(before)+len(after) >= shortestSecret {
+			left = append(left, stored)
+		}
+	}
+	return left
 }
 
 // escaped puts a backslash before each of some characters.
