@@ -192,7 +192,7 @@ func (sv *survey) findKin(ctx context.Context) error {
 		}
 		for _, s := range forks {
 			if fork := sv.lossOf(s); !fork.untitled {
-				fork.untitled, queue = true, append(queue, fork)
+				fork.untitled, fork.from, queue = true, 0, append(queue, fork)
 			}
 		}
 	}

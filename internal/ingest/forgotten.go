@@ -24,6 +24,7 @@ func (fo *folder) sift(ctx context.Context, r store.Reader, f *folded, part *age
 		f.sifted, part.Events = true, nil // with the secret hidden, it would be another session
 		return nil, nil
 	}
+	part.Aliases = slices.DeleteFunc(part.Aliases, g.Secrets.Holds)
 	for i := range part.Events {
 		// The folder is needed as it is, until the event has been placed.
 		e, dir := &part.Events[i], part.Events[i].Dir

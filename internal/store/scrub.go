@@ -82,7 +82,7 @@ func (er *Eraser) purgeIndex(ctx context.Context) error {
 	return er.exec(ctx, "UPDATE segments SET documents = documents - ?, words = words - ? WHERE id = (SELECT min(id) FROM segments)", er.documents, er.words)
 }
 
-// purgeNames clears what is kept beside the sessions: paths, cursors and remotes.
+// purgeNames clears what is kept beside the sessions: paths, cursors, further ids and remotes.
 func (er *Eraser) purgeNames(ctx context.Context) error {
 	const condemned = "project IN (SELECT CAST(mark AS TEXT) FROM tombstones WHERE pending AND kind = ?)"
 	err := errors.Join(er.exec(ctx, "DELETE FROM transcripts WHERE "+condemned, OfProject), er.exec(ctx, "DELETE FROM checkouts WHERE "+condemned, OfProject))
@@ -93,6 +93,7 @@ func (er *Eraser) purgeNames(ctx context.Context) error {
 	for _, column := range []struct{ query, change string }{
 		{"SELECT path, path FROM transcripts", "DELETE FROM transcripts WHERE path = ?1 AND ?2 <> ''"},
 		{"SELECT path, cursor FROM transcripts", "UPDATE transcripts SET cursor = CAST(?2 AS BLOB) WHERE path = ?1"},
+		{"SELECT native_id, native_id FROM aliases", "DELETE FROM aliases WHERE native_id = ?1 AND ?2 <> ''"},
 		{"SELECT name, name FROM checkouts", "UPDATE checkouts SET name = ?2 WHERE name = ?1"},
 	} {
 		var changes [][2]string
