@@ -16,25 +16,41 @@ const (
 	turnsShown   = 5
 	commitsShown = 6
 	rankFact     = 90
-	rankTurn     = 25
+	rankDetail   = 25
 )
 
 // byRules writes notes from a session's outline, with no model.
 func byRules(out digest.Outline) (items []session.Item) {
-	for _, item := range slices.Concat(out.Whole.Items, out.Standing) {
+	for _, item := range out.Whole.Items {
 		if item = asNote(item); item.Section != "" {
 			items = append(items, item)
 		}
 	}
-	items = append(items, facts(out.Whole)...)
-	for i, turn := range out.Story[max(0, len(out.Story)-turnsShown):] {
-		turn.Section, turn.Text, turn.Rank = session.Background, "Turn: "+turn.Text, rankTurn+i
-		if strings.Contains(turn.Text, "” → ") {
-			items = append(items, turn)
+	for _, rule := range out.Standing {
+		if rule.Role != session.Request && !slices.ContainsFunc(items, func(item session.Item) bool {
+			return item.Section == session.Decided && strings.Contains(item.Text, rule.Text)
+		}) {
+			rule.Section, rule.Text = session.KeyPoints, "The user's rule: "+rule.Text
+			items = append(items, rule)
 		}
 	}
+	items = slices.Concat(items, facts(out.Whole), requests(out.Story, items))
 	for i, item := range items {
 		items[i].Text = strings.Join(strings.Fields(item.Text), " ")
+	}
+	return items
+}
+
+// requests returns the last few that can be understood by themselves, and that told does not have.
+func requests(story, told []session.Item) (items []session.Item) {
+	const leastTerms = 3
+	for _, turn := range slices.Backward(story[max(0, len(story)-turnsShown):]) {
+		asked, _, _ := strings.Cut(turn.Text, "” → ")
+		turn.Text, turn.Events = "Asked: "+strings.TrimSuffix(asked, "”")+"”", turn.Events[:1]
+		if len(prose.TermsOf(asked)) >= leastTerms && !repeats(turn, slices.Concat(told, items)) {
+			turn.Section, turn.Rank = session.Background, rankDetail-len(items)
+			items = slices.Insert(items, 0, turn)
+		}
 	}
 	return items
 }
@@ -47,15 +63,11 @@ func asNote(item session.Item) session.Item {
 	label, _, _ := strings.Cut(item.Text, ": ")
 	switch {
 	case item.Role == session.Goal:
-		// The latest request has a line of its own, so that this one stays the same.
+		// Later requests have lines of their own, so that this one stays the same.
 		if goal, _, more := strings.Cut(item.Text, "”, and later “"); more {
 			item.Text, item.Events = prose.Stop(goal+"”"), item.Events[:1]
 		}
 		item.Section = session.KeyPoints
-	case item.Role == session.Request:
-		item.Section = session.Background
-	case item.Section == session.Constraints:
-		item.Section, item.Text = session.KeyPoints, "The user's rule: "+item.Text
 	case item.Section == session.Happened, label == "Found", label == "Note", label == "Done":
 		item.Section = session.KeyPoints
 	case item.Section == session.Next && (strings.Contains(item.Text, "quoted above") || strings.Contains(item.Text, string(session.Questions))):
@@ -86,7 +98,7 @@ func facts(w session.Work) (items []session.Item) {
 	// The outcome names the last three.
 	earlier := w.Commits[:max(0, len(w.Commits)-3)]
 	for _, c := range earlier[max(0, len(earlier)-commitsShown):] {
-		add(rankTurn, "Earlier commit: "+c.Hash+" "+prose.Clip(c.Subject, quoteShown))
+		add(rankDetail, "Earlier commit: "+c.Hash+" "+prose.Clip(c.Subject, quoteShown))
 	}
 	return items
 }
