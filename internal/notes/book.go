@@ -1,7 +1,6 @@
 package notes
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -34,6 +33,10 @@ type revision struct {
 	Read      progress `json:"read"`
 	ModelRead int      `json:"model_read,omitempty"`
 	Entries   []entry  `json:"entries"`
+}
+
+func (r revision) has(id string) bool {
+	return slices.ContainsFunc(r.Entries, func(e entry) bool { return e.ID == id })
 }
 
 // entry is a line that baton wrote, without its text.
@@ -79,24 +82,29 @@ func open(f folder) (b *book, err error) {
 	if json.Unmarshal(data, &b.ledger) != nil {
 		b.ledger = ledger{} // every line is then kept, as a person's
 	}
+	b.compare()
+	return b, nil
+}
+
+// compare finds the revision that the page stems from, and the lines that have gone from it.
+func (b *book) compare() {
 	revisions := b.ledger.Revisions
 	// Deleting or emptying the file strikes nothing: the notes begin again.
 	if b.page.isBlank() || len(revisions) == 0 {
-		return b, nil
+		return
 	}
 	b.base = revisions[len(revisions)-1]
 	if i := slices.IndexFunc(revisions, func(r revision) bool { return r.Number == b.page.revision }); i >= 0 {
 		b.base = revisions[i]
 	} else if b.page.revision != 0 {
-		return b, nil // a line may be missing only because it is newer than the page
+		return // a line may be missing only because it is newer than the page
 	}
 	for _, e := range b.base.Entries {
 		if b.page.find(e.ID) < 0 && !slices.ContainsFunc(b.ledger.Struck, func(s entry) bool { return s.ID == e.ID }) {
 			b.ledger.Struck = append(b.ledger.Struck, e)
 		}
 	}
-	return b, nil
-}
+	}
 
 // entryOf returns the record of a line, or false if the line is not baton's.
 func (b *book) entryOf(l line) (entry, bool) {
@@ -174,79 +182,6 @@ func (b *book) isStruck(item session.Item) bool {
 		sameSource := slices.ContainsFunc(item.Events, func(event string) bool { return slices.Contains(e.Events, event) })
 		return e.ID == id || min(struck.Within(sketch), sketch.Within(struck)) >= 0.9 || sameSource && struck.Within(sketch) >= 0.7
 	})
-}
-
-// draft is what an update would like the page to say.
-type draft struct {
-	revision
-	byModel, byRules []session.Item
-}
-
-// revise puts a draft's items in place of baton's lines, the highest ranks first,
-// for as long as the page stays within size bytes. A person's lines all stay.
-func (b *book) revise(d draft, size int) {
-	if b.page.isBlank() {
-		b.page = blankPage()
-	}
-	d.Number = b.page.revision + 1
-	for _, r := range b.ledger.Revisions {
-		d.Number = max(d.Number, r.Number+1)
-	}
-	bare := page{revision: d.Number, bom: b.page.bom, crlf: b.page.crlf}
-	for i, l := range b.page.lines {
-		// A line that a person has written under stays for as long as their words do.
-		if e, ours := b.entryOf(l); ours && b.page.below(i) > i+1 {
-			d.Entries = append(d.Entries, e)
-		} else if ours {
-			continue
-		}
-		bare.lines = append(bare.lines, l)
-	}
-	items := b.fit(slices.Concat(d.byModel, d.byRules), bare, size)
-	for _, item := range items {
-		e := entry{Item: item, Sketch: strings.Join(sketchOf(item.Text), " ")}
-		e.Text, e.ByModel = "", slices.ContainsFunc(d.byModel, func(other session.Item) bool { return other.Text == item.Text })
-		d.Entries = append(d.Entries, e)
-	}
-	b.page.revision = d.Number
-	b.page.lines = slices.DeleteFunc(b.page.lines, func(l line) bool {
-		return b.isOurs(l) && !slices.ContainsFunc(d.Entries, func(e entry) bool { return e.ID == l.id() })
-	})
-	b.page.add(items)
-	b.record(d.revision)
-}
-
-// fit returns those of the items that may be added to bare, in their order.
-func (b *book) fit(items []session.Item, bare page, size int) []session.Item {
-	said := map[string]bool{}
-	for _, l := range bare.lines {
-		said[l.text()] = true
-	}
-	items = slices.DeleteFunc(items, func(item session.Item) bool {
-		again := said[item.Text]
-		said[item.Text] = true
-		return again || b.isStruck(item)
-	})
-	for i, item := range items {
-		items[i].ID = idOf(item.Section, item.Text)
-		bare.headingOf(item.Section)
-	}
-	room := size - len(bare.bytes())
-	kept := map[string]bool{}
-	for _, item := range slices.SortedStableFunc(slices.Values(items), func(x, y session.Item) int { return cmp.Compare(y.Rank, x.Rank) }) {
-		if cost := len(lineOf(item).raw + "\r\n"); cost <= room {
-			room, kept[item.ID] = room-cost, true
-		}
-	}
-	return slices.DeleteFunc(items, func(item session.Item) bool { return !kept[item.ID] })
-}
-
-// record makes r the base. The one before is kept however old, since an editor may still have it open.
-func (b *book) record(r revision) {
-	b.ledger.Revisions = slices.DeleteFunc(append(b.ledger.Revisions, r), func(old revision) bool {
-		return old.Number <= r.Number-revisionsKept && old.Number != b.base.Number
-	})
-	b.base = r
 }
 
 // save writes both files, or returns safefile.ErrChanged if a person has saved the page since it was read.

@@ -1,17 +1,12 @@
 package notes
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/digest"
-	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -101,18 +96,6 @@ func (k Keeper) locked(ctx context.Context, key session.Key, when When, patience
 	return u.run(ctx, when)
 }
 
-// update is one rewriting of a session's notes.
-type update struct {
-	env      config.Env
-	settings config.Settings
-	key      session.Key
-	era      []byte
-	book     *book
-
-	record  store.Record
-	reached progress
-}
-
 func (k Keeper) begin(key session.Key) (u *update, err error) {
 	u = &update{env: k.Env, key: key}
 	if u.settings, err = config.LoadSettings(k.Env); err != nil {
@@ -124,63 +107,4 @@ func (k Keeper) begin(key session.Key) (u *update, err error) {
 	}
 	u.book, err = open(folderOf(k.Env.Home, key))
 	return u, err
-}
-
-// reading holds the store open for no longer than read takes, since a reader keeps an erasure from finishing.
-func (u *update) reading(ctx context.Context, read func(context.Context, store.Reader) error) error {
-	s, err := store.OpenReadOnly(ctx, u.env.Home.Database())
-	if err != nil {
-		return err
-	}
-	return errors.Join(s.View(ctx, func(r store.Reader) error { return read(ctx, r) }), s.Close())
-}
-
-func (u *update) scope() store.Scope {
-	return store.Scope{AllProjects: true, Audience: u.record.Audience}
-}
-
-// measure counts what has come since the last update.
-func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
-	if u.record, err = store.OrZero(r.Session(ctx, u.key)); err != nil {
-		return err
-	}
-	u.reached = u.book.base.Read
-	from := u.reached.Seq + 1
-	u.reached.Seq = u.record.LastSeq
-	return r.Events(ctx, u.scope(), u.record, from, u.record.LastSeq, func(e session.Event) error {
-		u.reached.add(e)
-		return nil
-	})
-}
-
-func (u *update) isDue() bool { return u.reached.isDue(u.book.base.Read, u.settings.Notes) }
-
-func (u *update) run(ctx context.Context, when When) error {
-	var out digest.Outline
-	var spoken bool
-	err := u.reading(ctx, func(ctx context.Context, r store.Reader) (err error) {
-		if err = u.measure(ctx, r); err == nil {
-			out, spoken, err = ingest.Stored(r, u.scope()).Outline(ctx, u.key)
-		}
-		return err
-	})
-	switch {
-	case err != nil, when == IfDue && !u.isDue():
-		return err
-	case when == Now && !spoken:
-		return fmt.Errorf("nothing has been said in session %s yet", u.key.Ref())
-	}
-	d := draft{revision: revision{Time: time.Now().UTC(), Writer: digest.Version, Read: u.reached}, byRules: byRules(out)}
-	return writing(ctx, u.env.Home, func() error {
-		if era, err := safefile.Read(eraPath(u.env.Home)); err != nil {
-			return err
-		} else if !bytes.Equal(era, u.era) {
-			return errErased
-		}
-		// The page is read again, for what a person has done to it meanwhile.
-		return edit(u.book.folder, func(b *book) bool {
-			b.revise(d, u.settings.Notes.MaxBytes)
-			return true
-		})
-	})
 }

@@ -19,7 +19,7 @@ import (
 
 var sections = []session.Section{session.KeyPoints, session.Decided, session.OpenItems, session.Background}
 
-// Ranks after a compaction, where both stand above what the rules quoted from replies.
+// A person's lines come first when room is short. A model's stand beside the facts of the tool calls.
 const (
 	rankPerson = 200
 	rankModel  = 80
@@ -69,7 +69,6 @@ func Amend(home config.Home, key session.Key) func([]session.Item) []session.Ite
 		state = append(persons, state...)
 		for _, item := range b.modelsItems() {
 			if !repeats(item, state) {
-				item.Rank = rankModel
 				state = append(state, item)
 			}
 		}
