@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -67,7 +68,7 @@ func keyPoints(texts ...string) modeltest.Answer {
 }
 
 // held makes a server keep its first answer back until release is called.
-func held(server *modeltest.Server, answer modeltest.Answer) (asked <-chan struct{}, release func()) {
+func held(t *testing.T, server *modeltest.Server, answer modeltest.Answer) (awaitRequest, release func()) {
 	arrived, released := make(chan struct{}), make(chan struct{})
 	server.Answer(func(modeltest.Request) modeltest.Answer {
 		server.Script(answer)
@@ -75,7 +76,13 @@ func held(server *modeltest.Server, answer modeltest.Answer) (asked <-chan struc
 		<-released
 		return answer
 	})
-	return arrived, func() { close(released) }
+	return func() {
+		select {
+		case <-arrived:
+		case <-time.After(patience):
+			t.Fatal("the model was never asked")
+		}
+	}, func() { close(released) }
 }
 
 func TestNotesBeginAndAreUpdatedAtTheirThresholds(t *testing.T) {
@@ -165,7 +172,7 @@ func TestWhenTheModelFailsTheRulesStandInAndItCatchesUpLater(t *testing.T) {
 
 // stopLater fires the end of a long turn, and returns without waiting for the worker.
 func (c *chat) stopLater() (gone func()) {
-	c.ask(retryTask).reads(10_000).edit("send.go").record("assistant", []object{{"type": "text", "text": retryDecision}}, nil)
+	c.ask(retryTask).reads(10_000).edit("send.go").edit("retry.go").record("assistant", []object{{"type": "text", "text": retryDecision}}, nil)
 	exited, gone := c.launch(c.hook("Stop", ""))
 	exited()
 	return gone
@@ -177,9 +184,9 @@ func TestASlowUpdateHoldsUpNothingAndLosesNoEdit(t *testing.T) {
 	c := w.start().ask("Where is the retry code?").reply("It is in send.go.")
 	w.baton("notes", "--now")
 	c.world = w.asking(server)
-	asked, release := held(server, keyPoints("Customers recover at different speeds."))
+	awaitRequest, release := held(t, server, keyPoints("Customers recover at different speeds."))
 	gone := c.stopLater()
-	<-asked
+	awaitRequest()
 	c.ask("Also mind the quokka.").reply("I will.")
 	w.baton("search", "quokka").has("quokka")
 	w.failing(1, "notes", "--wait", "--timeout", "50ms", "--json").has(`"success": false`, "timed out")
@@ -197,11 +204,11 @@ func TestAKilledUpdateBlocksNothing(t *testing.T) {
 	server := modeltest.New(t)
 	w := newWorld(t)
 	w.start().ask(retryTask).reply(retryDecision)
-	asked, release := held(server, keyPoints())
+	awaitRequest, release := held(t, server, keyPoints())
 	defer release()
 	cmd := w.asking(server).command("baton", "notes", "--now")
 	exited, gone := w.launch(cmd)
-	<-asked
+	awaitRequest()
 	w.check(cmd.Process.Kill())
 	exited()
 	gone()
@@ -215,9 +222,9 @@ func TestAnUpdateUnderWayCannotWriteErasedTextBack(t *testing.T) {
 	w.baton("notes", "--now")
 	w.check(safefile.Append(w.notesFile(), "- The code word is quokka.\n- Keep this.\n"))
 	w.write(w.notesFile()+"~", w.notes().s)
-	asked, release := held(server, keyPoints("Customers recover at different speeds."))
+	awaitRequest, release := held(t, server, keyPoints("Customers recover at different speeds."))
 	exited, gone := w.launch(w.asking(server).command("baton", "notes", "--now"))
-	<-asked
+	awaitRequest()
 	key := session.Key{Agent: "claude-code", ID: c.id}
 	w.check(notes.Erase(t.Context(), w.home, notes.Erasure{Changed: []session.Key{key}, Holds: func(line string) bool { return strings.Contains(line, "quokka") }}))
 	release()

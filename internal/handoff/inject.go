@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
@@ -99,8 +100,11 @@ func (d *Desk) AfterCompaction(ctx context.Context, amend func([]session.Item) [
 	if err != nil {
 		return Injection{}, err
 	}
+	if items, err = ingest.Unstruck(ctx, d.View.Reader, out.Whole, amend(slices.Concat(out.Standing, items))); err != nil {
+		return Injection{}, err
+	}
 	room := Size{Lines: 60, Bytes: MostInjected - session.FenceSize - len(head) - len(memories)}
-	text := head + fit(amend(slices.Concat(out.Standing, items)), out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref())) + memories
+	text := head + fit(items, out.Whole.TouchedFiles, room, "baton show "+short(d.Self.Ref())) + memories
 	return Injection{Context: session.Fence(text), Notice: "baton: restored this session's state after the compaction"}, nil
 }
 
