@@ -19,11 +19,15 @@ import (
 
 var sections = []session.Section{session.KeyPoints, session.Decided, session.OpenItems, session.Background}
 
-// A person's lines come first when room is short. A model's stand beside the facts of the tool calls.
+// When room is short, a person's lines give way only to the request and what came of it.
+// A model's stand beside the other facts of the tool calls.
 const (
-	rankPerson = 200
+	rankPerson = 99
 	rankModel  = 80
 )
+
+// mostRestored is more lines than an injection holds. It keeps a huge file from slowing the hook.
+const mostRestored = 80
 
 // Notes are a session's notes as they stand.
 type Notes struct {
@@ -63,6 +67,7 @@ func Amend(home config.Home, key session.Key) func([]session.Item) []session.Ite
 		// A request is the user's own word, whatever has become of the note about it.
 		state = slices.DeleteFunc(state, func(item session.Item) bool { return item.Quote == "" && b.isStruck(item) })
 		persons := b.personsItems()
+		persons = persons[:min(len(persons), mostRestored)]
 		for _, item := range persons {
 			state = slices.DeleteFunc(state, func(other session.Item) bool { return other.Text == item.Text })
 		}
