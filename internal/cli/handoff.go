@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/agent/all"
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
-	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/search"
-	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
 
@@ -78,26 +77,11 @@ func (a *app) handoffCommand() *cobra.Command {
 
 // atDesk runs body with the current folder's desk, as a session starting here would find it.
 func (a *app) atDesk(ctx context.Context, body func(*handoff.Desk) error) error {
-	p, dir, err := here()
+	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	policy, err := config.LoadPolicy(a.env)
-	if err != nil {
-		return err
-	}
-	entries, err := spool.List(a.env.Home)
-	if err != nil {
-		return err
-	}
-	return a.read(ctx, func(r store.Reader) error {
-		peek := ingest.Peek{Env: a.env, Policy: policy, Dir: dir, Entries: entries, Until: time.Now().Add(time.Minute)}
-		desk, err := handoff.Open(ctx, r, p, peek)
-		if err != nil {
-			return err
-		}
-		return body(desk)
-	})
+	return worker.AtDesk(ctx, a.env, dir, a.warnBehind, body)
 }
 
 func (a *app) branchHandoff(ctx context.Context, desk *handoff.Desk, f handoffFlags) error {

@@ -14,10 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/agent/all"
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/memory"
-	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -47,7 +45,7 @@ from an agent's shell even with it, it is a proposal that waits for baton review
 				a.warnf("a secret or a private passage was left out")
 			}
 			if a.inAgent() || !yes && !a.atTerminal() {
-				err = a.propose(ctx, m, p, dir)
+				err = a.propose(ctx, m, dir)
 			} else {
 				err = a.remember(ctx, m)
 			}
@@ -65,20 +63,14 @@ from an agent's shell even with it, it is a proposal that waits for baton review
 	return cmd
 }
 
-func (a *app) propose(ctx context.Context, m session.Memory, p project.Project, dir string) error {
-	policy, err := config.LoadPolicy(a.env)
-	if err != nil {
+func (a *app) propose(ctx context.Context, m session.Memory, dir string) error {
+	if _, err := worker.Allowed(a.env, dir); err != nil {
 		return err
-	} else if a.env.Off() || !policy.Allows(dir, p.Main) {
-		return errors.New("baton is turned off here, so it takes no proposals")
 	}
-	caller := a.callingSession()
 	var outcome memory.Outcome
 	if err := a.amend(ctx, false, func(tx *store.Tx, scope store.Scope) (err error) {
 		m.Audience, m.Author = scope.Audience, a.callerName()
-		if m.Sources, err = memory.Trace(ctx, tx.Reader, caller, m.Text); err == nil {
-			outcome, err = memory.Propose(ctx, tx, m, time.Now())
-		}
+		outcome, err = memory.ProposeFrom(ctx, tx, a.callingSession(), m, time.Now())
 		return err
 	}); err != nil {
 		return err

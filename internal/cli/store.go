@@ -19,8 +19,10 @@ const patience = worker.Patience
 
 // read runs body against the store, once that has caught up with the hooks.
 func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
-	return worker.Read(ctx, a.env, func(err error) { a.warnf("the latest turns could not be stored: %v", err) }, body)
+	return worker.Read(ctx, a.env, a.warnBehind, body)
 }
+
+func (a *app) warnBehind(err error) { a.warnf("the latest turns could not be stored: %v", err) }
 
 // checkReach refuses all projects to an agent, unless the user has allowed them.
 func (a *app) checkReach(all bool) error {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"time"
@@ -149,4 +150,12 @@ func (fo *folder) near(open []store.Record, dir, chats string, now time.Time) []
 		}
 	}
 	return files
+}
+
+// Observation stands in for a hook, where a session has none.
+func Observation(moment session.Moment, p project.Project) session.Event {
+	return session.Event{
+		ID: "hook-" + rand.Text(), Time: time.Now().UTC(), Kind: session.Observed, Origin: session.FromTool,
+		Delta: &session.Delta{Moment: moment, Head: p.Head()},
+	}
 }

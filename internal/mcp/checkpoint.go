@@ -172,11 +172,10 @@ func (s *Server) ownSession() session.Key {
 
 // deltaOf stands in for the hook that the client does not have.
 func deltaOf(action string, p project.Project) session.Event {
-	delta := &session.Delta{Moment: session.TurnEnded, Head: p.Head()}
 	if action == "close" {
-		delta.Moment = session.Ended
+		return ingest.Observation(session.Ended, p)
 	}
-	return session.Event{Kind: session.Observed, Origin: session.FromTool, Delta: delta}
+	return ingest.Observation(session.TurnEnded, p)
 }
 
 // caller returns the client's session if its hooks report one, and else an empty record.

@@ -23,15 +23,12 @@ type rememberInput struct {
 }
 
 func (s *Server) remember(ctx context.Context, req *sdk.CallToolRequest, in rememberInput) (text string, err error) {
-	err = s.amend(ctx, req, func(tx *store.Tx, caller session.Key) (err error) {
+	err = s.amend(ctx, req, func(tx *store.Tx, caller session.Key) error {
 		m := session.Memory{Text: in.Text, Kind: session.MemoryKind(in.Kind), Audience: s.Audience, Author: s.clientName(req)}
 		if !in.Global {
 			m.Project = project.Locate(s.Dir).Key
 		}
-		if m.Sources, err = memory.Trace(ctx, tx.Reader, caller, in.Text); err != nil {
-			return err
-		}
-		outcome, err := memory.Propose(ctx, tx, m, time.Now())
+		outcome, err := memory.ProposeFrom(ctx, tx, caller, m, time.Now())
 		text = outcome.Verdict()
 		return err
 	})

@@ -15,7 +15,6 @@ import (
 
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -87,22 +86,9 @@ func add[In any](server *sdk.Server, tool *sdk.Tool, answer func(context.Context
 	})
 }
 
-// allowed returns the policy, or an error if baton is not to work here.
-func (s *Server) allowed() (config.Policy, error) {
-	policy, err := config.LoadPolicy(s.Env)
-	switch {
-	case err != nil:
-	case s.Env.Off():
-		err = errors.New("baton is off for this run (BATON_OFF)")
-	case !policy.Allows(s.Dir, project.RealPath(s.Dir), project.Locate(s.Dir).Main):
-		err = errors.New("the user has turned baton off in this folder")
-	}
-	return policy, err
-}
-
 // read answers from the store. It is opened anew for each call, so an idle server holds nothing open.
 func (s *Server) read(ctx context.Context, body func(store.Reader, config.Policy) (string, error)) (text string, err error) {
-	policy, err := s.allowed()
+	policy, err := worker.Allowed(s.Env, s.Dir)
 	if err != nil {
 		return "", err
 	}

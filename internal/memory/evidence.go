@@ -114,9 +114,17 @@ func closest(text string, terms prose.Terms) (passage string, share float64) {
 	return prose.Clip(passage, shown), share
 }
 
-// Trace finds where in a session an agent got what it offers: in a person's words
+// ProposeFrom is [Propose] for what an agent offers in the middle of a session, whose key may be empty.
+func ProposeFrom(ctx context.Context, tx *store.Tx, key session.Key, m session.Memory, now time.Time) (_ Outcome, err error) {
+	if m.Sources, err = trace(ctx, tx.Reader, key, m.Text); err != nil {
+		return Outcome{}, err
+	}
+	return Propose(ctx, tx, m, now)
+}
+
+// trace finds where in a session an agent got what it offers: in a person's words
 // if they can be, else in a tool's output, and else in the request that it was answering.
-func Trace(ctx context.Context, r store.Reader, key session.Key, text string) ([]session.Source, error) {
+func trace(ctx context.Context, r store.Reader, key session.Key, text string) ([]session.Source, error) {
 	const lookBack, enough = 300, 0.5
 	if key.ID == "" {
 		return nil, nil
