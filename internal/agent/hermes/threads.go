@@ -110,7 +110,7 @@ func newThread(profile string, row livedb.Row, parent *thread, kin kinship) *thr
 	case subagent:
 		t.Parent, t.Chat, t.setting = cmp.Or(parent.Parent, parent.ID), parent.Chat, parent.setting
 		t.origin, t.sender, t.author, t.shared = session.FromAssistant, "", "", false
-		if t.Channel = row.Text("source"); t.Conversation != "" {
+		if t.Channel = row.Text("source"); t.Conversation != "" && !t.folderless {
 			t.Type = session.SubagentChat
 		}
 	case branch:
