@@ -24,6 +24,7 @@ const (
 	GroupChat    ChatType = "group"
 	CronChat     ChatType = "cron" // the runs of one scheduled job
 	SubagentChat ChatType = "subagent"
+	LocalChat    ChatType = "local" // the owner's work at this machine, in a folder that was not recorded
 )
 
 const chatProject = "chat-"

@@ -142,9 +142,12 @@ func (l *ledger) check(s step) {
 	l.checks = append(l.checks, latest)
 }
 
-// toolOf returns a command's first two words, such as "go test".
+// toolOf returns a command's first two words, such as "go test", or the first alone for a test runner that runs everything.
 func toolOf(command string) string {
 	words := strings.Fields(command)
+	if len(words) > 1 && slices.Contains(checkers[:testRunners], words[0]) && !slices.ContainsFunc(words[1:], func(word string) bool { return word[0] != '-' || strings.Contains(word, "=") }) {
+		return words[0]
+	}
 	return strings.Join(words[:min(2, len(words))], " ")
 }
 

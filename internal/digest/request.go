@@ -92,6 +92,12 @@ func (r request) assents() bool {
 	return r.words.Len() > 0 && r.words.Only(assentWords...) && r.pasted == ""
 }
 
+// signsOff reports whether the request only thanks the agent, or drops the matter.
+func (r request) signsOff() bool {
+	return r.pasted == "" && r.words.HasAny("thanks", "thank you", "bye", "leave it", "never mind") &&
+		r.words.Only("thanks", "thank", "you", "bye", "leave", "it", "never", "mind", "ok", "okay", "great", "perfect", "for", "now", "a", "lot", "that's", "all")
+}
+
 func (r request) agrees() bool {
 	return r.assents() || r.words.Skip(openers...).StartsWith(assentOpeners...)
 }

@@ -148,8 +148,8 @@ func (a *account) unanswered() []request {
 	}
 	var requests []request
 	for _, t := range a.turns[start:] {
-		// The client's own slash commands get no reply either.
-		ignored := strings.HasPrefix(t.Prompt.Text, "/") && t.Calls == 0 && t.Failure.Event == ""
+		// The client's own slash commands get no reply either, and a parting word needs none.
+		ignored := (strings.HasPrefix(t.Prompt.Text, "/") || t.request.signsOff()) && t.Calls == 0 && t.Failure.Event == ""
 		if t.Prompt.Text != "" && !ignored && (len(requests) == 0 || !t.request.assents()) {
 			requests = append(requests, t.request)
 		}

@@ -30,7 +30,7 @@ func (d *Digest) Outline(s session.Session) (Outline, bool) {
 	if !slices.ContainsFunc(d.Turns, func(t *turn) bool { return t.Prompt.Text != "" || len(t.Replies)+len(t.Notes) > 0 || t.changed() }) {
 		return Outline{}, false
 	}
-	if s.Conversation != "" {
+	if s.Conversation != "" && s.Type != session.LocalChat {
 		return d.chatOutline(s), true
 	}
 	readings := map[*turn]*reading{}
@@ -118,6 +118,8 @@ func identify(items []session.Item) []session.Item {
 // briefOutcome is the outcome for the index. An error is never one.
 func (a *account) briefOutcome(w session.Work) string {
 	switch n := len(w.Commits); {
+	case w.CutOff && n > 0 && a.ledger.commits[n-1].turn == len(a.turns)-1 && len(w.Uncommitted) == 0:
+		return strings.TrimSpace("Committed "+w.Commits[n-1].Hash) + " and stopped without a reply: " + w.Commits[n-1].Subject
 	case w.CutOff:
 		return "Stopped before its last request was done."
 	case n > 0 && a.resetOutcome().Text == "":

@@ -113,7 +113,7 @@ func whereIn(line session.IndexLine) string {
 	if line.Conversation == "" {
 		return ""
 	}
-	where := strings.TrimSpace(line.Channel + " " + string(line.Type) + " " + short(line.Name))
+	where := strings.Join(strings.Fields(strings.Join(slices.Compact([]string{line.Channel, string(line.Type), short(line.Name)}), " ")), " ")
 	if line.Runs > 1 {
 		where += ", the last of " + Count(line.Runs, "run")
 	}

@@ -200,7 +200,7 @@ func Count(n int, noun string) string {
 func IndexText(line session.IndexLine) string {
 	const mostFiles = 3
 	text := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s %s",
-		line.Ended.Local().Format(time.DateOnly), line.Agent, short(line.Ref), short(line.Branch)+whereIn(line))), " ") + ": " + oneLine(line.Objective) + arrow(line.Outcome)
+		line.Ended.Local().Format(time.DateOnly), line.Agent, short(line.Ref), cmp.Or(whereIn(line), short(line.Branch)))), " ") + ": " + oneLine(line.Objective) + arrow(line.Outcome)
 	var names []string
 	for _, file := range line.Files[:min(mostFiles, len(line.Files))] {
 		names = append(names, short(path.Base(file)))

@@ -139,7 +139,7 @@ func besideText(w session.Work) string {
 
 // Own returns a session's own snapshot, whatever branches it spans.
 func Own(w session.Work, now time.Time, room Size) Handoff {
-	if w.InChat() {
+	if w.InChat() && slices.ContainsFunc(w.Items, func(item session.Item) bool { return item.Section == session.Said }) {
 		return writeChat([]session.Work{w}, "Handoff, from ", room)
 	}
 	d := &Desk{Now: now}

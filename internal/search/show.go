@@ -174,7 +174,7 @@ func writeEvent(text *strings.Builder, e session.Event) {
 		fmt.Fprintf(text, " (%s)", strings.Join(strings.Fields(e.Author), " "))
 	}
 	if tool := e.Tool; tool != nil {
-		text.WriteString(strings.TrimRight(" "+tool.Name+string(tool.Outcome), " "))
+		text.WriteString(strings.TrimRight(" "+strings.TrimSpace(tool.Name+" "+string(tool.Outcome)), " "))
 		for _, arg := range tool.Args {
 			body += "\n" + arg.Name + ": " + arg.Value
 		}

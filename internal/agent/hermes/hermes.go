@@ -67,6 +67,17 @@ func (Agent) Caller(getenv func(string) string) agent.Caller {
 // Launch implements [agent.Program]. Given a prompt, Hermes answers it and exits.
 func (Agent) Launch(string) []string { return nil }
 
+// MemoryFiles implements [agent.Keeper].
+func (Agent) MemoryFiles(env config.Env, root string) (files []agent.MemoryFile) {
+	if root != "" {
+		return nil
+	}
+	for _, home := range Homes(env) {
+		files = append(files, agent.MemoryFile{Path: filepath.Join(home, "memories", "MEMORY.md")}, agent.MemoryFile{Path: filepath.Join(home, "memories", "USER.md")})
+	}
+	return files
+}
+
 // Homes returns the folders of Hermes's profiles, the one in use first.
 func Homes(env config.Env) []string {
 	usual := "~/.hermes"

@@ -87,12 +87,12 @@ func (f hooksFile) arrange(baton agent.Command, want string, blanks agent.Blanks
 			return nil, nil, err
 		}
 		for _, event := range hookedEvents() {
-			path, before := []string{"hooks", event}, commandsAt(doc, event)
+			path := []string{"hooks", event}
 			// The new one goes in first, so that the list is not taken away and made again.
-			if want != "" && !slices.Contains(before, want) {
+			if want != "" && !slices.Contains(commandsAt(doc, event), want) {
 				doc.Append(path, "{command: "+yamledit.String(want)+", timeout: 10}")
 			}
-			for i, command := range slices.Backward(before) {
+			for i, command := range slices.Backward(commandsAt(doc, event)) {
 				if command != want && (command == hooks.Call(baton, name) || hooks.IsOurs(command, name)) {
 					doc.RemoveItem(path, i)
 				}

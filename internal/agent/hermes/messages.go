@@ -34,7 +34,11 @@ func messagesOf(row livedb.Row) []message {
 		undone: !row.IsNull("active") && row.Int("active") == 0 && row.Int("compacted") == 0,
 	}
 	text, rest, found := cutSummary(m.text)
-	if !found || m.role == "tool" {
+	switch {
+	case found && m.role != "tool":
+	case m.role == "user" && !isNotice(m.text) && requestIn(m.text) == "":
+		return nil
+	default:
 		return []message{m}
 	}
 	summary := m

@@ -154,7 +154,7 @@ func settingOf(profile string, row livedb.Row) (session.Chat, setting) {
 	case isLocal(source):
 		s.dir = cmp.Or(row.Text("cwd"), row.Text("git_repo_root"), gjson.Get(row.Text("model_config"), "cwd").Str)
 		if s.branch, s.folderless = row.Text("git_branch"), s.dir == "" || s.dir == "."; s.folderless {
-			chat.Conversation, chat.Type, s.dir = conversation(profile, "cli"), session.MainChat, ""
+			chat.Conversation, chat.Type, s.dir = conversation(profile, "cli"), session.LocalChat, ""
 		}
 	default:
 		return chatOf(profile, row)

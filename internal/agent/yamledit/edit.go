@@ -115,11 +115,13 @@ func (d *Document) remove(path []string, first, last *yaml.Node) {
 	from := d.At(path...).node
 	emptied := first == from.Content[0] && last == from.Content[len(from.Content)-1]
 	if isFlow(from) {
-		end := d.end(last)
+		start, end := d.offset(first), d.end(last)
 		if rest := strings.TrimLeft(d.text[end:], " \r\n"); strings.HasPrefix(rest, ",") {
 			end = len(d.text) - len(strings.TrimPrefix(rest[1:], " "))
+		} else {
+			start = len(strings.TrimSuffix(d.text[:start], ", "))
 		}
-		d.splice(d.offset(first), end, "")
+		d.splice(start, end, "")
 	} else {
 		start, end := d.lines(from, first)
 		d.splice(start, end, "")
