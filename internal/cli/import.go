@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
@@ -19,7 +21,7 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "import [PATH…]",
 		Short:   "Read transcripts into the history",
-		Long:    "Read transcripts into the history: the given files and folders, or with none, those of\nevery agent on this machine. What has been read before is not read again.",
+		Long:    "Read transcripts into the history: the given files and folders, or with none, those of\nevery agent on this machine. What has been read before is not read again. An export is read too.",
 		Example: "  baton import\n  baton import chat.jsonl",
 		RunE: a.run(func(ctx context.Context, paths []string) error {
 			report, err := a.importPaths(ctx, paths)
@@ -58,6 +60,13 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	job := worker.Import{Policy: policy, Dir: dir}
 	var failures []error
 	for _, path := range paths {
+		if transfer.IsExport(path) {
+			if a.inAgent() {
+				return ingest.Report{}, fmt.Errorf("%s is an export, which may hold approved memories, so only a person can import it", path)
+			}
+			job.Exports = append(job.Exports, path)
+			continue
+		}
 		files, err := ingest.Detect(path)
 		if job.Files = append(job.Files, files...); err != nil {
 			failures = append(failures, err)
@@ -65,7 +74,7 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	}
 	if len(paths) == 0 {
 		job.Files = ingest.Discover(a.env)
-	} else if len(job.Files) == 0 {
+	} else if len(job.Files)+len(job.Exports) == 0 {
 		return ingest.Report{}, errors.Join(failures...)
 	}
 	// Nearly all that an import allocates dies young, so fewer collections cost little memory.
@@ -97,6 +106,9 @@ func reportText(r ingest.Report) string {
 			text += " and " + handoff.Count(r.Subagents, "subagent")
 		}
 		text += ".\n"
+	}
+	if r.Memories > 0 {
+		text = strings.TrimPrefix(text, "Nothing new to import.\n") + fmt.Sprintf("Imported %d of the memories and proposals.\n", r.Memories)
 	}
 	if r.Skipped > 0 {
 		text += fmt.Sprintf("Skipped %s: damaged, or of an unknown kind.\n", handoff.Count(r.Skipped, "line"))

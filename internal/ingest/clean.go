@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -55,6 +56,11 @@ func cleanAll(texts ...*string) {
 	for _, text := range texts {
 		*text = Clean(*text)
 	}
+}
+
+// CleanAll is [Clean] for every string that value points to.
+func CleanAll(value any) {
+	redact.EachString(value, func(_ string, s reflect.Value) { s.SetString(Clean(s.String())) })
 }
 
 // Clean returns text without secrets, baton's own output, or anything that could drive a terminal.

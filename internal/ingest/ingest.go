@@ -46,6 +46,8 @@ type Report struct {
 	Sessions  int `json:"sessions"`
 	Subagents int `json:"subagents"`
 	Events    int `json:"events"`
+	// Memories is the number that came from an export.
+	Memories int `json:"memories"`
 	// Skipped is the number of lines that were damaged or of an unknown kind.
 	Skipped int `json:"skipped"`
 	// Withheld is the number of events that the user's settings kept out.

@@ -159,7 +159,7 @@ func restoreLine(ctx context.Context, tx *store.Tx, id string) error {
 	return err
 }
 
-// saveStrike also has the sessions that it bears on outlined again, which is where strikes take effect.
+// saveStrike first finds the sessions that a strike bears on.
 func saveStrike(ctx context.Context, tx *store.Tx, s session.Strike) error {
 	if s.Line.From == nil {
 		return tx.SaveStrike(ctx, s)
@@ -171,11 +171,6 @@ func saveStrike(ctx context.Context, tx *store.Tx, s session.Strike) error {
 	for _, w := range works {
 		if slices.ContainsFunc(w.Items, ingest.StruckBy(s, w)) && !slices.Contains(s.Sessions, w.Key) {
 			s.Sessions = append(s.Sessions, w.Key)
-		}
-	}
-	for _, key := range s.Sessions {
-		if err := tx.SetStage(ctx, key, store.Archived); err != nil {
-			return err
 		}
 	}
 	return tx.SaveStrike(ctx, s)

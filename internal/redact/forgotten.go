@@ -138,37 +138,47 @@ func (f *Forgotten) Text(s string) string {
 // which is added later is covered too. It returns what it took out. Strings of a
 // named type are left, and so are projects' keys: they are not what anybody said.
 func (f *Forgotten) Hide(value any) (hidden []string) {
-	if f != nil {
-		f.hide(reflect.ValueOf(value), &hidden)
+	if f == nil {
+		return nil
 	}
+	EachString(value, func(field string, v reflect.Value) {
+		s, plain := v.Addr().Interface().(*string)
+		if !plain || field == "Project" || field == "Identity" {
+			return
+		}
+		var out strings.Builder
+		copied := 0
+		for _, x := range f.find(*s) {
+			out.WriteString((*s)[copied:x.start] + ForgottenMarker)
+			hidden, copied = append(hidden, (*s)[x.start:x.end]), x.end
+		}
+		if copied > 0 {
+			*s = out.String() + (*s)[copied:]
+		}
+	})
 	return hidden
 }
 
-func (f *Forgotten) hide(v reflect.Value, hidden *[]string) {
+// EachString calls visit with every string that value points to, and the name of its field.
+func EachString(value any, visit func(field string, s reflect.Value)) {
+	eachString("", reflect.ValueOf(value), visit)
+}
+
+func eachString(field string, v reflect.Value, visit func(string, reflect.Value)) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		f.hide(v.Elem(), hidden)
+		eachString(field, v.Elem(), visit)
 	case reflect.Slice:
 		for i := range v.Len() {
-			f.hide(v.Index(i), hidden)
+			eachString(field, v.Index(i), visit)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if name := v.Type().Field(i).Name; v.Field(i).CanSet() && name != "Project" && name != "Identity" {
-				f.hide(v.Field(i), hidden)
+			if v.Field(i).CanSet() {
+				eachString(v.Type().Field(i).Name, v.Field(i), visit)
 			}
 		}
 	case reflect.String:
-		if s, plain := v.Addr().Interface().(*string); plain {
-			var out strings.Builder
-			copied := 0
-			for _, x := range f.find(*s) {
-				out.WriteString((*s)[copied:x.start] + ForgottenMarker)
-				*hidden, copied = append(*hidden, (*s)[x.start:x.end]), x.end
-			}
-			if copied > 0 {
-				*s = out.String() + (*s)[copied:]
-			}
-		}
+		visit(field, v)
 	}
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"bytes"
 	"cmp"
 	"context"
@@ -23,6 +24,9 @@ const blockBytes = 128 << 10
 const idsPerQuery = 64
 
 func identityOf(key session.Key, identity string) []byte {
+	if hash, hashed := strings.CutPrefix(identity, hashedMark); hashed {
+		return []byte(hash)
+	}
 	sum := sha256.Sum256([]byte(key.Agent + "\x00" + key.Source + "\x00" + identity))
 	return sum[:12]
 }
@@ -130,7 +134,11 @@ func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error 
 	defer addEvent.Close()
 	ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row
 	for _, e := range events {
-		if _, err := addEvent.ExecContext(ctx, eventIdentity(s.Key, e), s.Row, e.Seq, e.ID, string(e.Kind),
+		var identity any // an event of no kind only holds its number, as an erased one does
+		if e.Kind != "" {
+			identity = eventIdentity(s.Key, e)
+		}
+		if _, err := addEvent.ExecContext(ctx, identity, s.Row, e.Seq, e.ID, string(e.Kind),
 			toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
 			return err
 		}

@@ -54,9 +54,10 @@ func (tx *Tx) SaveDraft(ctx context.Context, s Record, c session.Compression) er
 	return tx.exec(ctx, "UPDATE compressions SET draft = ? WHERE session = ?", pack(c), s.Row)
 }
 
-// SaveCompression replaces the compression of a session that has been enqueued, and has it outlined again.
+// SaveCompression replaces the compression of a session, and has it outlined again.
 func (tx *Tx) SaveCompression(ctx context.Context, s Record, c session.Compression) error {
-	if err := tx.exec(ctx, "UPDATE compressions SET result = ?, draft = NULL WHERE session = ?", pack(c), s.Row); err != nil {
+	if err := tx.exec(ctx, `INSERT INTO compressions (session, result, due) VALUES (?, ?, 0)
+		ON CONFLICT (session) DO UPDATE SET result = excluded.result, draft = NULL`, s.Row, pack(c)); err != nil {
 		return err
 	}
 	return tx.SetStage(ctx, s.Key, Archived)

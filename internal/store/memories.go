@@ -47,8 +47,13 @@ func (r Reader) Strikes(ctx context.Context, scope Scope) ([]session.Strike, err
 	return all(ctx, r, scanJSON[session.Strike], "SELECT strike FROM strikes k WHERE "+condition+" ORDER BY time, id", args...)
 }
 
-// SaveStrike adds a strike, or replaces the one with its id.
+// SaveStrike adds a strike, or replaces the one with its id. Its sessions are to be outlined again, which is where it takes effect.
 func (tx *Tx) SaveStrike(ctx context.Context, s session.Strike) error {
+	for _, key := range s.Sessions {
+		if err := tx.SetStage(ctx, key, Archived); err != nil {
+			return err
+		}
+	}
 	return tx.exec(ctx, `INSERT INTO strikes (id, project, audience, time, strike) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET strike = excluded.strike`, s.ID, s.Project, s.Audience, toMillis(s.Time), toJSON(s))
 }

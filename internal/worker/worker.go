@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/digest"
@@ -109,6 +110,8 @@ func Locked(ctx context.Context, home config.Home, work func() error) error {
 // Import is a request to read transcripts.
 type Import struct {
 	Files []ingest.File
+	// Exports are files that baton export wrote. They go first.
+	Exports []string
 	// Part holds events that come from no file. They are stored after the files'.
 	Part *agent.Part
 	// Over names a session that is to be closed, even if it is still open.
@@ -172,6 +175,11 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 	// The spool goes first, so that its deltas land among the events that they belong with.
 	if err := in.Drain(ctx, entries); err != nil {
 		return report, err
+	}
+	for _, path := range i.Exports {
+		if err := transfer.Import(ctx, s, in, path); err != nil {
+			defer func() { report.Failures = append(report.Failures, err) }()
+		}
 	}
 	in.Progress = i.Progress
 	if err := in.Import(ctx, i.Files); err != nil {

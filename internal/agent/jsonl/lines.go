@@ -74,6 +74,24 @@ func (l *lineReader) content(from position) (io.Reader, error) {
 	return l.file, err
 }
 
+// EachLine calls visit with every line of a file that is complete as it is, numbered from 1.
+func EachLine(path string, visit func(number int, line string) error) error {
+	l, err := open(path, position{})
+	if err != nil {
+		return err
+	}
+	defer l.close()
+	for number := 1; ; number++ {
+		line, err := l.reader.ReadString('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if failure := visit(number, strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))); failure != nil || err != nil {
+			return failure
+		}
+	}
+}
+
 // next returns the next line. A last line with no newline is left for later,
 // unless it is already a whole record.
 func (l *lineReader) next() (string, error) {

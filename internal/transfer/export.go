@@ -1,0 +1,123 @@
+// Package transfer writes a history out as JSON Lines with [Export], and takes one
+// in with [Import]. What can be made again, such as the index, is left out.
+package transfer
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// line is one line of an export. It has the member that its type names. A session's lines follow its "about".
+type line struct {
+	Type string `json:"type"`
+	session.Key
+	About *session.Session `json:"about,omitempty"`
+	// Filed goes with About.
+	Filed   *filed           `json:"filed,omitempty"`
+	Episode *session.Episode `json:"episode,omitempty"`
+	// Number is the episode's, by which snapshots name it.
+	Number      int64                `json:"number,omitempty"`
+	Work        *session.Work        `json:"work,omitempty"`
+	Snapshot    *session.LogEntry    `json:"snapshot,omitempty"`
+	Compression *session.Compression `json:"compression,omitempty"`
+	Review      *session.Review      `json:"review,omitempty"`
+	Event       *session.Event       `json:"event,omitempty"`
+	// Identity is the hash by which the event is known again in its transcript.
+	Identity []byte `json:"identity,omitempty"`
+
+	Forgotten *store.Forgetting `json:"forgotten,omitempty"`
+	Checkout  *store.Checkout   `json:"checkout,omitempty"`
+	Memory    *session.Memory   `json:"memory,omitempty"`
+	Strike    *session.Strike   `json:"strike,omitempty"`
+}
+
+// filed is what the store keeps of a session beside its events.
+type filed struct {
+	Transcript string   `json:"transcript,omitempty"`
+	Aliases    []string `json:"aliases,omitempty"`
+	Dropped    bool     `json:"dropped,omitempty"`
+}
+
+// exporter keeps its first error, and after that writes nothing.
+type exporter struct {
+	store.Reader
+	scope store.Scope
+	out   *json.Encoder
+	err   error
+}
+
+// Export writes all that is in scope. That of every project also says what has been forgotten.
+func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer) error {
+	buffer := bufio.NewWriter(w)
+	x := &exporter{Reader: r, scope: scope, out: json.NewEncoder(buffer)}
+	x.out.SetEscapeHTML(false)
+	sessions, err := r.Sessions(ctx, scope)
+	x.note(err)
+	for _, s := range sessions {
+		if x.err == nil {
+			x.session(ctx, s)
+		}
+	}
+	checkouts, err := r.Checkouts(ctx, scope)
+	each(x, checkouts, err, func(c *store.Checkout) line { return line{Type: "checkout", Checkout: c} })
+	memories, err := r.Memories(ctx, scope, "")
+	each(x, memories, err, func(m *session.Memory) line { return line{Type: "memory", Memory: m} })
+	strikes, err := r.Strikes(ctx, scope)
+	each(x, strikes, err, func(s *session.Strike) line { return line{Type: "strike", Strike: s} })
+	if scope.AllProjects && scope.Audience == session.OwnerOnly {
+		forgettings, err := r.Forgettings(ctx)
+		each(x, forgettings, err, func(f *store.Forgetting) line { return line{Type: "forgotten", Forgotten: f} })
+	}
+	return cmp.Or(x.err, buffer.Flush())
+}
+
+func (x *exporter) note(err error) { x.err = cmp.Or(x.err, err) }
+
+func (x *exporter) write(l line) {
+	if x.err == nil {
+		x.err = x.out.Encode(l)
+	}
+}
+
+func each[T any](x *exporter, values []T, err error, lineOf func(*T) line) {
+	x.note(err)
+	for i := range values {
+		x.write(lineOf(&values[i]))
+	}
+}
+
+func (x *exporter) session(ctx context.Context, s store.Record) {
+	aliases, err := x.Aliases(ctx, s)
+	x.note(err)
+	x.write(line{Type: "about", Key: s.Key, About: &s.Session, Filed: &filed{Transcript: s.Transcript, Aliases: aliases, Dropped: s.Dropped}})
+	numbers, err := x.EpisodeNumbers(ctx, s)
+	each(x, numbers, err, func(number *int64) line {
+		episode, err := x.Episode(ctx, *number)
+		x.note(err)
+		return line{Type: "episode", Key: s.Key, Episode: &episode, Number: *number}
+	})
+	works, err := x.WorksOf(ctx, x.scope, s)
+	each(x, works, err, func(w *session.Work) line { return line{Type: "work", Key: s.Key, Work: w} })
+	log, err := x.LogOf(ctx, x.scope, s)
+	each(x, log, err, func(e *session.LogEntry) line { return line{Type: "snapshot", Key: s.Key, Snapshot: e} })
+	compression, err := x.Compression(ctx, s)
+	if x.note(err); compression.Compressor != "" {
+		x.write(line{Type: "compression", Key: s.Key, Compression: &compression})
+	}
+	review, err := x.ReviewOf(ctx, s)
+	if x.note(err); review.Reviewer != "" {
+		x.write(line{Type: "review", Key: s.Key, Review: &review})
+	}
+	identities, err := x.TombstonesOf(ctx, s)
+	x.note(err)
+	x.note(x.Events(ctx, x.scope, s, 1, s.LastSeq, func(e session.Event) error {
+		x.write(line{Type: "event", Key: s.Key, Event: &e, Identity: []byte(identities[e.Seq].Mark)})
+		return x.err
+	}))
+}
