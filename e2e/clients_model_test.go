@@ -44,12 +44,13 @@ func TestAnAgentAsSummariserFiresNoHookAndLeavesNoTranscript(t *testing.T) {
 			w.Setenv("BATON_MODEL", client.Name())
 			w.Setenv("CLAUDECODE", "1") // as in a hook
 			requests := w.Answering(func() { text{t, w.Run("baton", "close", id)}.has(modelOutcome, modelDecision) }, step)
-			text{t, requests[0].Body}.has(retryTask).lacks("<baton>", "mcp__baton", `"Bash"`, "exec_command")
+			text{t, requests[0].Body}.has(retryTask).lacks("<baton>", "mcp__baton", `"Bash"`, "exec_command(args")
 			if _, err := os.Stat(fired); err == nil || len(before) == 0 || !slices.Equal(before, transcripts()) {
 				t.Errorf("a hook fired (%v), or %q became %q", err == nil, before, transcripts())
 			}
+			w.Setenv("CLAUDECODE", "")
 			w.Run("baton", "import")
-			text{t, w.Run("baton", "export", "--all")}.lacks("<transcript>", "You write the handoff")
+			text{t, w.Run("baton", "export", "--all")}.has(retryTask).lacks("<transcript>", "You write the handoff")
 			text{t, w.Run("baton", "stats")}.has(client.Name() + "  ")
 
 			w.Answering(func() {

@@ -97,6 +97,7 @@ func TestASessionThatEndsIsCompressed(t *testing.T) {
 	if use := gjson.Get(w.baton("stats", "--json").s, "ledger.uses.0"); use.Get("purpose").Str != "close" || use.Get("input_tokens").Int() != modeltest.InputTokens {
 		t.Errorf("the ledger has %s", use.Raw)
 	}
+	w.baton("init", "--yes")
 	w.baton("doctor").has("Model ollama/small: works")
 
 	w.baton("close", c.id).has(modelOutcome)
@@ -113,6 +114,7 @@ func TestWhenTheModelFailsNothingIsLostOrInvented(t *testing.T) {
 		t.Run(provider, func(t *testing.T) {
 			plain := newWorld(t)
 			c := plain.commitRetries()
+			plain.baton("init", "--yes")
 			before := plain.baton("handoff").has("exponential backoff").s
 			w, server := plain.withModel(provider, "retries = 0\nfirst_byte_timeout = 2")
 			for says, answer := range map[string]modeltest.Answer{
@@ -207,7 +209,7 @@ func TestForgettingAMessageErasesWhatTheModelMadeOfIt(t *testing.T) {
 	c := w.commitRetries()
 	w.baton("handoff").has("outranks")
 	w.baton("forget", "--yes", fmt.Sprint(c.id, "-", c.records))
-	text{t, w.everythingStored()}.has(retryTask).lacks("outranks", "markedly", "backoff")
+	text{t, w.everythingStored()}.has("webhook delivery retry").lacks("outranks", "markedly", "backoff")
 }
 
 func TestOnlyWhatTheEventsBearOutIsKept(t *testing.T) {
@@ -339,9 +341,9 @@ func TestOnlyAFlagOrAPersonChoosesAModel(t *testing.T) {
 	w.write(string(w.home)+"/config.toml", "[model] # mine\ndaily_tokens = 5000\n")
 	w.baton("init", "--yes").has("baton init --model")
 	w.baton("init", "--dry-run", "--model", "claude")
-	w.baton("stats").lacks("Model")
+	w.baton("stats").lacks("Model:")
 	w.baton("init", "--yes", "--model", "ollama/llama3.1:8b")
 	w.baton("stats").has("Model: ollama/llama3.1:8b. Tokens today: 0 of 5000.")
 	w.baton("init", "--yes", "--model", "off")
-	w.baton("stats").lacks("Model")
+	w.baton("stats").lacks("Model:")
 }

@@ -58,14 +58,21 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 	}
 	lastRead := slices.IndexFunc(a.turns, func(t *reading) bool { return t.Prompt.Event == r.Prompts[len(r.Prompts)-1] })
 	replaced := a.replacements()
+	var since []Claim
+	for _, s := range a.statements {
+		if s.turn > lastRead {
+			since = append(since, ClaimOf(a.itemOf(s)))
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(r.Items), func(item session.Item) bool {
 		if item.Section != session.Decided {
 			return item.Section != session.Rationale
 		}
+		earlier := ClaimOf(item)
 		s := statement{text: item.Text, kind: decision, turn: lastRead, terms: prose.TermsOf(item.Text)}
 		return a.isUndone(s) || a.revalued(s) || a.overruled(s) ||
 			slices.ContainsFunc(replaced, func(r replacement) bool { return r.outdates(s) }) ||
-			slices.ContainsFunc(a.statements, func(later statement) bool { return supersedes(later, s) })
+			slices.ContainsFunc(since, func(later Claim) bool { return later.Settles(earlier) })
 	})
 }
 

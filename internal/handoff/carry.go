@@ -2,9 +2,9 @@ package handoff
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
@@ -57,7 +57,7 @@ func thread(lead session.Work, earlier []session.Work, isTrunk func(branch strin
 // its thread that nothing since has superseded or resolved.
 func carry(lead session.Work, thread []session.Work) []session.Item {
 	items := slices.Clone(lead.Items)
-	var since []claim
+	var since []digest.Claim
 	for age, w := range slices.Concat([]session.Work{lead}, thread) {
 		own := asCarried(w)
 		for _, item := range own {
@@ -67,8 +67,8 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 			if item.Section == session.Next {
 				item.Section, item.Text = session.Questions, "Left to do: "+item.Text
 			}
-			c := claimOf(item)
-			if !slices.ContainsFunc(since, func(later claim) bool { return later.settles(c) }) {
+			c := digest.ClaimOf(item)
+			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {
 				item.From, item.Rank = &w.Key, max(1, min(item.Rank, 50)-5-age)
 				items = append(items, item)
 			}
@@ -77,7 +77,7 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 			break // nothing is left for its claims to settle
 		}
 		for _, item := range own {
-			since = append(since, claimOf(item))
+			since = append(since, digest.ClaimOf(item))
 		}
 	}
 	return items
@@ -104,48 +104,4 @@ func isLasting(item session.Item) bool {
 		return item.Role == session.IfUnmerged && !prose.Words(item.Text).HasAny("push", "pr", "merge", "review", "pull request")
 	}
 	return false
-}
-
-// claim is an item, reduced for comparing with others.
-type claim struct {
-	open, decides bool
-	// what leaves out the reason, and rejects is what the item chose against.
-	all, what, rejects prose.Terms
-}
-
-func claimOf(item session.Item) claim {
-	text := item.Text
-	for _, label := range []string{"Left to do: ", "Raised earlier, no fix seen: ", "Open question: ", "Done: "} {
-		text = strings.TrimPrefix(text, label)
-	}
-	c := claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
-	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
-		text, _, _ = strings.Cut(text, joint)
-	}
-	for _, joint := range []string{"instead of ", "rather than ", "no longer ", "eplaced ", "witched from ", "ropped ", "everted ", ", not "} {
-		before, after, found := strings.Cut(text, joint)
-		if !found {
-			continue
-		}
-		words := strings.Fields(after)
-		end := slices.IndexFunc(words, func(word string) bool { return word == "with" || word == "to" || word == "for" || word == "by" })
-		if end < 0 {
-			end = min(len(words), 4)
-		}
-		c.rejects, text = prose.TermsOf(words[:end]...), before+strings.Join(words[end:], " ")
-		break
-	}
-	c.what = prose.TermsOf(text)
-	return c
-}
-
-// settles reports whether a later claim takes the place of an earlier one.
-func (later claim) settles(earlier claim) bool {
-	if earlier.open {
-		shared := earlier.all.Shared(later.all)
-		return earlier.all.Alike(later.all) || !later.open && shared >= 2 && shared*5 >= len(earlier.all)*2
-	}
-	rejected := later.rejects.Within(earlier.what) > 0.5
-	restated := later.what.Alike(earlier.what) && earlier.what.Within(later.what) >= 0.6
-	return !later.open && rejected || later.decides && restated
 }

@@ -67,10 +67,9 @@ func (c *Client) runClaude(ctx context.Context, r Request, dir string) (Reply, e
 
 func (c *Client) runCodex(ctx context.Context, r Request, dir string) (reply Reply, err error) {
 	answer, schema := filepath.Join(dir, "answer"), filepath.Join(dir, "schema.json")
-	args := []string{
-		"exec", "--ephemeral", "--disable", "hooks", "--disable", "shell_tool", "-c", `web_search="disabled"`,
-		"--skip-git-repo-check", "-s", "read-only", "--json", "-o", answer,
-	}
+	args := append([]string{
+		"exec", "--ephemeral", "--disable", "hooks", "--disable", "shell_tool", "--skip-git-repo-check", "-s", "read-only", "--json", "-o", answer,
+	}, c.codexWithoutTools(ctx, dir)...)
 	if r.Schema != nil {
 		if err := safefile.Write(schema, r.Schema); err != nil {
 			return reply, c.fail(Broken, err.Error())
@@ -94,6 +93,34 @@ func (c *Client) runCodex(ctx context.Context, r Request, dir string) (reply Rep
 	return reply, nil
 }
 
+// codexWithoutTools returns the flags that take the user's tools from a model which is about to read untrusted text.
+func (c *Client) codexWithoutTools(ctx context.Context, dir string) []string {
+	flags := []string{"-c", `web_search="disabled"`}
+	for _, feature := range []string{"apps", "plugins", "browser_use", "computer_use", "image_generation", "view_image", "multi_agent"} {
+		flags = append(flags, "-c", "features."+feature+"=false")
+	}
+	// MCP servers can be turned off only by name.
+	listing, _ := c.command(ctx, dir, append([]string{"mcp", "list", "--json"}, flags...)).Output() // the run itself will meet the cause
+	var off []string
+	for _, name := range gjson.GetBytes(listing, "#.name").Array() {
+		off = append(off, name.Raw+"={enabled=false}")
+	}
+	return append(flags, "-c", "mcp_servers={"+strings.Join(off, ",")+"}")
+}
+
+func (c *Client) command(ctx context.Context, dir string, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.provider, args...)
+	// Started from a hook, it would take itself for a part of that session. BATON_OFF is
+	// for the hooks that an administrator has made impossible to turn off.
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return slices.Contains([]string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"}, name)
+	}), "BATON_OFF=1")
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	endWithChildren(cmd)
+	return cmd
+}
+
 // execute runs the command on the request, and returns what it printed.
 func (c *Client) execute(ctx context.Context, dir string, args []string, r Request) ([]byte, error) {
 	if c.name != "" {
@@ -102,16 +129,9 @@ func (c *Client) execute(ctx context.Context, dir string, args []string, r Reque
 	if c.provider == codex {
 		args = append(args, "-")
 	}
-	cmd := exec.CommandContext(ctx, c.provider, args...)
-	// Started from a hook, it would take itself for a part of that session. BATON_OFF is
-	// for the hooks that an administrator has made impossible to turn off.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
-		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains([]string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"}, name)
-	}), "BATON_OFF=1")
 	var complaint strings.Builder
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(r.asText()), &complaint, time.Second
-	endWithChildren(cmd)
+	cmd := c.command(ctx, dir, args)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(r.asText()), &complaint
 	output, err := cmd.Output()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return output, c.refusal(0, cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))

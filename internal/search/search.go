@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -161,7 +162,12 @@ type finding struct {
 }
 
 func (f *finding) run(ctx context.Context) error {
-	rows := f.sessionRows()
+	// A model's episode may have words that its session has not.
+	told, err := f.Reader.CurrentEpisodes(ctx, slices.Collect(maps.Keys(f.episodes)))
+	if err != nil {
+		return err
+	}
+	rows := slices.AppendSeq(f.sessionRows(), maps.Values(told))
 	if f.Meaning != nil {
 		rows = nil // meaning may be found where no word is
 	}

@@ -1,0 +1,54 @@
+package digest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/session"
+)
+
+// Claim is an item, reduced for comparing with others.
+type Claim struct {
+	open, decides bool
+	// what leaves out the reason, and rejects is what the item chose against.
+	all, what, rejects prose.Terms
+}
+
+// ClaimOf reduces an item.
+func ClaimOf(item session.Item) Claim {
+	text := item.Text
+	for _, label := range []string{"Left to do: ", "Raised earlier, no fix seen: ", "Open question: ", "Done: "} {
+		text = strings.TrimPrefix(text, label)
+	}
+	c := Claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
+	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
+		text, _, _ = strings.Cut(text, joint)
+	}
+	for _, joint := range []string{"instead of ", "rather than ", "no longer ", "eplaced ", "witched from ", "ropped ", "everted ", ", not "} {
+		before, after, found := strings.Cut(text, joint)
+		if !found {
+			continue
+		}
+		words := strings.Fields(after)
+		end := slices.IndexFunc(words, func(word string) bool { return word == "with" || word == "to" || word == "for" || word == "by" })
+		if end < 0 {
+			end = min(len(words), 4)
+		}
+		c.rejects, text = prose.TermsOf(words[:end]...), before+strings.Join(words[end:], " ")
+		break
+	}
+	c.what = prose.TermsOf(text)
+	return c
+}
+
+// Settles reports whether the claim takes the place of an earlier one.
+func (c Claim) Settles(earlier Claim) bool {
+	if earlier.open {
+		shared := earlier.all.Shared(c.all)
+		return earlier.all.Alike(c.all) || !c.open && shared >= 2 && shared*5 >= len(earlier.all)*2
+	}
+	rejected := c.rejects.Within(earlier.what) > 0.5
+	restated := c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
+	return !c.open && rejected || c.decides && restated
+}
