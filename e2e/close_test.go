@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -53,17 +52,6 @@ func (w *world) withModel(provider, table string, script ...modeltest.Answer) (*
 		w = w.with(name + "=" + value)
 	}
 	return w, server
-}
-
-// fails runs a command that must exit with 1, and returns all that it printed.
-func (w *world) fails(args ...string) text {
-	w.t.Helper()
-	cmd := w.command("baton", args...)
-	out, _ := cmd.CombinedOutput() // the exit code says it all
-	if code := cmd.ProcessState.ExitCode(); code != 1 {
-		w.t.Errorf("baton %q: exit %d\n%s", args, code, out)
-	}
-	return text{w.t, string(out)}
 }
 
 func wantCalls(t *testing.T, server *modeltest.Server, want int) {
@@ -127,11 +115,11 @@ func TestWhenTheModelFailsNothingIsLostOrInvented(t *testing.T) {
 				"bears out none":    writeUp(map[string][]string{"outcome": {"Webhook delivery retries as of commit 9f3a2b1c."}}),
 			} {
 				server.Script(answer)
-				w.fails("close", c.id).has(says, "snapshot stands").lacks(modeltest.Key)
+				w.failing(1, "close", c.id).has(says, "snapshot stands").lacks(modeltest.Key)
 				if _, after, _ := strings.Cut(w.baton("handoff").s, "\n"); !strings.HasSuffix(before, after) {
 					t.Errorf("after %q the handoff is\n%s", says, after)
 				}
-				w.fails("doctor").has("Model " + provider + "/small: failing")
+				w.failing(1, "doctor").has("Model " + provider + "/small: failing")
 			}
 			text{t, w.everythingStored()}.lacks("9f3a2b1c", "patiently", modeltest.Key)
 
@@ -151,37 +139,18 @@ func TestRetriesBackOffAndHonourTheServer(t *testing.T) {
 	wantCalls(t, server, 1)
 }
 
-// held makes the model wait, until release is called. asked is closed once it has a request.
-func held(server *modeltest.Server, answer modeltest.Answer) (asked chan struct{}, release func()) {
-	asked, released := make(chan struct{}), make(chan struct{})
-	tell := sync.OnceFunc(func() { close(asked) })
-	server.Answer(func(modeltest.Request) modeltest.Answer {
-		tell()
-		select {
-		case <-released:
-		case <-time.After(patience):
-		}
-		return answer
-	})
-	return asked, func() { close(released) }
-}
-
 // endInBackground ends a session, and returns once the model has been asked. gone waits for the worker.
-func (c *chat) endInBackground(asked chan struct{}) (gone func()) {
+func (c *chat) endInBackground(asked func()) (gone func()) {
 	c.t.Helper()
 	exited, gone := c.launch(c.hook("SessionEnd", ""))
 	exited()
-	select {
-	case <-asked:
-	case <-time.After(patience):
-		c.t.Fatal("the model was never asked")
-	}
+	asked()
 	return gone
 }
 
 func TestAModelThatHangsHoldsUpNoHookAndNoCapture(t *testing.T) {
 	w, server := newWorld(t).withModel("anthropic", "")
-	asked, release := held(server, retryWriteUp())
+	asked, release := held(t, server, retryWriteUp())
 	gone := w.start().ask(retryTask).edit("send.go").reply(retryDecision).endInBackground(asked)
 	next := w.start()
 	next.told.has("exponential backoff").lacks("patiently")
@@ -195,13 +164,13 @@ func TestAModelThatHangsHoldsUpNoHookAndNoCapture(t *testing.T) {
 
 func TestWhatIsForgottenWhileTheModelWorksIsNotStored(t *testing.T) {
 	w, server := newWorld(t).withModel("ollama", "")
-	asked, release := held(server, retryWriteUp())
+	asked, release := held(t, server, retryWriteUp())
 	c := w.start().ask(retryTask).edit("send.go").reply(retryDecision)
 	gone := c.endInBackground(asked)
 	w.baton("forget", "--yes", c.id)
 	release()
 	gone()
-	text{t, w.everythingStored()}.lacks("backoff", "patiently")
+	w.hasErased("backoff", "patiently")
 }
 
 func TestForgettingAMessageErasesWhatTheModelMadeOfIt(t *testing.T) {
@@ -209,7 +178,8 @@ func TestForgettingAMessageErasesWhatTheModelMadeOfIt(t *testing.T) {
 	c := w.commitRetries()
 	w.baton("handoff").has("outranks")
 	w.baton("forget", "--yes", fmt.Sprint(c.id, "-", c.records))
-	text{t, w.everythingStored()}.has("webhook delivery retry").lacks("outranks", "markedly", "backoff")
+	w.stillStores("webhook")
+	w.hasErased("outranks", "markedly", "backoff")
 }
 
 func TestOnlyWhatTheEventsBearOutIsKept(t *testing.T) {
@@ -246,7 +216,7 @@ func TestOnlyRealWorkThatHasJustEndedCostsAnything(t *testing.T) {
 	scripted.entrypoint = "sdk-cli"
 	scripted.work(parkTask, "dead.go", "Failed deliveries are now parked.")
 	w.baton("close", "--all", "--dry-run").has("Estimate: ollama/small would read 1 session, in 1 call")
-	w.fails("import", "--compress").has("Estimate", "--yes")
+	w.failing(1, "import", "--compress").has("Estimate", "--yes")
 	wantCalls(t, server, 0)
 
 	w.baton("import", "--compress", "--yes", old.transcript).has("Compressed 1 session.")
@@ -305,7 +275,7 @@ func TestALongSessionIsFoldedAndResumesWhereTheCapStoppedIt(t *testing.T) {
 		}
 		return writeUp(map[string][]string{"decisions": decisions})
 	})
-	w.fails("close").has("daily token cap")
+	w.failing(1, "close").has("daily token cap")
 	w.baton("handoff").lacks("deserved")
 	stoppedAt := len(server.Requests())
 	w.write(string(w.home)+"/config.toml", fmt.Sprintf("[model]\nwindow = %d", window))
@@ -326,13 +296,13 @@ func TestALongSessionIsFoldedAndResumesWhereTheCapStoppedIt(t *testing.T) {
 
 func TestCloseIsUsefulWithoutAModel(t *testing.T) {
 	w := newWorld(t)
-	w.fails("close").has("no session")
+	w.failing(1, "close").has("no session")
 	c := w.start().ask(retryTask).edit("send.go")
 	c.record("assistant", []object{{"type": "text", "text": retryDecision}}, nil)
 	w.baton("close").has("exponential backoff")
 	w.baton("handoff", "--history").has("# 1 of 1", "exponential backoff")
 	w.baton("close", c.id, "--json").has(`"compressor": "rules/`)
-	w.fails("close", "--all").has("no model is chosen")
+	w.failing(1, "close", "--all").has("no model is chosen")
 }
 
 func TestOnlyAFlagOrAPersonChoosesAModel(t *testing.T) {
