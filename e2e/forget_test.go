@@ -131,7 +131,7 @@ func TestAForgottenSecretIsInNoFileAndStaysOut(t *testing.T) {
 	const secret = "WombatXylo_9Quartzite7"
 	w.git("switch", "--create", "try-"+secret)
 	c := w.start().ask("Sign in to the pelican service, whose phrase is "+secret+". "+strings.Repeat("It must work. ", 3)+strings.ToUpper(secret)).
-		call("Bash", object{"command": "login --as=x" + secret + "y"}).result(`{"reply":"{\"echo\":\"\\n` + secret + `\"}"}`).
+		call("Bash", object{"command": "login --as=x" + secret + "y"}).result(`{"reply":"{\"echo\":\"\\n`+secret+`\"}"}`).
 		call("TodoWrite", object{"todos": []object{{"content": "Rotate " + secret, "status": "pending"}}}).result("ok").
 		edit(secret + ".txt").titled("Signing in with " + secret).reply("We chose " + secret + " instead of a token, because tokens expire.")
 	w.baton("notes", "--now", "--session", c.id).has(secret)

@@ -157,7 +157,9 @@ func TestAStruckLineStaysOut(t *testing.T) {
 
 func TestTellingTheAgentHidesALineUntilAPersonRules(t *testing.T) {
 	for name, tell := range map[string]func(*chat){
-		"tool":  func(c *chat) { c.mcp().use("checkpoint", object{"action": "wrong", "text": retryDecision}).has("Hidden") },
+		"tool": func(c *chat) {
+			c.mcp().use("checkpoint", object{"action": "wrong", "text": retryDecision}).has("Hidden")
+		},
 		"shell": func(c *chat) { c.shell().baton("strike", "exponential backoff").has("Hidden") },
 		"words": func(c *chat) { c.ask("The handoff is wrong about exponential backoff.").reply("Understood.") },
 	} {

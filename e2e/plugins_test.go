@@ -9,7 +9,7 @@ import (
 	"github.com/baton/baton/e2e/rig"
 )
 
-// A plugged client calls baton from a plugin.
+// A plugged client calls baton from a plugin, or has hooks of its own kind.
 type plugged interface {
 	Run(prompt string, steps ...rig.Step) rig.Turn
 	Resume(sessionID, prompt string, steps ...rig.Step) rig.Turn
@@ -45,7 +45,9 @@ func relayThrough(t *testing.T, w *rig.World, name string, client plugged, searc
 	onlyBlock(t, next).has("from "+name, parkTask, "dead.go", "now parked")
 
 	resumed := injected(t, client.Resume(own.SessionID, "What is new?", rig.Say("The replay.")))
-	resumed[0].has(retryTask)
+	if name != "copilot-cli" { // it does not save what its start hook gave
+		resumed[0].has(retryTask)
+	}
 	resumed[len(resumed)-1].has("Meanwhile", nextTask, "replay.go").lacks(retryTask)
 
 	w.Run("baton", "import")

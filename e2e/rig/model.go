@@ -47,6 +47,9 @@ func newModel(t testing.TB) *model {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/messages", m.serve(messagesAPI{}))
 	mux.Handle("POST /v1/responses", m.serve(responsesAPI{}))
+	mux.HandleFunc("POST /v1beta/models/{call}", func(w http.ResponseWriter, r *http.Request) {
+		m.serve(geminiAPI{streams: strings.HasSuffix(r.PathValue("call"), ":streamGenerateContent")})(w, r)
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	m.url = server.URL

@@ -41,8 +41,12 @@ type edited struct {
 func (a *app) showPlan(plan setup.Plan) edited {
 	result := edited{Agents: append([]string{}, plan.Agents...), Files: []string{}, Problems: []agent.Problem{}}
 	for _, edit := range plan.Edits {
-		result.Files = append(result.Files, edit.Path)
-		a.sayf("\n%s\n%s", edit.Path, redact.Text(setup.Diff(edit)))
+		// One file may hold both the hooks and the server.
+		if !slices.Contains(result.Files, edit.Path) {
+			result.Files = append(result.Files, edit.Path)
+			a.sayf("\n%s\n", edit.Path)
+		}
+		a.sayf("%s", redact.Text(setup.Diff(edit)))
 	}
 	for _, spared := range plan.Spared {
 		a.warnf("%v", spared)

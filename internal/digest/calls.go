@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
@@ -86,6 +87,7 @@ func (d *Digest) call(t *turn, e session.Event) {
 			t.Remark, t.Replies = reply, t.Replies[:len(t.Replies)-1]
 		}
 		t.Calls++
+		t.Asked = cmp.Or(strings.Clone(prose.Head(arg(e.Tool, "question"), thinnedKept)), t.Asked)
 		t.Answered, t.Interrupted, t.Failure, t.Recap = false, false, said{}, said{}
 	}
 	if e.Kind != session.Plan && (e.Tool.Action == "" || e.Tool.Action == session.Read) {
@@ -215,7 +217,11 @@ func isScratch(file string) bool {
 	if !isOutside(file) {
 		return false
 	}
-	for _, folder := range []string{"/tmp/", "/dev/", "/var/folders/", "/Temp/", "/.claude/", "/.codex/"} {
+	folders := []string{"/tmp/", "/dev/", "/var/folders/", "/Temp/"}
+	for _, name := range all.ShortNames() {
+		folders = append(folders, "/."+name+"/")
+	}
+	for _, folder := range folders {
 		if strings.Contains(file, folder) {
 			return true
 		}

@@ -7,6 +7,7 @@
 package digest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -68,6 +69,8 @@ type turn struct {
 	Notes       []note   `json:"notes,omitempty"`
 	Calls       int      `json:"calls,omitempty"`
 	Steps       []step   `json:"steps,omitempty"`
+	// Asked is the last question in a call, for an answer that does not repeat it.
+	Asked string `json:"asked,omitempty"`
 }
 
 // said is some text and the event that it came from.
@@ -165,7 +168,7 @@ func (d *Digest) continueTurn(e session.Event) {
 		t.Plan, t.Approved, t.Answered, t.Failure = saidIn(e, promptKept), false, true, said{}
 		d.call(t, e)
 	case session.Answer:
-		t.Choices = append(t.Choices, choice{Question: arg(e.Tool, "question"), Answer: saidIn(e, thinnedKept)})
+		t.Choices = append(t.Choices, choice{Question: cmp.Or(arg(e.Tool, "question"), t.Asked), Answer: saidIn(e, thinnedKept)})
 	case session.Noted:
 		t.note(e)
 	case session.Interrupt:

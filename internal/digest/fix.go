@@ -131,7 +131,7 @@ func alters(c shell.Command) bool {
 // smallChange shows an edit that replaces one short line, as " (`old` → `new`)".
 func smallChange(tool *session.Tool) string {
 	const short = 70
-	before, after := strings.TrimSpace(arg(tool, "old_string")), strings.TrimSpace(arg(tool, "new_string"))
+	before, after := strings.TrimSpace(arg(tool, "old_string")+arg(tool, "old_str")), strings.TrimSpace(arg(tool, "new_string")+arg(tool, "new_str"))
 	if before == "" || after == "" || len(before) > short || len(after) > short || strings.ContainsAny(before+after, "\n`") {
 		return ""
 	}

@@ -13,7 +13,9 @@ func (a *account) next(chosen []statement) []session.Item {
 	var items []session.Item
 	add := func(action string, role session.Role, sources ...said) {
 		terms := prose.TermsOf(action)
-		repeats := slices.ContainsFunc(items, func(other session.Item) bool { return prose.TermsOf(other.Text).Alike(terms) })
+		repeats := slices.ContainsFunc(items, func(other session.Item) bool {
+			return prose.TermsOf(other.Text).Alike(terms) || strings.HasSuffix(other.Text, prose.Stop(strings.TrimPrefix(action, "finish")))
+		})
 		if action != "" && !repeats && len(items) < 3 {
 			item := fact(session.Next, rankEssential-30*len(items), prose.Stop(action), sources...)
 			item.Status, item.Role = session.Open, role

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
@@ -19,14 +21,14 @@ import (
 // filler is what people say when they name no task.
 const filler = `continue carry keep going go ahead proceed resume pick left off last previous session handoff baton work
 	task job finish stopped yeah yep yup okay sure sounds good great lgtm looks fine apply sorry implement plan approved
-	try retry thanks thank claude codex`
+	try retry thanks thank`
 
 // namesNoTask reports whether a session's objective is only a word to go on.
 func namesNoTask(w session.Work) bool { return w.Continues && isFiller(w.Objective) }
 
 func isFiller(request string) bool {
 	terms := prose.TermsOf(request)
-	return len(terms)-terms.Shared(prose.TermsOf(filler)) < 2
+	return len(terms)-terms.Shared(prose.TermsOf(append(all.ShortNames(), filler)...)) < 2 || strings.HasPrefix(request, goOn)
 }
 
 // relay returns works, which are newest first, with each hand-over between them written in.
@@ -34,8 +36,13 @@ func relay(works []session.Work) []session.Work {
 	works = slices.Clone(works)
 	// Oldest first, so that a task passes down a row of sessions.
 	for i := len(works) - 1; i >= 0; i-- {
-		if j := predecessor(works, works[i]); j >= 0 {
+		j, chosen := predecessor(works, works[i]), strings.HasPrefix(works[i].Objective, goOn)
+		if j >= 0 {
 			takeUp(&works[i], &works[j])
+		}
+		// The work that the user chose need not be the one just before.
+		if chosen && j != i+1 {
+			works[i].Continues = false
 		}
 	}
 	return works
@@ -43,6 +50,9 @@ func relay(works []session.Work) []session.Work {
 
 // predecessor returns the index of the work that later took up, or -1.
 func predecessor(works []session.Work, later session.Work) int {
+	if ref, chosen := strings.CutPrefix(later.Objective, goOn); chosen {
+		return slices.IndexFunc(works, func(w session.Work) bool { return w.Key != later.Key && strings.TrimSuffix(ref, ".") == w.Ref() })
+	}
 	best := -1
 	for i, w := range works {
 		if w.Key == later.Key || !w.Began.Before(later.Began) {
@@ -132,8 +142,8 @@ func (d *Desk) withQuietTaker(ctx context.Context, q store.WorkQuery, works []se
 		return works, nil
 	}
 	q.AtLeast, q.Limit = session.Trivial, trunkWorks
-	all, err := d.View.Works(ctx, q)
-	for _, w := range slices.Backward(all) {
+	every, err := d.View.Works(ctx, q)
+	for _, w := range slices.Backward(every) {
 		asks := prose.IsQuestion(w.Objective) || prose.Words(w.Objective).StartsWith("where", "what")
 		if w.Weight == session.Trivial && !w.Began.Before(works[0].Ended) && !w.CutOff && namesNoTask(w) && !asks && !changed(works[0]) {
 			w.Weight = session.Discussed

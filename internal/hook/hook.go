@@ -119,6 +119,8 @@ type call struct {
 	began   time.Time
 	policy  config.Policy
 	project project.Project
+	// briefed is when baton continue gave the session its handoff, if it did.
+	briefed time.Time
 	// signature is that of the error which a command has met.
 	signature string
 }

@@ -33,11 +33,14 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 			return handoff.Injection{}, nil
 		}
 	}
+	if c.mayOpen(heard) {
+		c.briefed = handoff.BriefedAt(c.env.Home, c.key.Agent, c.project).Take()
+	}
 	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
 	switch {
 	case c.OpensAtPrompt && c.isStart():
 		return handoff.Injection{}, cmp.Or(err, a.trouble)
-	case err != nil && c.mayOpen(heard):
+	case err != nil && c.mayOpen(heard) && c.briefed.IsZero():
 		return handoff.FromCopy(c.env.Home, c.project, c.began), err
 	case err != nil:
 		return handoff.Injection{}, err
@@ -104,6 +107,8 @@ func (c *call) compose(ctx context.Context, desk *handoff.Desk, heard hearing) (
 		}
 	}
 	switch {
+	case !c.briefed.IsZero():
+		return desk.AfterBriefing(ctx, c.briefed)
 	case opens:
 		return desk.AtStart(ctx)
 	case c.OpensAtPrompt && c.isStart():

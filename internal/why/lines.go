@@ -141,7 +141,7 @@ func (c *change) read(name, value, file string) {
 		for line := range strings.Lines(value) {
 			c.addHunk(line)
 		}
-	case lower == "content", isSameFile(name, file):
+	case lower == "content", lower == "contents", lower == "file_text", isSameFile(name, file):
 		c.after.add(value)
 		c.whole = true
 	case strings.Contains(value, "*** Begin Patch"):

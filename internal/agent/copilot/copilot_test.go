@@ -65,7 +65,7 @@ func TestHooksAreToldApartByTheirMembers(t *testing.T) {
 	ran := agent.Hook{Moment: session.CommandRan, Command: "make", Output: "no rule\n<exited with exit code 2>", Failed: true}
 	for members, want := range map[string]agent.Hook{
 		`"source":"new","initialPrompt":"Go"`:                             {Moment: session.Started},
-		`"source":"resume"`:                                               {Moment: session.Resumed},
+		`"source":"resume"`:                                               {Moment: session.Resumed, OpensAtPrompt: true},
 		`"prompt":"Go"`:                                                   {Moment: session.Prompted, Prompt: "Go"},
 		`"stopReason":"end_turn"`:                                         {Moment: session.TurnEnded},
 		`"reason":"complete"`:                                             {Moment: session.Ended},

@@ -35,7 +35,8 @@ func (Agent) ParseHook(payload []byte) (agent.Hook, bool) {
 		}
 	case parent != "":
 	case in.Get("source").Str == "resume":
-		hook.Moment = session.Resumed
+		// Context from here would go in front of the old conversation.
+		hook.Moment, hook.OpensAtPrompt = session.Resumed, true
 	case in.Get("source").Exists():
 		hook.Moment = session.Started
 	case in.Get("prompt").Exists():

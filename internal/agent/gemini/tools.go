@@ -45,7 +45,12 @@ func (p *parser) callEvents(id string, at time.Time, call gjson.Result) []sessio
 	}
 	result.ID, result.Time = id+".result", cmp.Or(jsonl.Time(call.Get("timestamp")), at)
 	events := []session.Event{event, result}
-	if tool.Name == "ask_user" {
+	switch {
+	case tool.Name == "complete_task" && result.Tool.Outcome == session.Succeeded:
+		// This is how a subagent answers.
+		answer := cmp.Or(args.Get("result.response").Str, args.Get("result").String(), args.Raw)
+		events = append(events, session.Event{ID: id + ".reply", Time: result.Time, Kind: session.Reply, Origin: session.FromAssistant, Text: answer})
+	case tool.Name == "ask_user":
 		for i, question := range args.Get("questions").Array() {
 			if answer := gjson.Get(result.Text, "answers."+strconv.Itoa(i)).Str; answer != "" {
 				events = append(events, session.Event{
