@@ -171,6 +171,9 @@ func planText(p *forget.Plan, withWords bool) string {
 	if p.Strikes > 0 {
 		add(handoff.Count(p.Strikes, "struck line"), "")
 	}
+	if p.Consults > 0 {
+		add("its part in "+handoff.Count(p.Consults, "record")+" of consulting", "")
+	}
 	if len(lines) == 0 {
 		return fmt.Sprintf("The history does not have this %s. It is to be kept out of later imports.\n", p.Kind)
 	}

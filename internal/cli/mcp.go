@@ -7,11 +7,12 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
-	var home, agent, audience string
+	var home, agent, audience, role string
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the history to an agent over MCP (agents call this)",
@@ -27,11 +28,18 @@ func (a *app) mcpCommand() *cobra.Command {
 				return err
 			}
 			server := mcp.Server{Env: a.env, Dir: dir, Agent: agent, Audience: a.mcpAudience(agent, session.Audience(audience)), Version: version()}
+			if role != "" {
+				adviser, err := worker.Panel(a.env, dir).Role(role)
+				if server.Role = adviser.Name; err != nil {
+					return wrongCall("--role: %v", err)
+				}
+			}
 			return server.Serve(ctx, a.stdin, a.stdout)
 		}),
 	}
 	cmd.Flags().StringVar(&home, "home", "", "stands for BATON_HOME, which some clients do not pass on")
 	cmd.Flags().StringVar(&agent, "agent", "", "the agent that is served, if baton has hooks in it")
 	cmd.Flags().StringVar(&audience, "audience", "", "whose conversation this is, if not the owner's; others see only what was said with them")
+	cmd.Flags().StringVar(&role, "role", "", "list session_consult, and have this adviser answer unless another is named")
 	return cmd
 }

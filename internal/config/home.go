@@ -38,6 +38,9 @@ func (h Home) Handoffs() string { return h.path("handoffs") }
 // Notes holds a folder of live notes for each session.
 func (h Home) Notes() string { return h.path("notes") }
 
+// Consulting holds a lock for each live consultation.
+func (h Home) Consulting() string { return h.path("consulting") }
+
 // Checks is the folder that remembers what git last said about each branch.
 func (h Home) Checks() string { return h.path("checks") }
 
@@ -70,7 +73,7 @@ func (h Home) Bin() string { return h.path("bin") }
 func (h Home) Contents() []string {
 	return []string{
 		h.Schedules(), h.Sync(), h.Ledger(), h.CloseLock(), h.Erasing(),
-		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(),
+		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}
 }

@@ -13,11 +13,12 @@ import (
 
 // Settings is config.toml. docs/settings.md describes it for users.
 type Settings struct {
-	Exclude []string       `toml:"exclude"`
-	Search  SearchSettings `toml:"search"`
-	Embed   EmbedSettings  `toml:"embed"`
-	Notes   NotesSettings  `toml:"notes"`
-	Model   ModelSettings  `toml:"model"`
+	Exclude []string        `toml:"exclude"`
+	Search  SearchSettings  `toml:"search"`
+	Embed   EmbedSettings   `toml:"embed"`
+	Notes   NotesSettings   `toml:"notes"`
+	Consult ConsultSettings `toml:"consult"`
+	Model   ModelSettings   `toml:"model"`
 }
 
 // SearchSettings is the [search] table.
@@ -46,21 +47,19 @@ func LoadSettings(env Env) (Settings, error) {
 	}
 	switch {
 	case err != nil:
-	case s.Notes.check() != nil:
-		err = fmt.Errorf("%s: %w", env.SettingsFile, s.Notes.check())
 	case s.Search.Window < 1 || s.Search.Window > widestWindow:
 		err = fmt.Errorf("%s: search.window must be from 1 to %d", env.SettingsFile, widestWindow)
 	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
 		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
 	}
-	if wrong := s.Model.check(); err == nil && wrong != nil {
+	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Consult.check()); err == nil && wrong != nil {
 		err = fmt.Errorf("%s: %w", env.SettingsFile, wrong)
 	}
 	return s, err
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Model: defaultModelSettings()}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Consult: usualConsult(), Model: defaultModelSettings()}
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err

@@ -23,6 +23,8 @@ type Plan struct {
 	// Memories has proposals too.
 	Memories []MemoryCut `json:"memories"`
 	Strikes  int         `json:"strikes"`
+	// Consults counts the live consultations that lose something, and the roles' decisions and messages that go.
+	Consults int `json:"consults"`
 	// Repeats are the REFs of the messages that stay, though they quote one that goes.
 	Repeats []string `json:"repeats"`
 	AgentFiles
@@ -52,6 +54,7 @@ type MemoryCut struct {
 
 func (p *Plan) describe(ctx context.Context, sv *survey, env config.Env) (err error) {
 	p.Sessions, p.Memories, p.Strikes, p.Repeats = []SessionCut{}, []MemoryCut{}, len(sv.strikes), []string{}
+	p.Consults = sv.consults.count()
 	for _, m := range sv.memories {
 		// A piece of the secret may be in it.
 		if p.Kind == Secret {

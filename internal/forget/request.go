@@ -62,7 +62,7 @@ func (q Request) Plan(ctx context.Context, r store.Reader, env config.Env) (*Pla
 	}
 	// What is known for a secret is no mistyped REF, even though the store does not have it.
 	if p.Kind == Secret && q.Kind != Secret && g.Secrets.Text(redact.Text(q.What)) == q.What {
-		if len(sv.losses)+len(sv.memories)+len(sv.strikes) == 0 {
+		if len(sv.losses)+len(sv.memories)+len(sv.strikes)+sv.consults.count() == 0 {
 			return nil, ErrNoMatch
 		}
 		if q.isOrdinary(env, len(sv.losses)) {
@@ -86,6 +86,10 @@ func (p *Plan) name(ctx context.Context, r store.Reader, env config.Env, q Reque
 	}
 	if m, err := r.Memory(ctx, store.Everywhere(), q.What); !errors.Is(err, store.ErrNotFound) {
 		return cmp.Or(err, p.nameMemory(ctx, r, m))
+	}
+	if c, err := r.Consultation(ctx, store.Everywhere(), q.What); !errors.Is(err, store.ErrNotFound) {
+		p.Kind, p.Name, p.tombstones = Session, c.ID, []store.Tombstone{store.SessionTombstone(store.OfSession, c.Key())}
+		return err
 	}
 	target, err := search.Resolve(ctx, r, store.Everywhere(), q.What)
 	if !errors.Is(err, search.ErrUnknownRef) {

@@ -24,6 +24,7 @@ type survey struct {
 	losses   map[int64]*loss
 	memories []session.Memory
 	strikes  []session.Strike
+	consults consults
 }
 
 // loss is what one session loses. Even one that loses no event is written up again.
@@ -55,7 +56,7 @@ func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone)
 	if sv.secrets, err = redact.NewForgotten(marks); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{sv.findEvents, sv.findSessions, sv.findSecrets, sv.findKin, sv.readErased, sv.findMemories} {
+	for _, step := range []func(context.Context) error{sv.findEvents, sv.findSessions, sv.findSecrets, sv.findKin, sv.readErased, sv.findMemories, sv.findConsults} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

@@ -12,10 +12,8 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
-	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/why"
-	"github.com/baton/baton/session"
 )
 
 // freshness is how long a call may spend on unread transcripts and git.
@@ -70,12 +68,5 @@ func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, err
 }
 
 func (s *Server) desk(ctx context.Context, r store.Reader, policy config.Policy) (*handoff.Desk, error) {
-	p, until := project.Locate(s.Dir), time.Now().Add(freshness)
-	if s.Audience == session.OwnerOnly {
-		return handoff.Open(ctx, r, p, ingest.Peek{Env: s.Env, Policy: policy, Dir: s.Dir, Until: until})
-	}
-	// Unread transcripts are the owner's, so others see only what is stored.
-	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
-	scope.Audience = s.Audience
-	return &handoff.Desk{View: ingest.Stored(r, scope), Project: p, Home: s.Env.Home, Dir: s.Dir, Now: time.Now(), Until: until}, err
+	return handoff.OpenFor(ctx, r, s.Audience, ingest.Peek{Env: s.Env, Policy: policy, Dir: s.Dir, Until: time.Now().Add(freshness)})
 }

@@ -35,6 +35,8 @@ type Server struct {
 	Agent    string
 	Audience session.Audience
 	Version  string
+	// Role is the adviser who answers when a call names none.
+	Role string
 
 	// mutex guards own, the session that checkpoints go to when hooks know of none.
 	mutex sync.Mutex
@@ -63,6 +65,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		Name: "remember", Annotations: adds,
 		Description: "Propose a lasting correction, preference or fact for the user to approve. Not for progress.",
 	}, s.remember)
+	s.addConsult(server)
+	defer worker.KeepSweeping(ctx, s.Env)()
 	err := server.Run(ctx, newTransport(in, out))
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil
@@ -70,20 +74,28 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return err
 }
 
-// add registers a tool that answers with text. A panic costs the one call, and not the server.
+// add registers a tool that answers with text.
 func add[In any](server *sdk.Server, tool *sdk.Tool, answer func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
-	sdk.AddTool(server, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
-		defer func() {
-			if crash := recover(); crash != nil {
-				err = fmt.Errorf("internal error: %v", crash)
-			}
-		}()
-		text, err := answer(ctx, req, in)
+	sdk.AddTool(server, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		text, err := guarded(func() (string, error) { return answer(ctx, req, in) })
 		if err != nil {
-			return nil, nil, errors.New(prose.Head(err.Error(), pageBytes/4))
+			return nil, nil, err
 		}
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
 	})
+}
+
+// guarded bounds the length of a call's error. A panic costs the one call, and not the server.
+func guarded[Out any](call func() (Out, error)) (out Out, err error) {
+	defer func() {
+		if crash := recover(); crash != nil {
+			err = fmt.Errorf("internal error: %v", crash)
+		}
+	}()
+	if out, err = call(); err != nil {
+		err = errors.New(prose.Head(err.Error(), pageBytes/4))
+	}
+	return out, err
 }
 
 // read answers from the store. It is opened anew for each call, so an idle server holds nothing open.

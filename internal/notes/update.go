@@ -55,7 +55,9 @@ func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
 	})
 }
 
-func (u *update) isDue() bool { return u.reached.isDue(u.book.base.Read, u.settings.Notes) }
+func (u *update) isDue() bool {
+	return u.settings.Notes.Enabled && u.reached.isDue(u.book.base.Read, u.settings.Notes)
+}
 
 func (u *update) run(ctx context.Context, when When) error {
 	var out digest.Outline

@@ -39,6 +39,8 @@ func fates() map[string]fate {
 		"fixes":         withAnyLoss,
 		"reviews":       withAnyLoss,
 		"checkouts":     byHand,
+		"consultations": byHand,
+		"memos":         byHand,
 		"memories":      byHand,
 		"pages":         byHand,
 		"sessions":      byHand,

@@ -106,12 +106,12 @@ func (r Reader) SessionsAt(ctx context.Context, stage Stage) ([]Record, error) {
 	return r.records(ctx, "stage > 0 AND stage = ? ORDER BY ended, id", stage)
 }
 
-// SaveSession writes a record, and sets its Row.
+// SaveSession writes a record, and sets its Row. Advice is generated text, so a consultation starts out of handoffs.
 func (tx *Tx) SaveSession(ctx context.Context, r *Record) error {
 	return tx.tx.QueryRowContext(ctx, `
 		INSERT INTO sessions (agent, source, native_id, parent, fork_of, title, scripted, began, ended,
-			project, audience, transcript, last_seq, open, stage, conversation, chat_type, channel, chat_name, cost, archived)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			project, audience, transcript, last_seq, open, stage, conversation, chat_type, channel, chat_name, cost, archived, dropped)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (native_id, agent, source) DO UPDATE SET
 			parent = excluded.parent, fork_of = excluded.fork_of, title = excluded.title, scripted = excluded.scripted,
 			began = excluded.began, ended = excluded.ended, project = excluded.project, audience = excluded.audience,
@@ -121,7 +121,7 @@ func (tx *Tx) SaveSession(ctx context.Context, r *Record) error {
 		RETURNING id`,
 		r.Agent, r.Source, r.ID, r.Parent, r.ForkOf, r.Title, r.Scripted, toMillis(r.Began), toMillis(r.Ended),
 		r.Project, r.Audience, r.Transcript, r.LastSeq, r.Open, r.Stage,
-		r.Conversation, r.Type, r.Channel, r.Name, r.Cost, r.Archived).Scan(&r.Row)
+		r.Conversation, r.Type, r.Channel, r.Name, r.Cost, r.Archived, r.Agent == session.ConsultAgent).Scan(&r.Row)
 }
 
 // SetStage moves a session to a stage. It does nothing if there is no such session.

@@ -23,6 +23,7 @@ func Read(ctx context.Context, env config.Env, behind func(error), body func(sto
 	if err := CatchUp(ctx, env, Patience); err != nil {
 		behind(err)
 	}
+	Sweep(ctx, env)
 	s, err := store.OpenReadOnly(ctx, env.Home.Database())
 	if errors.Is(err, store.ErrOutdated) {
 		s, err = store.Open(ctx, env.Home.Database())
