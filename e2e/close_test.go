@@ -164,6 +164,7 @@ func TestAModelThatHangsHoldsUpNoHookAndNoCapture(t *testing.T) {
 
 func TestWhatIsForgottenWhileTheModelWorksIsNotStored(t *testing.T) {
 	w, server := newWorld(t).withModel("ollama", "")
+	w.start().ask("What port does the server use?").reply("It listens on 8080.").end()
 	asked, release := held(t, server, retryWriteUp())
 	c := w.start().ask(retryTask).edit("send.go").reply(retryDecision)
 	gone := c.endInBackground(asked)
