@@ -141,11 +141,12 @@ func TestAForgottenSecretIsInNoFileAndStaysOut(t *testing.T) {
 	w.baton("remember", "--yes", pnpmRule)
 	w.write(filepath.Join(w.home.Handoffs(), "elsewhere", "x.md.1"+safefile.TempSuffix), secret)
 	w.write(w.home.Problem(), secret)
+	w.write(w.path("home/.claude/history.jsonl"), `{"display":"Sign in with `+secret+`"}`)
 	w.check(os.Remove(w.abs(secret + ".txt")))
 	w.git("switch", "main")
 	w.stillStores(secret, "quartzite7")
 
-	w.tries(0, secret+"\r\n", "forget", "--yes", "--secret").has("Erased", c.transcript, "the memory mem-").lacks(secret)
+	w.tries(0, secret+"\r\n", "forget", "--yes", "--secret").has("Erased", c.transcript, "history.jsonl", "the memory mem-").lacks(secret)
 	w.hasErased(secret, "Quartzite7")
 	server.use("search", object{"query": "pelican phrase"}).has("whose phrase is [redacted:forgotten]")
 	w.baton("memories").has(pnpmRule)
@@ -324,7 +325,7 @@ func TestNothingIsErasedBySurprise(t *testing.T) {
 	}
 
 	w.check(os.Remove(c.transcript))
-	w.baton("forget", "--yes", "WombatXylo9").has("Erased", "None of the transcripts")
+	w.baton("forget", "--yes", "WombatXylo9").has("Erased", "None of the agents' files")
 }
 
 func TestAnErasureIsPendingWhileAReaderHoldsOn(t *testing.T) {

@@ -190,7 +190,7 @@ func agentFilesText(p *forget.Plan) string {
 	if len(p.StillIn) > 0 {
 		text = "The agents' own files still hold it, and baton does not change those:\n" + indented(p.StillIn, mostListed)
 	} else if len(p.Unchecked) == 0 && (p.Kind != forget.Memory || len(p.Sessions) > 0) {
-		text = "None of the transcripts that baton checked holds it.\n"
+		text = "None of the agents' files that baton checked holds it.\n"
 	}
 	if len(p.Unchecked) > 0 {
 		text += "These files could not be read, and may hold it:\n" + indented(p.Unchecked, mostListed)

@@ -70,8 +70,11 @@ func (sv *survey) suspects(ctx context.Context, env config.Env) (map[string]agen
 	}
 	suspects := map[string]agent.Reader{}
 	add := func(path string, reader agent.Reader) {
-		if path != "" {
-			suspects[project.RealPath(path)] = reader
+		if path == "" {
+			return
+		}
+		if path = project.RealPath(path); suspects[path] == nil {
+			suspects[path] = reader
 		}
 	}
 	for _, l := range sv.losses {
@@ -83,6 +86,13 @@ func (sv *survey) suspects(ctx context.Context, env config.Env) (map[string]agen
 	for _, m := range sv.memories {
 		for _, source := range m.Sources {
 			add(source.File, nil)
+		}
+	}
+	for _, host := range all.Hosts() {
+		if copier, ok := host.(agent.Copier); ok {
+			for _, path := range copier.SideFiles(env) {
+				add(path, nil)
+			}
 		}
 	}
 	for _, f := range ingest.Discover(env) {
