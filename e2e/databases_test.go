@@ -97,8 +97,10 @@ func TestHermesChatsAreToldOnlyTheirOwn(t *testing.T) {
 
 func TestADatabaseThatCannotBeReadWarnsOnceAndStopsNothing(t *testing.T) {
 	for warning, spoil := range map[string]func(w *world, path string){
-		"schema that this baton does not know": func(w *world, path string) { agenttest.Database(w.t, path, "ALTER TABLE messages RENAME content TO body") },
-		"is damaged":                           func(w *world, path string) { w.check(os.Truncate(path, 5000)) },
+		"schema that this baton does not know": func(w *world, path string) {
+			agenttest.Database(w.t, path, "ALTER TABLE messages RENAME content TO body")
+		},
+		"is damaged": func(w *world, path string) { w.check(os.Truncate(path, 5000)) },
 		"is locked": func(w *world, path string) {
 			_, err := agenttest.OpenDatabase(w.t, path).Exec("PRAGMA journal_mode = delete; BEGIN EXCLUSIVE")
 			w.check(err)

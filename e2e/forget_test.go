@@ -37,10 +37,11 @@ func (w *world) remains() string {
 			return nil
 		}
 		data, err := os.ReadFile(path)
-		for magic := []byte("\x28\xb5\x2f\xfd"); bytes.Contains(data, magic); data = data[1:] {
-			data = data[bytes.Index(data, magic):]
-			w.check(decoder.Reset(bytes.NewReader(data)))
-			_, _ = io.Copy(&frames, decoder) // what follows a frame is not one
+		for i := range data {
+			if bytes.HasPrefix(data[i:], []byte("\x28\xb5\x2f\xfd")) {
+				w.check(decoder.Reset(bytes.NewReader(data[i:])))
+				_, _ = io.Copy(&frames, decoder) // what follows a frame is not one
+			}
 		}
 		return err
 	})

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/session"
 )
