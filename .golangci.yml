@@ -45,6 +45,11 @@ linters:
             - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
+        below-policies:
+          files: ["**/internal/{agent,config,digest,embed,handoff,index,ingest,project,prose,redact,safefile,search,shell,spool,store,why}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
         below-front-ends:
           files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker}/**", "!$test"]
           deny:
