@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/baton/baton/e2e/rig"
@@ -13,16 +14,30 @@ func TestOpencodeTakesOverAndHandsOn(t *testing.T) {
 		name   string
 		number int
 		search rig.Step
+		// summary is the step of a compaction, where the model is offered tools for it.
+		summary []rig.Step
 	}{
-		{"1", 1, rig.Call("baton_search", `{"query":"staging ledger"}`)},
-		{"2", 2, rig.Call("execute", `{"code":"return await tools.baton.search({query: 'staging ledger'})"}`)},
+		{"1", 1, rig.Call("baton_search", `{"query":"staging ledger"}`), nil},
+		{"2", 2, rig.Call("execute", `{"code":"return await tools.baton.search({query: 'staging ledger'})"}`), []rig.Step{rig.Say("## Objective\n- Log.\n\n## Next Move\n1. Go on.")}},
 	} {
 		t.Run(version.name, func(t *testing.T) {
 			w := connected(t)
 			opencode := w.Opencode(version.number)
 			id := relayThrough(t, w, "opencode", opencode, version.search)
 
-			fork := opencode.With("--fork").Resume(id, "Log each replay.", rig.Shell("env"), rig.Say("Replays are logged."))
+			text{t, w.Errands()}.has(parkTask).lacks("<baton>") // a title is made from the prompt alone
+
+			const look = "env; baton import; baton export >seen.txt"
+			steps := slices.Concat([]rig.Step{rig.Write("log.go", "package shop\n").FillingTheContext()}, version.summary, []rig.Step{rig.Shell(look), rig.Say("Replays are logged.")})
+			fork := opencode.With("--fork").Resume(id, "Log each replay. Never add a new dependency.", steps...)
+			if len(fork.Requests) != len(steps) {
+				t.Errorf("%d steps took %d requests", len(steps), len(fork.Requests))
+			}
+			afterCompaction := fork.Requests[len(steps)-2]
+			text{t, afterCompaction.Body}.hasTimes(1, "own state").has("Edited, not committed", "log.go")
+			// A command is read while it runs, so a crash would not hide it.
+			text{t, w.ReadFile("seen.txt")}.has("seen.txt")
+
 			w.Run("baton", "import")
 			text{t, w.Run("baton", "show", fork.SessionID+":1-")}.has("Log each replay.", "OPENCODE_SESSION_ID="+fork.SessionID).lacks(parkTask)
 		})
