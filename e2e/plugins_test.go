@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -77,4 +78,28 @@ func TestPiTakesOverAndHandsOn(t *testing.T) {
 	if turn := pi.Run("Hello."); strings.Contains(turn.FirstRequest().Body, "baton") {
 		t.Error("after uninstall, pi still tells the model of baton")
 	}
+}
+
+func TestATurnGoesOnWhateverBecomesOfTheBinary(t *testing.T) {
+	w := connected(t)
+	pi := w.Pi()
+	moved := filepath.Join(w.Home, `it's "a" $(baton)`)
+	w.Run("cp", batonPath(), moved)
+	w.Run(moved, "init", "--yes")
+	w.Claude().Run(retryTask, rig.Write("send.go", "package shop\n"), rig.Say("Deliveries now retry."))
+	open := pi.Open()
+	onlyBlock(t, open.Prompt("Go on.")).has(retryTask)
+
+	// Each script stands in for one call, and leaves the binary missing.
+	for _, script := range []string{"echo '{\"context\": '; exit 2", "echo null", "exec sleep 600", ""} {
+		w.Run("rm", "-f", moved)
+		if script != "" {
+			w.WriteFile(moved, "#!/bin/sh\nrm \"$0\"\n"+script+"\n")
+			w.Run("chmod", "+x", moved)
+		}
+		if turn := open.Prompt("Once more.", rig.Shell("echo hi"), rig.Say("Still here.")); turn.Reply != "Still here." {
+			t.Errorf("with %q for a binary: %+v", script, turn)
+		}
+	}
+	open.Close()
 }

@@ -3,7 +3,7 @@ package opencode
 import (
 	"cmp"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,8 +22,8 @@ const documentEnding = ".json"
 func isDocument(path string) bool { return strings.HasSuffix(path, documentEnding) }
 
 // infoIn returns a document's description of its session, and what else it holds.
-func infoIn(data []byte) (info, document gjson.Result) {
-	_, text, _ := strings.Cut(string(data), "{") // after a byte order mark, or a line of progress
+func infoIn(text string) (info, document gjson.Result) {
+	_, text, _ = strings.Cut(text, "{") // a line of progress may come first
 	document = gjson.Parse("{" + text)
 	if info = document.Get("info"); !info.Exists() {
 		info = document
@@ -32,24 +32,19 @@ func infoIn(data []byte) (info, document gjson.Result) {
 }
 
 func probeDocument(path string) (agent.Probe, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return agent.Probe{}, err
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, 64<<10))
+	start, err := jsonl.Head(path, 64<<10)
 	info, _ := infoIn(start)
 	recognised := strings.HasPrefix(info.Get("id").Str, "ses_") && info.Get("projectID").Exists()
 	return agent.Probe{Recognised: recognised, Created: at(info.Get("time.created").Int())}, err
 }
 
-// readDocument needs no cursor: a document is small, and the store keeps each event once.
+// readDocument needs no cursor: a document is written anew, and the store keeps each event once.
 func readDocument(path string, emit func(agent.Batch) error) error {
-	data, err := os.ReadFile(path)
+	text, err := jsonl.Head(path, math.MaxInt64)
 	if err != nil {
 		return err
 	}
-	info, document := infoIn(data)
+	info, document := infoIn(text)
 	if !jsonl.IsRecord(strings.TrimSpace(document.Raw)) {
 		return fmt.Errorf("%s is damaged or cut short; export the session again", path)
 	}

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"bytes"
 	_ "embed" // for plugin.js
 	"os"
 	"path/filepath"
@@ -21,15 +22,15 @@ func (Agent) Hooks(env config.Env) agent.Setting {
 
 // Server implements [agent.Installer]. Both versions read this layout.
 func (Agent) Server(env config.Env) agent.Setting {
-	// opencode merges the two files, and makes the second itself if it finds neither.
-	path := filepath.Join(settingsFolder(env), "opencode.json")
-	if !exists(path) && exists(path+"c") {
-		path += "c"
-	}
-	return server.File{Agent: name, Path: path, Format: server.JSON{Servers: "mcp", Type: "local", Joined: true}}
+	return server.File{Agent: name, Path: settingsFile(env), Format: server.JSON{Servers: "mcp", Type: "local", Joined: true}}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// settingsFile chooses between the two that opencode merges. One that has the server keeps it.
+func settingsFile(env config.Env) string {
+	plain := filepath.Join(settingsFolder(env), "opencode.json")
+	commented, err := os.ReadFile(plain + "c")
+	if _, missing := os.Lstat(plain); err == nil && (missing != nil || bytes.Contains(commented, []byte(`"baton"`))) {
+		return plain + "c"
+	}
+	return plain
 }

@@ -18,7 +18,7 @@ type parser struct {
 	Session string `json:"session"`
 	ForkOf  string `json:"fork_of,omitempty"`
 	Dir     string `json:"dir,omitempty"`
-	Tree  tree `json:"tree"`
+	Tree    tree   `json:"tree"`
 }
 
 // idOf returns the id of the session in a file, as far as the name tells.

@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed" // for plugin.js
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/agent/plugin"
 	"github.com/baton/baton/internal/agent/server"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/project"
 )
 
 const (
@@ -42,10 +44,13 @@ func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(age
 	return jsonl.Read(ctx, path, cursor, &parser{Session: idOf(path)}, emit)
 }
 
-// Present implements [agent.Finder]. Other programs are called pi, so only its folder counts.
+// Present implements [agent.Finder]. Other programs are called pi, so one on the PATH must lead to its package.
 func (Agent) Present(env config.Env) bool {
-	_, err := os.Stat(folder(env))
-	return err == nil
+	if _, err := os.Stat(folder(env)); err == nil {
+		return true
+	}
+	program, err := exec.LookPath(name)
+	return err == nil && strings.Contains(project.RealPath(program), "pi-coding-agent")
 }
 
 // Transcripts implements [agent.Finder].

@@ -21,8 +21,9 @@ type turn struct {
 	// Entries has their ids, each followed by a space.
 	Entries string `json:"entries"`
 	Parent  int    `json:"parent,omitempty"`
-	// Rewind is the id of the event that took the turn back.
+	// Rewind is the id of the event that took the turn back, and Before the number of turns at that time.
 	Rewind string `json:"rewind,omitempty"`
+	Before int    `json:"before,omitempty"`
 }
 
 // moveTo prepares for an entry that follows parent. It returns the ids of the
@@ -42,13 +43,16 @@ func (t *tree) moveTo(parent, entry string) (left, rejoined []string) {
 	for i := len(t.Turns) - 1; i > t.At; i-- {
 		if turn := &t.Turns[i]; turn.Rewind == "" {
 			prompt, _, _ := strings.Cut(turn.Entries, " ")
-			turn.Rewind = entry + "-rewind-" + prompt
+			turn.Rewind, turn.Before = entry+"-rewind-"+prompt, len(t.Turns)
 			left = append(left, turn.Rewind)
 		}
 	}
-	for i := t.At; i > 0; i = t.Turns[i].Parent {
-		if turn := &t.Turns[i]; turn.Rewind != "" {
-			rejoined, turn.Rewind = append(rejoined, turn.Rewind), ""
+	for kept := t.At; kept > 0; kept = t.Turns[kept].Parent {
+		// A rewind takes back the last turn that stands, so none may reach past one that is kept.
+		for i := kept; i > t.Turns[kept].Parent; i-- {
+			if turn := &t.Turns[i]; turn.Rewind != "" && turn.Before > kept {
+				rejoined, turn.Rewind = append(rejoined, turn.Rewind), ""
+			}
 		}
 	}
 	return left, rejoined
