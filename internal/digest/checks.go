@@ -23,6 +23,8 @@ var (
 		"dotnet", "swift", "mix", "uv", "poetry", "bundle", "rake", "python", "python3", "node", "sh", "bash", "zig", "flutter",
 	}
 	checkTasks = []string{"test", "tests", "lint", "vet", "clippy", "check", "typecheck", "build", "unittest", "verify"}
+	// failureLines are how test runners, compilers and task runners begin to say that they failed.
+	failureLines = []string{"FAIL", "--- FAIL", "panic: ", "Traceback (", "error[", "npm error ", "npm ERR! ", "ELIFECYCLE", "make: *** "}
 )
 
 // isCheck reports whether a command runs tests, a linter or a build.
@@ -82,8 +84,8 @@ func (r *run) verdict(checks []shell.Command, last shell.Command) []step {
 func reportsFailure(output string) bool {
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "FAIL") || strings.HasPrefix(line, "--- FAIL") || strings.HasPrefix(line, "panic: ") ||
-			strings.HasPrefix(line, "Traceback (") || strings.HasPrefix(line, "error[") || strings.HasSuffix(line, "task failed") {
+		opens := func(start string) bool { return strings.HasPrefix(line, start) }
+		if slices.ContainsFunc(failureLines, opens) || strings.HasSuffix(line, "task failed") || strings.Contains(line, " error TS") {
 			return true
 		}
 		if before, _, found := strings.Cut(line, " failed"); found {
@@ -100,7 +102,7 @@ func reportsFailure(output string) bool {
 func errorLine(output string) string {
 	const shown = 140
 	for _, cues := range [][]string{
-		{"--- FAIL", "FAILED", "Error:", "Exception:", "error:", "error[", "panic:", "fatal:"},
+		{"--- FAIL", "FAILED", "Error:", "Exception:", "error:", "error[", " error TS", "panic:", "fatal:"},
 		{"Error", "error", "undefined", "cannot ", "not found", "No such", "denied", "FAIL", "failed"},
 	} {
 		for line := range strings.Lines(output) {

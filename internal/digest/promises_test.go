@@ -42,10 +42,14 @@ func TestALastCommandThatNeverFinishedIsNamed(t *testing.T) {
 func TestTestsAreToldAsTheyLastRan(t *testing.T) {
 	failed := func() *script { return edited().fail("pytest", "FAILED test_tax - assert 5 == 6") }
 	promises{
-		"failed":               {failed().reply("Done."), under{progress: {"`pytest` failed", "assert 5 == 6"}, next: {"fix the failure"}}},
-		"failed, then passed":  {failed().edit("cart.py").run("pytest", "3 passed").reply("Done."), under{progress: {"passed after the last edit, having failed before"}, anywhere: {"!test_tax"}, next: {"!pytest"}}},
-		"failed, then edited":  {failed().edit("cart.py").reply("Done."), under{progress: {"not rerun"}, next: {"rerun `pytest`"}}},
-		"passed, then edited":  {edited().run("pytest", "3 passed").edit("cart.py").reply("Done."), under{anywhere: {"!passed"}}},
+		"failed":              {failed().reply("Done."), under{progress: {"`pytest` failed", "assert 5 == 6"}, next: {"fix the failure"}}},
+		"failed, then passed": {failed().edit("cart.py").run("pytest", "3 passed").reply("Done."), under{progress: {"passed after the last edit, having failed before"}, anywhere: {"!test_tax"}, next: {"!pytest"}}},
+		"failed, then edited": {failed().edit("cart.py").reply("Done."), under{progress: {"not rerun"}, next: {"rerun `pytest`"}}},
+		"passed, then edited": {edited().run("pytest", "3 passed").edit("cart.py").reply("Done."), under{anywhere: {"!passed"}}},
+		"a build failed behind a pipe": {
+			edited().run("npm run build | head", "> tsc\na.ts(5,1): error TS2305: no such member\nnpm error code 1").reply("Done."),
+			under{progress: {"`npm run build` failed", "no such member"}},
+		},
 		"failed behind a pipe": {edited().run("pytest | tail -1", "1 failed, 2 passed").reply("Done."), under{progress: {"`pytest` failed"}}},
 	}.check(t)
 }
