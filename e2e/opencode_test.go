@@ -82,8 +82,8 @@ func TestUninstallTakesThePluginsAway(t *testing.T) {
 	const settings = "{\n  // mine\n  \"theme\": \"dusk\",\n}\n"
 	w.write(w.path("home/.config/opencode/opencode.jsonc"), settings)
 	w.write(w.path("home/.pi/agent/settings.json"), "{}")
-	w.baton("init", "--yes").has("plugins/baton.js", "extensions/baton.js", "opencode.jsonc", "mcp.json")
-	w.baton("doctor").has("opencode: capture works", "pi: capture works")
+	w.baton("init", "--yes").has("plugins/baton.js", "extensions/baton.js", "opencode.jsonc", "mcp.json").lacks("spawn(")
+	w.baton("doctor").has("opencode: connected", "pi: connected")
 	w.check(os.Remove(w.home.Installed())) // they are known by their first line
 	w.baton("uninstall", "--yes")
 	for _, path := range []string{"home/.config/opencode/plugins/baton.js", "home/.pi/agent/extensions/baton.js"} {

@@ -1,18 +1,29 @@
 package setup
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/baton/baton/internal/agent"
 )
 
-// longestLine is the longest changed line that is shown whole.
-const longestLine = 400
+const (
+	// longestLine is the longest changed line that is shown whole.
+	longestLine = 400
+	// mostLines is the most that are shown of a file of baton's own, lest a plugin bury the edits to the user's.
+	mostLines = 20
+)
 
 // Diff shows the lines that an edit removes and adds.
 func Diff(edit agent.Edit) string {
 	// An edit is small, but its file may have megabytes, and even have them on one line.
 	old, updated := trimCommon(lines(edit.Before), lines(edit.After))
+	if edit.Whole && len(old)+len(updated) > mostLines {
+		if len(edit.After) == 0 {
+			return "  - baton's plugin, the whole file\n"
+		}
+		return fmt.Sprintf("  + baton's plugin, the whole file (%d lines)\n", len(lines(edit.After)))
+	}
 	if len(old) == 1 && len(updated) == 1 && len(old[0]) > longestLine {
 		removed, added := trimCommon([]rune(old[0]), []rune(updated[0]))
 		return excerpt("-", removed) + excerpt("+", added)
