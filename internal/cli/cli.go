@@ -92,7 +92,7 @@ Start with: baton init`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
+		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.consultCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
 		{"Memory", []*cobra.Command{a.rememberCommand(), a.memoriesCommand(), a.reviewCommand(), a.promoteCommand(), a.rejectCommand(), a.strikeCommand()}},
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
@@ -143,6 +143,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if err := worker.Run(ctx, a.env); err != nil {
 				return err
 			}
+			worker.Sweep(ctx, a.env)
 			// None waits for another's model. Where one fails, notes, doctor or search says so.
 			var jobs errgroup.Group
 			jobs.Go(func() error { return worker.KeepNotes(ctx, a.env) })
