@@ -69,7 +69,7 @@ func (d *Desk) chatHandoff(ctx context.Context, room Size) (Handoff, error) {
 		if len(works) > 0 {
 			share = Size{Lines: room.Lines / 2, Bytes: room.Bytes / 2}
 		}
-		const heading = "# Work in the Workspace\n"
+		heading := "# Work in the Workspace, as it stood " + Age(d.Now, time.Time{}) + "\n"
 		if work, err = desk.Branch(ctx, desk.Project.Branch(), share.minus(sizeOf(heading))); work.Text != "" {
 			work.Text = heading + work.Text
 		}
