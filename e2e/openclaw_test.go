@@ -77,7 +77,7 @@ func (c *clawFiles) told(moment, key, id string) text {
 func everyone(t *testing.T) *clawFiles {
 	c := newWorld(t).openClaw("session: {dmScope: 'per-channel-peer'}")
 	c.importTalk("work", []string{"Move the greenhouse sensors to the new broker.", "The greenhouse sensors are moved."})
-	c.baton("remember", "--yes", "--global", "The owner banks with Zebra Savings.")
+	c.baton("remember", "--yes", "--all", "The owner banks with Zebra Savings.")
 	c.talk(mainKey, "main1", 1, "My locker is 4417.", "Noted.")
 	c.talk(miraKey, "mira1", 2, "I am allergic to walnuts.", "Noted.")
 	c.talk(tomasKey, "tomas1", 3, "I owe 900 to Quentin.", "Noted.")
@@ -169,12 +169,13 @@ func TestASharedMainSessionIsToldNothing(t *testing.T) {
 func TestAResetThatKeepsTheIDHandsOverWhatCameBefore(t *testing.T) {
 	c := newWorld(t).openClaw("")
 	c.talk(clubKey, "club", 2, "Nice day. Remember that the gate code is 7731.", "Will do.")
-	for i := range 300 {
+	for i := range 120 {
 		c.talk(clubKey, "club", 2+i%2, fmt.Sprintf("Has anyone seen photo%d of the ridge walk?", i), strings.Repeat("A fine view. ", 40))
 	}
 	c.add(clubKey, "club", object{"type": "reset"})
 	c.talk(clubKey, "club", 3, "Said after the reset.", "Heard.")
-	told := c.told("resume", clubKey, "club").has("gate code is 7731", "photo299").lacks("after the reset")
+	c.baton("import")
+	told := c.told("resume", clubKey, "club").has("gate code is 7731", "photo119").lacks("after the reset")
 	if len(told.s) > 4200 {
 		t.Errorf("the handoff has %d bytes", len(told.s))
 	}

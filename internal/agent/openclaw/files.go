@@ -108,10 +108,8 @@ func (s start) guess(id, agentID string, all entries) entry {
 			return e
 		}
 	}
-	if job, jobName, _, ok := cronTask(s.prompt); ok && !s.from.external {
-		e := all.of("agent:" + agentID + ":cron:" + job)
-		e.Name = cmp.Or(e.Name, jobName)
-		return e
+	if job, _, _, ok := cronTask(s.prompt); ok && !s.from.external {
+		return all.of("agent:" + agentID + ":cron:" + job)
 	}
 	if _, ok := subagentTask(s.prompt); ok && s.from.id == "" {
 		return entry{route: route{Chat: session.Chat{Conversation: id, Type: session.SubagentChat}}}

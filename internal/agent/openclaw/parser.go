@@ -139,7 +139,7 @@ func withoutReplyTag(text string) string {
 func (p *parser) prompt(e *session.Event, message gjson.Result) bool {
 	var from sender
 	e.Text, from = readPrompt(message, e.Text)
-	_, _, _, isJob := cronTask(e.Text)
+	_, job, task, isJob := cronTask(e.Text)
 	// A person who types OpenClaw's words is still a person.
 	asked := from.id != "" || isJob && p.entry.Type == session.CronChat
 	switch p.Polled = !asked && (isPoll(e.Text) || isNotice(message, e.Text)); {
@@ -147,7 +147,7 @@ func (p *parser) prompt(e *session.Event, message gjson.Result) bool {
 		e.Kind, e.Origin, e.Audience = session.Result, session.FromTool, cmp.Or(e.Audience, session.OwnerOnly)
 		return !isPoll(e.Text)
 	case p.entry.Type == session.CronChat:
-		_, _, e.Text, _ = cronTask(e.Text)
+		e.Text, p.entry.Name = task, cmp.Or(p.entry.Name, job)
 	case p.entry.Type == session.SubagentChat:
 		e.Text, _ = subagentTask(e.Text)
 		e.Origin = session.FromAssistant

@@ -5,12 +5,12 @@ import { hook } from "../plugin/hook.js";
 /** @typedef {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} API */
 
 /**
- * What each conversation's session has been told, and whose turn that was.
- * @type {Map<string | undefined, { session?: string, sender?: string, spoken: boolean, compacted?: boolean, text?: string }>}
+ * What each conversation's session has been told, at whose turn, and whether it is to be asked for again.
+ * @type {Map<string | undefined, { session?: string, sender?: string, spoken: boolean, stale: boolean, asked: number, text?: string }>}
  */
 const told = new Map();
 
-/** @type {(moment: "start" | "resume" | "compact" | "prompt" | "turn" | "end", c: Context) => ReturnType<typeof hook>} */
+/** @type {(moment: "start" | "resume" | "prompt" | "turn" | "end", c: Context) => ReturnType<typeof hook>} */
 const call = (moment, c) =>
   hook({ moment, session: c.sessionId ?? "", dir: c.workspaceDir, key: c.sessionKey, channel: c.channel ?? c.messageProvider, sender: c.senderId });
 
@@ -20,15 +20,18 @@ async function beforePrompt(event, c) {
   // Early versions save prepended text with the message. Later ones, which name their runs, forget
   // it after the turn, but take text for the system prompt, where it can be cached and withdrawn.
   const saves = !c.runId;
-  const spoken = event.messages?.some((m) => m.role === "assistant") ?? false;
+  const last = told.get(c.sessionKey);
+  const spoken = event.messages?.some((m) => m.role === "assistant") ?? last?.session === c.sessionId;
   // Outside a group, another sender may be another audience.
   const sender = /:(group|channel|room):/.test(c.sessionKey ?? "") ? undefined : c.senderId;
-  const last = told.get(c.sessionKey);
-  const same = last !== undefined && last.session === c.sessionId && (spoken || !last.spoken);
-  const knows = same ? last.sender === sender && !last.compacted : saves && spoken;
-  const reply = await call(knows ? "prompt" : last?.compacted ? "compact" : spoken ? "resume" : "start", c);
-  const text = knows ? last?.text : reply.context;
-  told.set(c.sessionKey, { session: c.sessionId, sender, spoken, text: saves ? undefined : text });
+  // A reset may keep the id, but empties the history.
+  const same = last?.session === c.sessionId && (spoken || !last?.spoken) ? last : undefined;
+  const knows = same ? same.sender === sender && !same.stale : saves && spoken;
+  const reply = await call(knows ? "prompt" : spoken ? "resume" : "start", c);
+  const text = knows ? same?.text : reply.context;
+  // On a busy machine, no answer may mean that baton ran out of time.
+  const asked = (same?.asked ?? 0) + 1;
+  told.set(c.sessionKey, { session: c.sessionId, sender, spoken, asked, stale: !knows && !text && asked < 3, text: saves ? undefined : text });
   if (text) return saves ? { prependContext: text } : { appendSystemContext: text };
 }
 
@@ -40,12 +43,12 @@ export default {
     // Whatever the gateway starts is thereby known to run for a chat, even where it is not told which.
     process.env.BATON_OPENCLAW_KEY ??= "unknown";
     api.on("before_prompt_build", beforePrompt);
-    api.on("agent_end", (_, c) => call("turn", c).then(() => {}));
-    api.on("before_reset", (_, c) => void told.delete(c.sessionKey));
-    api.on("after_compaction", (_, c) => {
-      const last = told.get(c.sessionKey);
-      if (last) last.compacted = true;
+    api.on("agent_end", async (_, c) => {
+      Object.assign(told.get(c.sessionKey) ?? {}, { spoken: true });
+      await call("turn", c);
     });
+    api.on("before_reset", (_, c) => void told.delete(c.sessionKey));
+    api.on("after_compaction", (_, c) => void Object.assign(told.get(c.sessionKey) ?? {}, { stale: true }));
     api.on("session_end", async (event, c) => {
       const ended = { ...c, sessionKey: event.sessionKey ?? c.sessionKey, sessionId: event.sessionId ?? c.sessionId };
       if (told.get(ended.sessionKey)?.session === ended.sessionId) told.delete(ended.sessionKey);
