@@ -19,13 +19,16 @@ const (
 
 	// rankSaid is that of any turn. Each sign of something lasting adds rankSign.
 	rankSaid, rankSign, rankSummary = 10, 15, 75
+	mostSigns                       = 3
 )
 
 // chatOutline writes up a conversation's session, with a work for each audience.
 func (d *Digest) chatOutline(s session.Session) Outline {
 	readings := map[*turn]*reading{}
 	lines := byBranch(d.Turns)
-	work := func(l line) session.Work { return d.account(l.turns, readings).chatWork(s, l, len(lines) == 1) }
+	work := func(l line) session.Work {
+		return d.account(telling(l.turns), readings).chatWork(s, l, len(lines) == 1)
+	}
 	out := Outline{Whole: work(line{place: d.last().Place, turns: d.Turns})}
 	if out.Branches = []session.Work{out.Whole}; len(lines) > 1 {
 		out.Whole.Audience, out.Branches = session.Unknown, nil
@@ -47,6 +50,18 @@ func (d *Digest) chatOutline(s session.Session) Outline {
 	}
 	out.Story = identify(out.Story)
 	return out
+}
+
+// telling returns the turns that are worth a close reading, since a chat may run to
+// thousands: the first few, the last few, and the latest in which something was done.
+func telling(turns []*turn) (picked []*turn) {
+	for i, t := range slices.Backward(turns) {
+		if i < fullTurns || i >= len(turns)-fullTurns || len(t.Steps)+len(t.Notes) > 0 && len(picked) < wholeTurns {
+			picked = append(picked, t)
+		}
+	}
+	slices.Reverse(picked)
+	return picked
 }
 
 // chatWork leaves a compaction's summary out unless alone is set, as it may tell of other audiences' turns.
@@ -88,46 +103,45 @@ func (a *account) chatWork(s session.Session, l line, alone bool) session.Work {
 // exchanges picks the turns to keep, oldest first. Of those that say the same, it keeps the last.
 func exchanges(turns []*turn) []session.Item {
 	turns = slices.DeleteFunc(slices.Clone(turns), func(t *turn) bool { return !t.isExchange() })
-	type pick struct {
-		age, signs int
-		text       string
-	}
-	var latest, lasting []pick
+	var picked []int
 	seen := map[string]bool{}
-	for i, t := range slices.Backward(turns) {
-		p := pick{age: len(turns) - 1 - i}
-		p.text, p.signs = mostLasting(t.Prompt.Text)
-		words := t.Author + "\n" + strings.Join(prose.TermsOf(t.Prompt.Text), " ")
-		switch {
-		case p.age < fullTurns:
-			p.text = t.Prompt.Text
-			latest = append(latest, p)
-		case seen[words] && len(prose.TermsOf(t.Prompt.Text)) > 1:
-		case len(latest) < latestTurns:
-			latest = append(latest, p)
-		default:
-			lasting = append(lasting, p)
+	pick := func(i int) {
+		terms := prose.TermsOf(turns[i].Prompt.Text)
+		words := turns[i].Author + "\n" + strings.Join(terms, " ")
+		// A bare "yes" says something else each time.
+		if !seen[words] || len(terms) < 2 || i >= len(turns)-fullTurns {
+			seen[words], picked = true, append(picked, i)
 		}
-		seen[words] = true
 	}
-	slices.SortStableFunc(lasting, func(a, b pick) int { return b.signs - a.signs })
-	picks := slices.Concat(latest, lasting[:min(lastingTurns, len(lasting))])
-	slices.SortFunc(picks, func(a, b pick) int { return b.age - a.age })
-	var items []session.Item
-	for _, p := range picks {
-		shown := briefShown
-		if p.age < fullTurns {
-			shown = fullShown
+	i := len(turns) - 1
+	for ; i >= 0 && len(picked) < latestTurns; i-- {
+		pick(i)
+	}
+	for signs := mostSigns; signs >= 0; signs-- {
+		for j := i; j >= 0 && len(picked) < latestTurns+lastingTurns; j-- {
+			if turns[j].Signs == signs {
+				pick(j)
+			}
 		}
-		item := turns[len(turns)-1-p.age].exchange(session.Said, p.text, shown)
-		item.Rank = rankSaid + rankSign*p.signs
+	}
+	slices.Sort(picked)
+	var items []session.Item
+	for _, i := range picked {
+		t := turns[i]
+		text, shown := t.Prompt.Text, fullShown
+		if i < len(turns)-fullTurns {
+			text, _ = mostLasting(text)
+			shown = briefShown
+		}
+		item := t.exchange(session.Said, text, shown)
+		item.Rank = rankSaid + rankSign*t.Signs
 		items = append(items, item)
 	}
 	return items
 }
 
 // mostLasting returns a message from the sentence that is likeliest to matter
-// later, and counts the signs of that, from 0 to 3. A short message stays whole.
+// later, and counts the signs of that, up to mostSigns. A short message stays whole.
 func mostLasting(message string) (text string, signs int) {
 	text = prose.Plain(message)
 	from := 0
@@ -136,7 +150,7 @@ func mostLasting(message string) (text string, signs int) {
 		switch {
 		case prose.IsQuestion(sentence) || prose.IsFiller(sentence) || words.Len() < 3:
 		case words.HasAny("remember", "don't forget", "do not forget", "keep in mind", "note that", "from now on", "always", "never", "call me", "allergic"):
-			n = 3
+			n = mostSigns
 		case words.HasAny("i am", "i'm", "my", "our", "prefer", "i like", "i love", "i hate", "i live", "i work", "i have", "i can't", "we will", "we'll", "decided", "agreed", "deadline", "moved to"):
 			n = 2
 		default:
@@ -164,7 +178,7 @@ func (t *turn) exchange(section session.Section, message string, shown int) sess
 		sources = append(sources, t.Prompt)
 	}
 	for _, reply := range t.Replies {
-		sources, replies = append(sources, reply), append(replies, prose.Plain(reply.Text))
+		sources, replies = append(sources, reply), append(replies, prose.Plain(prose.Head(reply.Text, 2*shown)))
 	}
 	if len(replies) == 0 {
 		return fact(section, 0, text+"no reply", sources...)

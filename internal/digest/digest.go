@@ -52,6 +52,8 @@ type turn struct {
 	Ended  time.Time     `json:"ended,omitzero"`
 	Prompt said          `json:"prompt,omitzero"`
 	Author string        `json:"author,omitempty"`
+	// Signs counts, in a chat, the signs that the prompt will matter later.
+	Signs int `json:"signs,omitempty"`
 	// Cleared is set if a reset or a compaction then took the turns so far from the model.
 	Cleared bool `json:"cleared,omitempty"`
 	// Replies are those that no tool call followed, and Remark the last that one did.
@@ -145,6 +147,9 @@ func (d *Digest) begin(e session.Event) {
 	if plan, ok := strings.CutPrefix(e.Text, "Implement the following plan:"); ok {
 		t.Plan, t.Approved = said{Event: e.ID, Origin: e.Origin, Text: abridge(strings.TrimSpace(plan), promptKept)}, true
 	}
+	if e.InChat() {
+		_, t.Signs = mostLasting(t.Prompt.Text)
+	}
 	d.Turns = append(d.Turns, t)
 	if old := len(d.Turns) - 1 - wholeTurns; old > 0 {
 		d.Turns[old].thin()
@@ -233,6 +238,9 @@ func (d *Digest) rewind() {
 
 // thin keeps just the gist of a turn that is long past.
 func (t *turn) thin() {
+	if t.Signs > 0 && len(t.Prompt.Text) > thinnedKept {
+		t.Prompt.Text, _ = mostLasting(t.Prompt.Text)
+	}
 	t.Prompt.Text = abridge(t.Prompt.Text, thinnedKept)
 	if reply := t.lastReply(); reply.Text != "" {
 		reply.Text = abridge(reply.Text, thinnedKept)

@@ -22,6 +22,9 @@ func correct(ctx context.Context, r store.Reader, s store.Record, out *digest.Ou
 	for i := range out.Branches {
 		works = append(works, &out.Branches[i])
 	}
+	for i := range out.Lost {
+		works = append(works, &out.Lost[i])
+	}
 	for _, w := range works {
 		for _, strike := range strikes {
 			if strike.Status != session.Restored {

@@ -62,7 +62,7 @@ func (r Reader) records(ctx context.Context, condition string, args ...any) ([]R
 // sessionsIn is a condition on sessions: those that are in scope, or worked there.
 func sessionsIn(scope Scope) (condition string, args []any) {
 	own, args := scope.where("s")
-	if scope.AllProjects {
+	if scope.AllProjects && scope.Audience == session.OwnerOnly {
 		return own, args
 	}
 	worked, more := scope.where("w")
