@@ -121,6 +121,8 @@ type Hook struct {
 	// OpensAtPrompt is set if the agent does harm to context given at its start. What a
 	// new session is told then comes with its first prompt.
 	OpensAtPrompt bool
+	// Lags is set if the agent writes its transcript a moment after it calls the hook.
+	Lags bool
 	// Chat is set in a conversation, and Audience is who would read what is injected
 	// there. With a conversation and no audience, nothing is.
 	Chat     session.Chat

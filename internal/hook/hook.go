@@ -192,6 +192,7 @@ func (c *call) entry(at time.Time) spool.Entry {
 // report leaves word for the worker. A prompt does not wake it: the end of the turn will.
 func (c *call) report() error {
 	entry := c.entry(c.began)
+	entry.Lags = c.Lags
 	if !c.inChat() {
 		entry.Branch, entry.Head = c.project.Branch(), c.project.Head()
 	}

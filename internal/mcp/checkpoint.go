@@ -195,6 +195,10 @@ func (s *Server) caller(ctx context.Context, r store.Reader, req *sdk.CallToolRe
 	if i := slices.IndexFunc(open, func(o store.Record) bool { return o.ID == named }); i >= 0 {
 		return open[i], err
 	}
+	// Some agents name no session to their servers.
+	if named == "" && len(open) == 1 {
+		return open[0], err
+	}
 	// After a /clear, a server may still have the id of the session before.
 	before, lookErr := store.OrZero(r.Session(ctx, session.Key{Agent: s.Agent, ID: named}))
 	if before.Row == 0 || len(open) == 0 {

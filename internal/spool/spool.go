@@ -33,6 +33,8 @@ type Entry struct {
 	Dir        string
 	Branch     string
 	Head       string
+	// Lags is set if the transcript may still lack what the hook reports.
+	Lags bool
 	// Chat, without its name, and Audience are set in a conversation.
 	Chat     session.Chat
 	Audience session.Audience

@@ -159,6 +159,7 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 	if err != nil {
 		return report, err
 	}
+	awaitTranscripts(entries)
 	s, err := store.Open(ctx, env.Home.Database())
 	if err != nil {
 		return report, err

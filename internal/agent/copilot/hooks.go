@@ -42,9 +42,9 @@ func (Agent) ParseHook(payload []byte) (agent.Hook, bool) {
 	case in.Get("prompt").Exists():
 		hook.Moment, hook.Prompt = session.Prompted, in.Get("prompt").Str
 	case in.Get("stopReason").Exists():
-		hook.Moment = session.TurnEnded
+		hook.Moment, hook.Lags = session.TurnEnded, true
 	case in.Get("reason").Exists():
-		hook.Moment = session.Ended
+		hook.Moment, hook.Lags = session.Ended, true
 	}
 	return hook, hook.Moment != "" && hook.Session != ""
 }

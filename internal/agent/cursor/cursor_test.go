@@ -92,7 +92,7 @@ func TestOnlyCursorTakesCursorsHooks(t *testing.T) {
 		`"sessionStart"`:                     {Moment: session.Started},
 		`"SessionStart"`:                     {},
 		`"beforeSubmitPrompt","prompt":"Go"`: {Moment: session.Prompted, Prompt: "Go"},
-		`"stop","status":"completed"`:        {Moment: session.TurnEnded},
+		`"stop","status":"completed"`:        {Moment: session.TurnEnded, Lags: true},
 		`"postToolUse","tool_name":"Shell","tool_input":{"command":"make"},"tool_output":"{\"output\":\"no rule\",\"exitCode\":2}"`: {
 			Moment: session.CommandRan, Command: "make", Output: "no rule", Failed: true,
 		},

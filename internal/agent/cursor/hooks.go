@@ -43,9 +43,9 @@ func (Agent) ParseHook(payload []byte) (agent.Hook, bool) {
 			hook.Moment = session.CommandRan
 		}
 	case "stop":
-		hook.Moment = session.TurnEnded
+		hook.Moment, hook.Lags = session.TurnEnded, true
 	case "sessionEnd":
-		hook.Moment = session.Ended
+		hook.Moment, hook.Lags = session.Ended, true
 	}
 	// Hooks run in Cursor's own folder, so that cannot stand in for a window with no workspace.
 	return hook, hook.Moment != "" && hook.Session != "" && hook.Dir != ""
