@@ -1,4 +1,4 @@
-// Package rig drives the real Claude Code and Codex against a mock model on
+// Package rig drives the real agents against a mock model on
 // loopback, in a scratch home, with no account.
 //
 // Start with [New], pick a [Client], and give each prompt the steps that the
@@ -12,6 +12,6 @@
 // Several sessions can be open at once, but a World runs one turn at a time.
 // Any fault in the rig or a client fails the test, so nothing returns an error.
 //
-// The clients come from the npm prefix in BATON_TEST_CLIENTS. Without it tests
-// skip, or fail if CI is set. The rig needs a Unix system.
+// .ci/clients installs the clients in the folder that BATON_TEST_CLIENTS names.
+// Without it tests skip, or fail if CI is set. The rig needs a Unix system.
 package rig
