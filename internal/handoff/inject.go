@@ -40,7 +40,7 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 		return line.Dropped || line.Key == d.Self || slices.ContainsFunc(h.Named, func(m mention) bool { return m.Key == line.Key })
 	})
 	text, heading := h.Text, "## Recent Sessions in This Project (`baton show REF` opens one)\n"
-	if text == "" && d.View.Unread > 0 {
+	if text == "" && d.View.Unread > 0 && d.chat == nil {
 		text = d.unreadNote()[0] + "\n"
 	}
 	memories, err := d.memories(ctx, text)
