@@ -14,7 +14,7 @@ import (
 
 const hermesSchema = `PRAGMA journal_mode = wal;
 	CREATE TABLE sessions (id TEXT PRIMARY KEY, source TEXT, user_id TEXT, chat_id TEXT, chat_type TEXT, parent_session_id TEXT,
-		started_at REAL DEFAULT (unixepoch('subsec')), ended_at REAL, end_reason TEXT, cwd TEXT);
+		started_at REAL DEFAULT (unixepoch('subsec')), ended_at REAL, end_reason TEXT, cwd TEXT, title TEXT);
 	CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT,
 		timestamp REAL DEFAULT (unixepoch('subsec')), active INTEGER DEFAULT 1);`
 
@@ -72,6 +72,19 @@ func TestAHermesSessionWithoutAFolderIsFiledOnlyWhereItsHooksSawIt(t *testing.T)
 	w.baton("log").hasTimes(1, "hermes").has("webhook", "capped").lacks("shed")
 	w.baton("log", "--all").has("shed")
 	w.baton("show", "child").has("Session hooked", "Add retries")
+}
+
+func TestAnExcludedFolderCostsADatabasesOtherSessionsNothing(t *testing.T) {
+	w := newWorld(t)
+	write := w.hermesAtWork()
+	w.write(w.path("baton/config.toml"), fmt.Sprintf("exclude = [%q]\n", w.dir))
+	write("INSERT INTO sessions (id, source, cwd, title) VALUES ('hidden', 'cli', '%s', 'The merger'), ('open', 'cli', NULL, NULL)", w.dir)
+	write(hermesTurn, "hidden", "Draft the merger.", "Drafted.")
+	write(hermesTurn, "open", "Repaint the shed door.", "The door is green.")
+	w.baton("import")
+	write("UPDATE sessions SET title = 'Garden chores' WHERE id = 'open'")
+	w.baton("import")
+	w.baton("log", "--all", "--json").has("shed door", "Garden chores").lacks("merger")
 }
 
 func TestHermesChatsAreToldOnlyTheirOwn(t *testing.T) {

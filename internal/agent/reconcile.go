@@ -61,5 +61,5 @@ func (p *Part) Reconcile(stored []session.Event, seqs map[string]int) {
 			changes = append(changes, e)
 		}
 	}
-	p.Events, p.Whole = changes, false
+	p.Events = changes
 }

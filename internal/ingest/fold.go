@@ -91,7 +91,9 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		e.Dir = fo.env.Expand(e.Dir)
 		place, project := fo.places.of(e, last, part.Remote)
 		if part.Session.Conversation != "" {
-			place = inChat(e, last, part.Session)
+			if place = inChat(e, last, part.Session); place.Dir == "" {
+				project.Main = "" // it is only where the import runs
+			}
 		}
 		e.Place, last = place, place
 		if !fo.allows(e, project.Main) || fo.pauses.Cover(e.Time) || gaps.Cover(e.Time) {
@@ -107,7 +109,7 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 		}
 		kept = append(kept, f.add(e))
 	}
-	if len(kept) < len(events) || from.stored.Withheld != "" {
+	if len(kept) < len(events) || from.stored.Withheld != "" && !part.Whole {
 		part.Session.Title = "" // it may sum up what was withheld
 	}
 	if len(kept) > 0 || len(events) == 0 {

@@ -10,8 +10,8 @@ import (
 	"github.com/baton/baton/internal/agent/gemini"
 	"github.com/baton/baton/internal/agent/generic"
 	"github.com/baton/baton/internal/agent/hermes"
-	"github.com/baton/baton/internal/agent/opencode"
 	"github.com/baton/baton/internal/agent/openclaw"
+	"github.com/baton/baton/internal/agent/opencode"
 	"github.com/baton/baton/internal/agent/pi"
 )
 

@@ -28,6 +28,8 @@ type mark struct {
 	stamp uint32
 	told
 	skipped int
+	// title is a small hash.
+	title int
 	resume  []byte
 }
 
@@ -90,7 +92,7 @@ func (c cursor) bytes() []byte {
 		out = binary.BigEndian.AppendUint64(out, key)
 		out = binary.BigEndian.AppendUint32(out, m.stamp)
 		out = binary.BigEndian.AppendUint32(out, m.sum)
-		for _, n := range []int{m.events, m.skipped, len(m.resume)} {
+		for _, n := range []int{m.events, m.skipped, m.title, len(m.resume)} {
 			out = binary.AppendUvarint(out, uint64(n))
 		}
 		out = append(out, m.resume...)
@@ -113,7 +115,7 @@ func parseCursor(saved []byte) cursor {
 		m := mark{stamp: binary.BigEndian.Uint32(in.Next(4))}
 		m.sum = binary.BigEndian.Uint32(in.Next(4))
 		var length int
-		for _, n := range []*int{&m.events, &m.skipped, &length} {
+		for _, n := range []*int{&m.events, &m.skipped, &m.title, &length} {
 			value, err := binary.ReadUvarint(in)
 			if *n = int(value); err != nil || *n < 0 {
 				return c

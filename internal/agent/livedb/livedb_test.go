@@ -169,7 +169,7 @@ func TestOnlyWhatChangedIsReadAndPassedOn(t *testing.T) {
 	agenttest.Database(t, path, "INSERT INTO lines (chat, text) VALUES ('a', 'second')")
 	reads, r := 0, &agenttest.Reading{}
 	must(t, lines{onRead: func() { reads++ }}.Read(t.Context(), path, cursor, r.Add))
-	if reads != 1 || r.Offered != 1 || len(r.Cursor) > 20*sessions {
+	if reads != 1 || r.Offered != 1 || len(r.Cursor) > 21*sessions {
 		t.Errorf("%d sessions read, %d events, a cursor of %d bytes", reads, r.Offered, len(r.Cursor))
 	}
 }

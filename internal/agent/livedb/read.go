@@ -132,14 +132,19 @@ func (r *reading) add(ctx context.Context, s Session, latest bool) error {
 		return nil
 	}
 	content, err := s.Read(ctx, old.resume)
+	// A new title comes with the whole session, since it is kept only if none of that is withheld.
+	title := int(uint16(stampOf(content.Session.Title)))
+	if err == nil && title != old.title && content.Resumed {
+		content, err = s.Read(ctx, nil)
+	}
 	if err != nil {
 		return err
 	}
-	part, next := &content.Part, mark{stamp: stamp}
+	part, next := &content.Part, mark{stamp: stamp, title: title}
 	switch {
 	case content.Resumed:
 		next.told = old.told.and(part.Events)
-	case known && len(part.Events) >= old.events && (told{}).and(part.Events[:old.events]) == old.told:
+	case known && title == old.title && len(part.Events) >= old.events && (told{}).and(part.Events[:old.events]) == old.told:
 		part.Events = part.Events[old.events:]
 		next.told = old.told.and(part.Events)
 	default:
