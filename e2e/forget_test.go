@@ -217,6 +217,7 @@ func TestAForgottenSessionTakesItsSubagentsAndWhatOthersCarriedOn(t *testing.T) 
 	words := []string{"Brobdingnag", "Kilimanjaro", "Quetzalcoatl", "Snuffleupagus", "Rumpelstiltskin"}
 	w.baton("handoff", "--history").hasTimes(3, "Snapshot of").has("which took up “Migrate the Brobdingnag")
 	w.stillStores(words...)
+	w.write(w.path("export.jsonl"), w.baton("export", "--all").s)
 
 	w.baton("forget", "--yes", c.id).has("all of session "+c.id, "all of session agent-a1", c.transcript, sub.transcript, "1 struck line")
 	w.hasErased(words...)
@@ -226,6 +227,7 @@ func TestAForgottenSessionTakesItsSubagentsAndWhatOthersCarriedOn(t *testing.T) 
 	c.restart("resume").ask("More about Brobdingnag.").reply("Brobdingnag is large.").end()
 	w.hasErased(words...)
 	c.comesBackEveryWay(words...)
+	w.baton("import", w.path("export.jsonl"))
 	w.hasErased(words...)
 	w.start().notice.lacks("not working")
 }

@@ -28,6 +28,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 	if err != nil {
 		return err
 	}
+	// Their words get tombstones, since an agent's file or an older export may offer them again.
 	for _, m := range sv.memories {
 		err = errors.Join(err, er.RemoveMemory(ctx, m.ID))
 		for _, wording := range append(m.Offered, m.Text) {
@@ -35,7 +36,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 		}
 	}
 	for _, strike := range sv.strikes {
-		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID))
+		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), er.Bury(ctx, er.Graveyard.Memory(strike.Line.Text)))
 	}
 	if err = errors.Join(err, sv.consults.takeOut(ctx, er)); err != nil {
 		return err
