@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
@@ -20,7 +19,7 @@ const (
 	shortestSecret = 6
 	longestSecret  = 64 << 10
 	// hintBits is enough to pass over nearly every place in a text, and too few to tell what a secret starts with.
-	hintBits = 12
+	hintBits = 14
 )
 
 // mark finds one spelling of a secret, and cannot be turned back into it.
@@ -66,13 +65,12 @@ func slide(window uint64, c byte) (uint64, uint16) {
 }
 
 func (m mark) sumOf(text string) [16]byte {
-	folded := []byte(text)
-	for i, c := range folded {
-		folded[i] = toLower(c)
+	keyed := append(make([]byte, 0, 256), m.Key[:]...)
+	for i := range len(text) {
+		keyed = append(keyed, toLower(text[i]))
 	}
-	h := hmac.New(sha256.New, m.Key[:])
-	h.Write(folded)
-	return [16]byte(h.Sum(nil))
+	sum := sha256.Sum256(keyed)
+	return [16]byte(sum[:])
 }
 
 // Forgotten finds forgotten secrets by their marks, in either case and inside
