@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/e2e/rig"
 )
 
 // continuing runs baton continue with a stand-in for Claude Code, which keeps its folder and
@@ -91,4 +93,13 @@ func TestContinueSaysWhyItCannotAndLeavesTheNextStartAlone(t *testing.T) {
 	fails(1, "claude is not on the PATH", "claude-code")
 	w.baton("continue", "claude-code", "--dry-run").has(w.dir, "claude PROMPT", parkTask)
 	w.start().told.has(parkTask)
+}
+
+func TestContinueStartsARealClientWithOneHandoff(t *testing.T) {
+	w := connected(t)
+	chosen := w.Claude().Run(parkTask, rig.Write("dead.go", "package shop\n"), rig.UsageLimit())
+	w.Claude().Run(retryTask, rig.Write("send.go", "package shop\n"), rig.Say("Deliveries now retry."))
+	turn := w.Through([]string{"baton", "continue", "claude", chosen.SessionID, "--", "--print"}, rig.Say("They are parked."))
+	onlyBlock(t, turn).has(parkTask, "dead.go").lacks(retryTask)
+	text{t, w.Run("baton", "export")}.has("Continue the work of session").lacks("record of earlier sessions")
 }
