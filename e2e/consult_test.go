@@ -121,8 +121,9 @@ func TestThePromptCanBeShownWithoutAsking(t *testing.T) {
 }
 
 func TestForgettingReachesConsultationsAndMemos(t *testing.T) {
-	const secret = "wombat-Zx81-Qp44"
+	const secret = "wombat-zx81-qp44"
 	w, _ := advised(t)
+	w.in("../elsewhere").start().ask(retryTask).reply("Done.")
 	id := w.consult("cto", "Is the door code "+secret+" too short?")
 	w.baton("consult", "decide", "cto", "Keep "+secret)
 	w.baton("consult", "decide", "cto", "Paint the door")
@@ -132,21 +133,34 @@ func TestForgettingReachesConsultationsAndMemos(t *testing.T) {
 	w.baton("consult", "show", id).has("door code", "again?")
 
 	w.baton("forget", "--yes", id)
-	text{t, w.everythingStored()}.lacks("door code").has("Paint the door")
+	text{t, w.everythingStored()}.lacks("door code").has("paint the door")
 	w.consult("cto", "Which colour, magenta?")
 	w.baton("forget", "--yes", "--project", ".")
-	text{t, w.everythingStored()}.lacks("magenta", "Paint the door")
+	text{t, w.everythingStored()}.lacks("magenta", "paint the door")
 }
 
 func TestForgettingReachesNotes(t *testing.T) {
 	w := newWorld(t)
 	c := w.start().longTurn()
-	w.write(w.notesFile(), w.notes().s+"- The door code is wombat-Zx81-Qp44.\n")
-	w.baton("forget", "--yes", "--secret", "wombat-Zx81-Qp44")
+	w.write(w.notesFile(), w.notes().s+"- The door code is wombat-zx81-qp44.\n")
+	w.baton("forget", "--yes", "--secret", "wombat-zx81-qp44")
 	w.notes().has("exponential").lacks("wombat")
 	path := w.notesFile()
 	w.baton("forget", "--yes", c.id)
 	if _, err := os.Stat(path); err == nil {
 		t.Error("the notes are still there")
 	}
+}
+
+func TestAnExportCarriesMemosAndKeepsAdviceOutOfHandoffs(t *testing.T) {
+	w, _ := advised(t)
+	w.baton("consult", "decide", "cto", "Queue jobs in Postgres")
+	w.baton("consult", "end", w.consult("cto", "Design the job queue."))
+	w.write(w.path("export.jsonl"), w.baton("export").s)
+	other := w.with("BATON_HOME=" + w.path("other"))
+	for range 2 {
+		other.baton("import", w.path("export.jsonl"))
+	}
+	other.baton("consult", "cto", "--show-prompt").hasTimes(1, "Queue jobs in Postgres").lacks("quokka")
+	other.baton("search", "quokka").has("consult")
 }

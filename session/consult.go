@@ -40,8 +40,12 @@ func (e Exchange) Asked() string {
 
 // Memo is a role's decision, or its message to another.
 type Memo struct {
-	Time time.Time `json:"time"`
-	Role string    `json:"role"`
+	// Project, Audience and Time are filled in when it is recorded.
+	Project  string    `json:"project"`
+	Audience Audience  `json:"audience"`
+	Time     time.Time `json:"time"`
+
+	Role string `json:"role"`
 	// Subject is what was decided, or what a message is about.
 	Subject string `json:"subject"`
 	Body    string `json:"body,omitempty"`

@@ -47,9 +47,9 @@ func (p Panel) record(ctx context.Context, m session.Memo) (session.Memo, error)
 		if err = cmp.Or(err, s.mayKeep()); err != nil {
 			return m, err
 		}
-		m.Role, m.Time = from.Name, s.Now().UTC()
+		m.Project, m.Audience, m.Time, m.Role = s.project.Key, s.Audience, s.Now().UTC(), from.Name
 		m.Subject, m.Body, m.Status = s.clean(m.Subject), s.clean(m.Body), s.clean(m.Status)
-		return m, s.keep(ctx, func(tx *store.Tx) error { return tx.AddMemo(ctx, s.place(), m) })
+		return m, s.keep(ctx, func(tx *store.Tx) error { return tx.AddMemo(ctx, m) })
 	})
 }
 

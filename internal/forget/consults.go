@@ -40,7 +40,7 @@ func (sv *survey) findConsults(ctx context.Context) error {
 			sv.consults.remains = append(sv.consults.remains, c)
 		}
 	}
-	memos, err := sv.Memos(ctx)
+	memos, err := sv.Memos(ctx, store.Everywhere())
 	for _, m := range memos {
 		if slices.Contains(sv.projects, m.Project) || quotes(m.Subject, m.Body) || sv.holds(&m.Memo) {
 			sv.consults.memos = append(sv.consults.memos, m.Row)

@@ -50,37 +50,36 @@ type scribe struct {
 }
 
 // gather loads the new events, and the few old ones that the model's lines rest on.
-func (s *scribe) gather(ctx context.Context, r store.Reader, scope store.Scope, record store.Record) error {
+func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record) error {
 	var events []session.Event
 	collect := func(e session.Event) error {
 		events = append(events, e)
 		return nil
 	}
-	if err := r.Events(ctx, scope, record, s.read+1, record.LastSeq, collect); err != nil {
+	if err := r.Events(ctx, store.Everywhere(), record, s.read+1, record.LastSeq, collect); err != nil {
 		return err
 	}
 	// The lines may tell of a turn that has since been taken back.
 	if s.read > 0 && slices.ContainsFunc(events, func(e session.Event) bool { return e.Kind == session.Rewind }) {
 		s.items, s.read = nil, 0
-		return s.gather(ctx, r, scope, record)
+		return s.gather(ctx, r, record)
 	}
-	cited := map[int]bool{}
+	var cited []int
 	for _, item := range s.items {
 		for _, id := range item.Events {
-			found, err := r.EventsNamed(ctx, scope, record, id)
+			found, err := r.EventsNamed(ctx, store.Everywhere(), record, id)
 			if err != nil {
 				return err
 			}
 			for _, at := range found {
-				cited[at.Seq] = at.Seq <= s.read
+				if at.Seq <= s.read && !slices.Contains(cited, at.Seq) {
+					cited = append(cited, at.Seq)
+				}
 			}
 		}
 	}
-	for seq, old := range cited {
-		if !old {
-			continue
-		}
-		if err := r.Events(ctx, scope, record, seq, seq, collect); err != nil {
+	for _, seq := range cited {
+		if err := r.Events(ctx, store.Everywhere(), record, seq, seq, collect); err != nil {
 			return err
 		}
 	}

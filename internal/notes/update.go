@@ -37,10 +37,6 @@ func (u *update) reading(ctx context.Context, read func(context.Context, store.R
 	return errors.Join(s.View(ctx, func(r store.Reader) error { return read(ctx, r) }), s.Close())
 }
 
-func (u *update) scope() store.Scope {
-	return store.Scope{AllProjects: true, Audience: u.record.Audience}
-}
-
 // measure counts what has come since the last update.
 func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
 	if u.record, err = store.OrZero(r.Session(ctx, u.key)); err != nil {
@@ -49,7 +45,7 @@ func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
 	u.reached = u.book.base.Read
 	from := u.reached.Seq + 1
 	u.reached.Seq = u.record.LastSeq
-	return r.Events(ctx, u.scope(), u.record, from, u.record.LastSeq, func(e session.Event) error {
+	return r.Events(ctx, store.Everywhere(), u.record, from, u.record.LastSeq, func(e session.Event) error {
 		u.reached.add(e)
 		return nil
 	})
@@ -67,10 +63,10 @@ func (u *update) run(ctx context.Context, when When) error {
 		if err = u.measure(ctx, r); err != nil {
 			return err
 		}
-		if out, spoken, err = ingest.Stored(r, u.scope()).Outline(ctx, u.key); err != nil || scribe == nil {
+		if out, spoken, err = ingest.Stored(r, store.Everywhere()).Outline(ctx, u.key); err != nil || scribe == nil {
 			return err
 		}
-		return scribe.gather(ctx, r, u.scope(), u.record)
+		return scribe.gather(ctx, r, u.record)
 	})
 	switch {
 	case err != nil, when == IfDue && !u.isDue():

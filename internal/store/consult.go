@@ -35,10 +35,10 @@ func (tx *Tx) DeleteConsultation(ctx context.Context, id string) error {
 	return tx.exec(ctx, "DELETE FROM consultations WHERE id = ?", id)
 }
 
-// AddMemo records a decision or a message.
-func (tx *Tx) AddMemo(ctx context.Context, place session.Place, m session.Memo) error {
-	return tx.exec(ctx, "INSERT INTO memos (project, audience, role, recipient, memo) VALUES (?, ?, ?, ?, ?)",
-		place.Project, place.Audience, m.Role, m.To, toJSON(m))
+// AddMemo records a decision or a message, unless the very same is there.
+func (tx *Tx) AddMemo(ctx context.Context, m session.Memo) error {
+	return tx.exec(ctx, `INSERT INTO memos (project, audience, role, recipient, memo)
+		SELECT ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM memos WHERE memo = ?)`, m.Project, m.Audience, m.Role, m.To, toJSON(m), toJSON(m))
 }
 
 // Decisions returns a role's last decisions, the latest first.
@@ -58,17 +58,17 @@ func (r Reader) memos(ctx context.Context, scope Scope, ofRole, role string, lim
 
 // StoredMemo is a memo's row.
 type StoredMemo struct {
-	Row     int64
-	Project string
+	Row int64
 	session.Memo
 }
 
-// Memos returns those of every project and audience, for an erasure to go through.
-func (r Reader) Memos(ctx context.Context) ([]StoredMemo, error) {
+// Memos returns those of every role, oldest first.
+func (r Reader) Memos(ctx context.Context, scope Scope) ([]StoredMemo, error) {
+	condition, args := scope.where("m")
 	return all(ctx, r, func(rows *sql.Rows) (m StoredMemo, err error) {
-		err = rows.Scan(&m.Row, &m.Project, inJSON{&m.Memo})
+		err = rows.Scan(&m.Row, inJSON{&m.Memo})
 		return m, err
-	}, "SELECT id, project, memo FROM memos")
+	}, "SELECT id, memo FROM memos m WHERE "+condition+" ORDER BY id", args...)
 }
 
 // RemoveMemo deletes a memo.
