@@ -48,6 +48,7 @@ linters:
         below-policies:
           files: ["**/internal/{agent,config,digest,embed,handoff,index,ingest,project,prose,redact,safefile,search,shell,spool,store,why}/**", "!$test"]
           deny:
+            - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
         below-front-ends:

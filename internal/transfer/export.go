@@ -35,6 +35,7 @@ type line struct {
 	Checkout  *store.Checkout   `json:"checkout,omitempty"`
 	Memory    *session.Memory   `json:"memory,omitempty"`
 	Strike    *session.Strike   `json:"strike,omitempty"`
+	Memo      *session.Memo     `json:"memo,omitempty"`
 }
 
 // filed is what the store keeps of a session beside its events.
@@ -70,6 +71,8 @@ func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer)
 	each(x, memories, err, func(m *session.Memory) line { return line{Type: "memory", Memory: m} })
 	strikes, err := r.Strikes(ctx, scope)
 	each(x, strikes, err, func(s *session.Strike) line { return line{Type: "strike", Strike: s} })
+	memos, err := r.Memos(ctx, scope)
+	each(x, memos, err, func(m *store.StoredMemo) line { return line{Type: "memo", Memo: &m.Memo} })
 	if scope.AllProjects && scope.Audience == session.OwnerOnly {
 		forgettings, err := r.Forgettings(ctx)
 		each(x, forgettings, err, func(f *store.Forgetting) line { return line{Type: "forgotten", Forgotten: f} })

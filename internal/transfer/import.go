@@ -18,7 +18,7 @@ import (
 func IsExport(path string) bool {
 	probe, _ := jsonl.Probe(path, func(record gjson.Result) bool {
 		switch kind := record.Get("type").Str; kind {
-		case "about", "checkout", "memory", "strike", "forgotten":
+		case "about", "checkout", "memory", "strike", "memo", "forgotten":
 			return record.Get(kind).IsObject() && record.Get("agent").Exists()
 		}
 		return false
@@ -77,7 +77,7 @@ func (l line) isWhole() bool {
 		return l.ID != "" && e.Kind != "" && e.Seq > 0 && (e.Kind != session.Observed || e.Delta != nil) && (e.Kind != session.Call || e.Tool != nil)
 	}
 	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil
-	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil
+	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil
 }
 
 func (im *importer) add(ctx context.Context, l line) error {
@@ -173,6 +173,8 @@ func (im *importer) other(ctx context.Context, tx *store.Tx, l line) error {
 		return im.unlessForgotten(ctx, tx, l.Memory.Text, func() error { return im.in.RestoreMemory(ctx, tx, *l.Memory) })
 	case l.Strike != nil:
 		return im.unlessForgotten(ctx, tx, l.Strike.Line.Text, func() error { return tx.RestoreStrike(ctx, *l.Strike) })
+	case l.Memo != nil:
+		return im.unlessForgotten(ctx, tx, l.Memo.Subject+"\n"+l.Memo.Body, func() error { return tx.AddMemo(ctx, *l.Memo) })
 	}
 	return nil
 }
