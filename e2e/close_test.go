@@ -318,3 +318,15 @@ func TestOnlyAFlagOrAPersonChoosesAModel(t *testing.T) {
 	w.baton("init", "--yes", "--model", "off")
 	w.baton("stats").lacks("Model:")
 }
+
+func TestWhatWasAskedForIsRetriedEvenIfItIsSlightOrDoneBefore(t *testing.T) {
+	w, server := newWorld(t).withModel("ollama", "retries = 0", retryWriteUp())
+	c := w.start()
+	c.entrypoint = "sdk-cli"
+	c.work(retryTask, "send.go", retryDecision)
+	w.baton("close", c.id).has("patiently")
+	server.Script(modeltest.Answer{Status: 500, Error: "oops"}, writeUp(map[string][]string{"outcome": {"Webhook delivery doggedly retries."}}))
+	w.failing(1, "close", "--anew", c.id).has("patiently")
+	w.start().end()
+	w.baton("handoff").has("doggedly")
+}

@@ -39,6 +39,7 @@ type Task struct {
 	readers []*reader
 	// unfinished is set when the last attempt stopped short of storing its result.
 	unfinished bool
+	effort     Effort
 }
 
 // Unattended reports whether a session is of a kind that no model is paid to read unasked.
@@ -50,7 +51,7 @@ func compressorOf(c *model.Client) string { return version + " " + c.ID }
 
 // Load reads a session, and what has been made of it before.
 func Load(ctx context.Context, s *store.Store, c *model.Client, policy config.Policy, key session.Key, effort Effort) (*Task, error) {
-	t := &Task{client: c}
+	t := &Task{client: c, effort: effort}
 	return t, s.View(ctx, func(r store.Reader) (err error) {
 		if t.era, err = r.Era(ctx); err != nil {
 			return err
@@ -132,6 +133,11 @@ type Result struct {
 // Run has the model read what it has not, and stores the result. The session must have been enqueued,
 // and is then due to be outlined again. After an error, the next task goes on from the last piece that was read.
 func (t *Task) Run(ctx context.Context, s *store.Store) (result Result, err error) {
+	if t.effort == Anew {
+		if err := t.startOver(ctx, s); err != nil {
+			return result, err
+		}
+	}
 	for _, r := range t.readers {
 		fold := r.fold()
 		fold.Take = func(piece ground.Piece, reply string) error {
@@ -153,7 +159,7 @@ func (t *Task) Run(ctx context.Context, s *store.Store) (result Result, err erro
 	if result.Kept == 0 {
 		nothing := &model.Error{Model: t.client.ID, Fault: model.BadReply, Remedy: t.client.Remedy(model.BadReply)}
 		nothing.Detail = fmt.Sprintf("the transcript bears out none of its %d statements", result.Dropped)
-		return result, errors.Join(nothing, s.Update(ctx, func(tx *store.Tx) error { return tx.SaveDraft(ctx, t.Record, session.Compression{}) }))
+		return result, errors.Join(nothing, t.startOver(ctx, s))
 	}
 	return result, s.UpdateSince(ctx, t.era, func(tx *store.Tx) error {
 		for _, r := range t.readers {
@@ -164,6 +170,11 @@ func (t *Task) Run(ctx context.Context, s *store.Store) (result Result, err erro
 		}
 		return tx.SaveCompression(ctx, t.Record, t.compression())
 	})
+}
+
+// startOver has the next attempt read from the start. What is told of the session stays until one succeeds.
+func (t *Task) startOver(ctx context.Context, s *store.Store) error {
+	return s.Update(ctx, func(tx *store.Tx) error { return tx.SaveDraft(ctx, t.Record, session.Compression{}) })
 }
 
 func (t *Task) compression() session.Compression {

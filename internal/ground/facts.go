@@ -22,9 +22,9 @@ const (
 	number
 )
 
-// patterns has a group for each kind of fact, or for each way to write it.
+// patterns gives quotation a group for each way to write one, and token a group for each other kind of fact, in order.
 var patterns = sync.OnceValue(func() (p struct{ quotation, token *regexp.Regexp }) {
-	p.quotation = regexp.MustCompile("`([^`]+)`?" + `|"([^"]+)"?|“([^”]+)”?|«([^»]+)»?|「([^」]+)」?|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:!?)])`)
+	p.quotation = regexp.MustCompile("`([^`]+)`?" + `|"([^"]*)"?|“([^”]+)”?|«([^»]+)»?|「([^」]+)」?|(?:^|[\s(])['‘](\S.*?)['’](?:$|[\s.,;:!?)])`)
 	p.token = regexp.MustCompile(`([\w.~:@%?=&+-]*[/\\][\w./\\~:@%?=&+-]*\w|[\w.-]*\w\w\.[A-Za-z][A-Za-z0-9]{0,7}\b|\b[A-Za-z]\.[a-z]{2,4}\b|\B\.[a-z]{3,}\b)` +
 		`|\b([0-9a-fA-F]{7,})\b|\b(\d{2,})`)
 	return p

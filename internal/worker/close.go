@@ -93,7 +93,9 @@ func Compress(ctx context.Context, env config.Env) error {
 			if locked, err := lock.TryLock(); err != nil || !locked {
 				return errors.Join(failures, err)
 			}
-			if job, err = nextJob(ctx, s, tried); job.Row != 0 {
+			if job, err = nextJob(ctx, s, tried); job.Fault != "" {
+				_, err = c.attempt(ctx, s, job, compress.OnRequest) // it was worth a try, or was asked for
+			} else if job.Row != 0 {
 				_, err = c.attempt(ctx, s, job, compress.IfWorthIt)
 			}
 			if failures, tried = errors.Join(failures, err, lock.Close()), append(tried, job.Record); compress.Blocks(err) {
@@ -146,56 +148,6 @@ func (c *Closer) attempt(ctx context.Context, s *store.Store, job store.Job, eff
 		_, err = Import{Policy: c.policy, Over: job.Key}.Do(ctx, c.env)
 	}
 	return result, errors.Join(failure, err)
-}
-
-// Backlog is the sessions that a model has yet to read, and about what that will take.
-type Backlog struct {
-	Sessions      []store.Record
-	Calls, Tokens int
-}
-
-// Backlog returns the wanted sessions that are over and worth compressing, newest first. It spends nothing.
-func (c *Closer) Backlog(ctx context.Context, wanted func(store.Record) bool) (b Backlog, err error) {
-	if err := CatchUp(ctx, c.env, Patience); err != nil {
-		return b, err
-	}
-	err = c.withStore(ctx, func(s *store.Store) error {
-		records, err := s.Sessions(ctx, store.Everywhere())
-		for _, record := range slices.Backward(records) {
-			if record.Open || !wanted(record) {
-				continue
-			}
-			task, err := compress.Load(ctx, s, c.Model, c.policy, record.Key, compress.IfWorthIt)
-			if err != nil {
-				return err
-			}
-			if calls, tokens := task.Estimate(); calls > 0 {
-				b = Backlog{append(b.Sessions, record), b.Calls + calls, b.Tokens + tokens}
-			}
-		}
-		return err
-	})
-	return b, err
-}
-
-// WorkOff compresses a backlog, and returns how many sessions it did. Those that it does not get to stay queued.
-func (c *Closer) WorkOff(ctx context.Context, b Backlog, progress func(done, total int64)) (done int, err error) {
-	err = c.withStore(ctx, func(s *store.Store) (failures error) {
-		if err := enqueue(ctx, s, b.Sessions...); err != nil {
-			return err
-		}
-		for i, record := range b.Sessions {
-			progress(int64(i), int64(len(b.Sessions)))
-			_, err := c.attemptInTurn(ctx, s, record, compress.IfWorthIt)
-			if err == nil {
-				done++
-			} else if failures = errors.Join(failures, fmt.Errorf("%s: %w", record.Ref(), err)); compress.Blocks(err) || ctx.Err() != nil {
-				break
-			}
-		}
-		return failures
-	})
-	return done, err
 }
 
 func (c *Closer) lock() *flock.Flock {

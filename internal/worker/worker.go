@@ -16,7 +16,6 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/digest"
@@ -27,6 +26,7 @@ import (
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/session"
 )
 
