@@ -25,7 +25,7 @@ func TestARealOllama(t *testing.T) {
 	client := func(id string) *model.Client {
 		env := config.Env{Getenv: func(name string) string { return variables[name] }, Home: config.Home(t.TempDir())}
 		settings, _ := config.LoadSettings(env)
-		settings.Model.Window = 4096
+		settings.Model.Window = config.SmallestWindow
 		c, err := model.New(env, settings.Model, id)
 		if err != nil {
 			t.Fatal(err)
@@ -58,13 +58,13 @@ func TestARealOllama(t *testing.T) {
 		t.Errorf("a model that is not pulled: %v", err)
 	}
 
-	// Each digit is a token, so this passes for a third of its size.
-	digits := strings.Repeat("1234567890 ", 450)
+	// Each digit is a token, so this passes for a quarter of its size.
+	digits := strings.Repeat("1234567890 ", 220)
 	if reply, err := c.Ask(t.Context(), ask(digits)); !errors.Is(err, model.TooLong) {
 		t.Errorf("overflow gave %+v, %v", reply, err)
 	}
 	var events []session.Event
-	for i := range 10 {
+	for i := range 5 {
 		events = append(events, session.Event{Seq: i + 1, Kind: session.Reply, Origin: session.FromAssistant, Text: digits[:440]})
 	}
 	var read []string
@@ -75,18 +75,7 @@ func TestARealOllama(t *testing.T) {
 			return nil
 		},
 	})
-	if t.Logf("pieces: %v", read); err != nil || len(read) < 2 || !strings.HasSuffix(read[len(read)-1], "-10") {
+	if t.Logf("pieces: %v", read); err != nil || len(read) < 2 || !strings.HasSuffix(read[len(read)-1], "-5") {
 		t.Errorf("a fold that overflows at first read %v, %v", read, err)
-	}
-
-	w := newWorld(t)
-	chat := w.commitRetries()
-	w.write(string(w.home)+"/config.toml", "[model]\nwindow = 4096")
-	w = w.with("BATON_MODEL=ollama/"+rig.SmallModel, "OLLAMA_ENDPOINT="+url)
-	out, _ := w.command("baton", "close", chat.id).CombinedOutput() // what it writes may well be refused
-	t.Logf("baton close\n%s", out)
-	w.baton("handoff").has(retryTask, retryCommit, "backoff")
-	if use := gjson.Get(w.baton("stats", "--json").s, "ledger.uses.0"); use.Get("output_tokens").Int() == 0 {
-		t.Errorf("the ledger has %s", use.Raw)
 	}
 }

@@ -12,13 +12,14 @@ import (
 // SmallModel is the model that [World.Ollama] serves: SmolLM2-135M-Instruct, whose window is 8,192 tokens.
 const SmallModel = "smol"
 
-// modelfile gives the model the chat template that it was trained with.
+// modelfile gives the model the chat template that it was trained with. On a busy machine, more threads only wait for each other.
 const modelfile = `
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 PARAMETER stop <|im_end|>
+PARAMETER num_thread 1
 `
 
 // Ollama starts a real Ollama on loopback for the rest of the test, sets OLLAMA_ENDPOINT, and returns that.

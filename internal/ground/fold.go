@@ -87,7 +87,7 @@ func (t *Transcript) Fold(ctx context.Context, c *model.Client, f Fold) error {
 		case errors.Is(err, model.TooLong) && window > config.SmallestWindow:
 			used := tokens + (len(r.System)+len(r.Schema)+len(text))/bytesPerToken
 			window = max(config.SmallestWindow, min(window, used)/2)
-		case errors.Is(err, model.CutOff) && len(piece.Text) > shortPiece:
+		case errors.Is(err, model.TooLong) && len(piece.Text) > 2*longestLine, errors.Is(err, model.CutOff) && len(piece.Text) > shortPiece:
 			longest = len(piece.Text) / 2
 		case err != nil:
 			return err

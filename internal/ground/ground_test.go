@@ -153,7 +153,7 @@ func TestAFoldReadsEverythingInPiecesThatFit(t *testing.T) {
 			},
 		})
 		if c.real < config.SmallestWindow {
-			if !errors.Is(err, model.TooLong) || len(server.Requests()) > 3 {
+			if !errors.Is(err, model.TooLong) || len(server.Requests()) > 5 {
 				t.Errorf("%+v: %v after %d requests", c, err, len(server.Requests()))
 			}
 			continue
