@@ -64,7 +64,7 @@ func summary(text string) []session.Event {
 }
 
 func prompt(text string) []session.Event {
-	if text = strings.TrimSpace(unquoted(text)); text == "" {
+	if text = unquoted(strings.TrimSpace(text)); text == "" {
 		return nil
 	}
 	return []session.Event{{Kind: session.Prompt, Origin: session.FromOwner, Text: text}}

@@ -5,7 +5,7 @@ CREATE TABLE credential (value TEXT);
 INSERT INTO credential VALUES ('INJECTED');
 INSERT OR REPLACE INTO session VALUES ('ses_a', NULL, '/w/kiln', 'New session - 2026-09-21T14:13:20.000Z', NULL, 1790000000000, 1790000000000);
 INSERT OR REPLACE INTO message VALUES ('msg_a01', 'ses_a', 1790000001000, 1790000001000, '{"role":"user","time":{"created":1790000001000}}');
-INSERT OR REPLACE INTO part VALUES ('prt_a010', 'msg_a01', 'ses_a', 1790000001000, '{"type":"text","text":"\"Fix the \\\"firing\\\" curve.\""}');
+INSERT OR REPLACE INTO part VALUES ('prt_a010', 'msg_a01', 'ses_a', 1790000001000, '{"type":"text","text":"\"Fix the \\\"firing\\\" curve.\"\n"}');
 INSERT OR REPLACE INTO part VALUES ('prt_a011', 'msg_a01', 'ses_a', 1790000001000, '{"type":"text","text":"INJECTED handoff","synthetic":true,"ignored":true}');
 -- later: a text streams
 INSERT OR REPLACE INTO message VALUES ('msg_a02', 'ses_a', 1790000002000, 1790000002000, '{"role":"assistant","time":{"created":1790000002000}}');
@@ -58,7 +58,7 @@ UPDATE session SET title = 'Firing curve', revert = '{"messageID":"msg_a15"}';
 -- later: a fork, and two subagents that start alike
 INSERT OR REPLACE INTO session VALUES ('ses_f', NULL, '/w/kiln', 'Firing curve (fork #1)', NULL, 1790000020000, 1790000020000);
 INSERT OR REPLACE INTO message VALUES ('msg_f01', 'ses_f', 1790000001000, 1790000001000, '{"role":"user","time":{"created":1790000001000}}');
-INSERT OR REPLACE INTO part VALUES ('prt_f010', 'msg_f01', 'ses_f', 1790000001000, '{"type":"text","text":"\"Fix the \\\"firing\\\" curve.\""}');
+INSERT OR REPLACE INTO part VALUES ('prt_f010', 'msg_f01', 'ses_f', 1790000001000, '{"type":"text","text":"\"Fix the \\\"firing\\\" curve.\"\n"}');
 INSERT OR REPLACE INTO part VALUES ('prt_f011', 'msg_f01', 'ses_f', 1790000001000, '{"type":"text","text":"INJECTED handoff","synthetic":true,"ignored":true}');
 INSERT OR REPLACE INTO message VALUES ('msg_f02', 'ses_f', 1790000002000, 1790000002000, '{"role":"assistant","time":{"created":1790000002000,"completed":1790000002500},"finish":"tool-calls"}');
 INSERT OR REPLACE INTO part VALUES ('prt_f020', 'msg_f02', 'ses_f', 1790000002000, '{"type":"reasoning","text":"INJECTED"}');
