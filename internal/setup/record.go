@@ -21,6 +21,8 @@ type record struct {
 	Connected map[string]time.Time `json:"connected"`
 	// Created lists the settings files that did not exist before.
 	Created []string `json:"created"`
+	// Folders lists those that were made for them.
+	Folders []string `json:"folders,omitempty"`
 	// Blanks are the parts of each settings file that were there but empty.
 	Blanks map[string]agent.Blanks `json:"blanks,omitempty"`
 	// Copy is the copy of the binary that init made, if it made one.
@@ -65,11 +67,19 @@ func (r *record) note(edit agent.Edit) {
 			r.Created = append(r.Created, edit.Path)
 		}
 		delete(r.Blanks, edit.Path)
+		for folder := filepath.Dir(edit.Path); isMissing(folder) && !slices.Contains(r.Folders, folder); folder = filepath.Dir(folder) {
+			r.Folders = append(r.Folders, folder)
+		}
 	}
 	blanks := agent.Blanks{}
 	maps.Copy(blanks, r.Blanks[edit.Path])
 	maps.Copy(blanks, edit.Blanks)
 	r.Blanks[edit.Path] = blanks
+}
+
+func isMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return os.IsNotExist(err)
 }
 
 // removeCopy deletes baton's copy of itself and no more: the folder may be the user's own.

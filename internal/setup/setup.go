@@ -86,9 +86,11 @@ func (p *Plan) take(subject string, setting agent.Setting, plan func(agent.Setti
 	if p.Edits = append(p.Edits, edits...); err == nil {
 		return true
 	}
+	// One broken file may hold both of an agent's settings.
+	told := slices.ContainsFunc(p.Failures, func(earlier error) bool { return errors.Unwrap(earlier).Error() == err.Error() })
 	if err = fmt.Errorf("%s is left as it is: %w", subject, err); errors.Is(err, agent.ErrNotOurs) {
 		p.Spared = append(p.Spared, err)
-	} else {
+	} else if !told {
 		p.Failures = append(p.Failures, err)
 	}
 	return len(edits) > 0
@@ -135,6 +137,9 @@ func (p Plan) applyAll(commit func(agent.Edit) error) error {
 
 func (p Plan) remove(r record) error {
 	err := p.applyAll(func(edit agent.Edit) error { return write(edit, slices.Contains(r.Created, edit.Path)) })
+	for _, folder := range slices.Backward(slices.Sorted(slices.Values(r.Folders))) {
+		_ = os.Remove(folder) // it stays if anything else has been put there
+	}
 	if err != nil || len(p.Failures) > 0 {
 		return err // some settings may remain, and the record is needed to take them out
 	}

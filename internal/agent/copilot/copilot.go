@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,12 +62,19 @@ func (Agent) Transcripts(env config.Env) []string {
 // takes those that were written to lately, and of those the ones that began in dir.
 func (Agent) Near(env config.Env, dir string, now time.Time) []string {
 	const recently = 3 * 24 * time.Hour
-	entries, _ := os.ReadDir(sessionsFolder(env))
+	isRecent := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && now.Sub(info.ModTime()) < recently
+	}
+	sessions := sessionsFolder(env)
+	if !isRecent(sessions) {
+		return nil // none has begun lately
+	}
+	entries, _ := os.ReadDir(sessions)
 	var paths []string
 	for _, entry := range entries {
-		path := transcriptOf(env, entry.Name())
-		if info, err := os.Stat(path); err == nil && now.Sub(info.ModTime()) < recently {
-			if began := workspace(path, "cwd"); began == "" || slices.Contains([]string{began, workspace(path, "git_root")}, dir) {
+		if path := filepath.Join(sessions, entry.Name(), eventsFile); isRecent(path) {
+			if began := workspace(path, "cwd"); began == "" || began == dir || workspace(path, "git_root") == dir {
 				paths = append(paths, path)
 			}
 		}
