@@ -87,6 +87,18 @@ func TestAnExcludedFolderCostsADatabasesOtherSessionsNothing(t *testing.T) {
 	w.baton("log", "--all", "--json").has("shed door", "Garden chores").lacks("merger")
 }
 
+func TestAForgottenMessageStaysForgottenWhenItsRowIsWrittenAnew(t *testing.T) {
+	w := newWorld(t)
+	write := w.hermesAtWork()
+	write("INSERT INTO sessions (id, source, cwd) VALUES ('s', 'cli', '%s')", w.dir)
+	write(hermesTurn, "s", "Draft the merger with Acme.", "It is in the drafts folder.")
+	w.baton("import")
+	w.baton("forget", "--yes", "s:1")
+	write("DELETE FROM messages;"+hermesTurn, "s", "Draft the merger with Acme.", "Here is another try.")
+	w.baton("import")
+	w.baton("export").has("another try").lacks("Acme")
+}
+
 func TestHermesChatsAreToldOnlyTheirOwn(t *testing.T) {
 	w := newWorld(t)
 	write := w.hermesAtWork()

@@ -36,10 +36,14 @@ func (fo *folder) sift(ctx context.Context, r store.Reader, f *folded, part *age
 	}
 	whole, ofParent, title := store.SessionTombstone(store.OfSession, f.Key), store.SessionTombstone(store.OfSession, parent), store.SessionTombstone(store.OfTitle, f.Key)
 	namesOf := func(e session.Event) []store.Tombstone {
-		if f.Source == "" {
-			return []store.Tombstone{store.EventTombstone(f.Key, e)}
+		names := []store.Tombstone{store.EventTombstone(f.Key, e)}
+		if f.Source != "" {
+			names = append(names, g.Copy(f.Key, e))
 		}
-		return []store.Tombstone{store.EventTombstone(f.Key, e), g.Copy(f.Key, e)}
+		if part.Whole {
+			names = append(names, g.Rewritten(f.Key, e)...)
+		}
+		return names
 	}
 	wanted := []store.Tombstone{whole, ofParent, title}
 	for _, e := range part.Events {

@@ -141,7 +141,7 @@ func (er *Eraser) eachBlock(ctx context.Context, s Record, visit func(block, []s
 }
 
 func (er *Eraser) erase(ctx context.Context, s Record, e session.Event) error {
-	return errors.Join(er.buryEvents(ctx, s, e.Seq, e.Seq), er.buryCopies(ctx, s, []session.Event{e}),
+	return errors.Join(er.buryEvents(ctx, s, e.Seq, e.Seq), er.buryCopies(ctx, s, []session.Event{e}), er.Bury(ctx, er.Graveyard.Rewritten(s.Key, e)...),
 		er.exec(ctx, `UPDATE events SET identity = NULL, native_id = '', kind = '', time = 0, project = '', audience = '', branch = ''
 			WHERE session = ? AND seq = ?`, s.Row, e.Seq))
 }

@@ -91,6 +91,17 @@ func (g *Graveyard) Copy(key session.Key, e session.Event) Tombstone {
 	return g.keyed(OfCopy, key.Agent, key.ID, e.ID, string(e.Kind), e.Text)
 }
 
+// Rewritten returns the tombstones that find an event which its agent has written anew under
+// another id. A few words have none, since they may well be said again.
+func (g *Graveyard) Rewritten(key session.Key, e session.Event) []Tombstone {
+	const fewWords = 16
+	if e.ID = ""; len(e.Searchable()) < fewWords {
+		return nil
+	}
+	e.Text = e.Searchable()
+	return []Tombstone{g.Copy(key, e)}
+}
+
 // Memory returns the tombstone of a memory's words, whatever their case, spacing and full stop.
 func (g *Graveyard) Memory(text string) Tombstone {
 	return g.keyed(OfMemory, strings.Fields(strings.TrimRight(strings.ToLower(text), ".! \n"))...)

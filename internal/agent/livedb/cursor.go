@@ -29,8 +29,8 @@ type mark struct {
 	told
 	skipped int
 	// title is a small hash.
-	title int
-	resume  []byte
+	title  int
+	resume []byte
 }
 
 // told stands for the events that have been passed on.

@@ -143,10 +143,10 @@ func (r *reading) add(ctx context.Context, s Session, latest bool) error {
 	part, next := &content.Part, mark{stamp: stamp, title: title}
 	switch {
 	case content.Resumed:
-		next.told = old.told.and(part.Events)
+		next.told = old.and(part.Events)
 	case known && title == old.title && len(part.Events) >= old.events && (told{}).and(part.Events[:old.events]) == old.told:
 		part.Events = part.Events[old.events:]
-		next.told = old.told.and(part.Events)
+		next.told = old.and(part.Events)
 	default:
 		next.told, part.Whole = told{}.and(part.Events), true
 	}
