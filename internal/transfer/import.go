@@ -174,6 +174,9 @@ func (im *importer) other(ctx context.Context, tx *store.Tx, l line) error {
 	case l.Strike != nil:
 		return im.unlessForgotten(ctx, tx, l.Strike.Line.Text, func() error { return tx.RestoreStrike(ctx, *l.Strike) })
 	case l.Memo != nil:
+		if g, err := tx.Graveyard(ctx); err != nil || g.Covers(session.Event{Time: l.Memo.Time, Place: session.Place{Project: l.Memo.Project}}) {
+			return err
+		}
 		return im.unlessForgotten(ctx, tx, l.Memo.Subject+"\n"+l.Memo.Body, func() error { return tx.AddMemo(ctx, *l.Memo) })
 	}
 	return nil
