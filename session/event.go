@@ -31,6 +31,11 @@ type Event struct {
 	Note  *Note  `json:"note,omitempty"`
 }
 
+// IsWhole reports whether an event from another store has all that its kind needs.
+func (e Event) IsWhole() bool {
+	return e.Kind != "" && e.Seq > 0 && (e.Kind != Observed || e.Delta != nil) && (e.Kind != Call || e.Tool != nil)
+}
+
 // Kind says what an event is.
 type Kind string
 

@@ -24,6 +24,12 @@ type Memory struct {
 	Supersedes []string `json:"supersedes"`
 	// LoadedBy lists the agents that have it in their own memory files.
 	LoadedBy []string `json:"loaded_by,omitempty"`
+	// Device is where the reviewer ruled on it, unless that was here.
+	Device string `json:"device,omitempty"`
+	// EditOf is the memory that it is an edit of, made while another device made a different one.
+	EditOf string `json:"edit_of,omitempty"`
+	// Beside lists the rival edits that a person has let stay with it.
+	Beside []string `json:"beside,omitempty"`
 }
 
 // MemoryStatus says where a memory stands.

@@ -54,6 +54,8 @@ type Session struct {
 	Cost float64 `json:"cost_usd,omitempty"`
 	// Archived is set while the agent has the session put away.
 	Archived bool `json:"archived,omitempty"`
+	// Provenance is that of its index line.
+	Provenance
 }
 
 // Place says where an event happened.

@@ -30,8 +30,7 @@ type Work struct {
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Compressor names the model that has had a hand in the snapshot, if one has.
 	Compressor string `json:"compressor,omitempty"`
-	// Reviewer is the person who has marked the snapshot, as it now stands, as reviewed.
-	Reviewer string `json:"reviewer,omitempty"`
+	Provenance
 	Snapshot
 }
 

@@ -46,6 +46,9 @@ func healthText(h setup.Health, now time.Time) string {
 		fmt.Fprintf(&text, "  Limited to: %s\n", strings.Join(h.Only, ", "))
 	}
 	list(h.Problems)
+	if h.Sync != nil {
+		text.WriteString("Sync:\n" + statusText(*h.Sync, "  ", now))
+	}
 	if h.Model != nil {
 		text.WriteString(modelHealthText(*h.Model, now))
 		list(h.Model.Problems)

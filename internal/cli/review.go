@@ -22,6 +22,8 @@ type docket struct {
 	Proposals []memory.Case `json:"proposals"`
 	// Hidden holds the lines that an agent was told are wrong.
 	Hidden []session.Strike `json:"hidden"`
+	// Conflicts holds the memories that were edited on two devices at once.
+	Conflicts []memory.Conflict `json:"conflicts"`
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -38,7 +40,7 @@ With --json it only lists them; baton promote and baton reject then rule on one.
 				return err
 			}
 			reviewer, notPerson := a.reviewer(ctx)
-			switch waiting := len(d.Proposals) + len(d.Hidden); {
+			switch waiting := len(d.Proposals) + len(d.Hidden) + len(d.Conflicts); {
 			case a.json:
 				return a.print(d, "")
 			case waiting == 0:
@@ -81,6 +83,9 @@ func (a *app) docket(ctx context.Context, all bool) (d docket, err error) {
 		if err == nil {
 			d.Hidden, err = memory.Strikes(ctx, tx.Reader, scope, session.Hidden)
 		}
+		if err == nil {
+			d.Conflicts, err = memory.Conflicts(ctx, tx.Reader, scope)
+		}
 		return err
 	})
 	return d, err
@@ -96,6 +101,9 @@ type review struct {
 var errQuit = errors.New("the reviewer has left")
 
 func (r *review) goThrough(ctx context.Context, d docket) error {
+	if err := r.ruleOnConflicts(ctx, d.Conflicts); err != nil {
+		return err
+	}
 	for i, listed := range d.Proposals {
 		// An earlier ruling may have settled this one, or given it something to supersede.
 		var c memory.Case

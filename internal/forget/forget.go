@@ -44,7 +44,9 @@ func (p *Plan) Do(ctx context.Context, s *store.Store, home config.Home) error {
 	if err := (chores{}).addTo(home); err != nil {
 		return err
 	}
-	if err := s.Update(ctx, func(tx *store.Tx) error { return tx.Condemn(ctx, p.tombstones) }); err != nil {
+	if err := s.Update(ctx, func(tx *store.Tx) error {
+		return errors.Join(tx.Condemn(ctx, p.tombstones), tx.Announce(ctx, p.tombstones))
+	}); err != nil {
 		return err
 	}
 	return finish(ctx, s, home, patience)

@@ -28,6 +28,8 @@ type Desk struct {
 	Until time.Time
 	// Self is the session being told, which is left out.
 	Self session.Key
+	// Arrived names the memories and sessions that other devices have sent since it was last told.
+	Arrived []string
 
 	// recent remembers the last lines of the index.
 	recent []session.IndexLine

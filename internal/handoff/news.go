@@ -18,7 +18,7 @@ import (
 func (d *Desk) News(ctx context.Context, told time.Time, known bool, prompt string) (Injection, error) {
 	branch := d.Project.Branch()
 	works, err := d.works(ctx, branch, time.Time{}, trunkWorks)
-	if works = d.withoutSelf(relay(works)); err != nil || len(works) == 0 || known && !works[0].Ended.After(told) {
+	if works = d.withoutSelf(relay(works)); err != nil || len(works) == 0 || known && !works[0].Ended.After(told) && !slices.ContainsFunc(works, d.isLate) {
 		return Injection{Told: told}, err
 	}
 	out, spoken, err := d.View.Outline(ctx, d.Self)
@@ -31,7 +31,7 @@ func (d *Desk) News(ctx context.Context, told time.Time, known bool, prompt stri
 	}
 	// A session that has only talked since it was last mentioned is no news.
 	works = slices.DeleteFunc(works, func(w session.Work) bool {
-		return !w.Ended.After(told) || !w.Changed.After(told) && !w.Began.After(told) && !w.CutOff && !own.CutOff
+		return !d.isLate(w) && (!w.Ended.After(told) || !w.Changed.After(told) && !w.Began.After(told) && !w.CutOff && !own.CutOff)
 	})
 	if len(works) == 0 {
 		return Injection{Told: latest}, nil

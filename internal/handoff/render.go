@@ -211,6 +211,9 @@ func IndexText(line session.IndexLine) string {
 	if len(names) > 0 {
 		text += " [" + strings.Join(names, ", ") + "]"
 	}
+	if line.Device != "" {
+		text += " (" + oneLine(line.Mark()) + ")"
+	}
 	return text
 }
 

@@ -247,7 +247,7 @@ func (d *Desk) arrange(s *state, works, inherited []session.Work) {
 		case w.Key == s.lead.Key:
 		case parallel(w, s.lead), i == lastChange && !changed(s.lead):
 			s.beside = append(s.beside, w)
-		case inThread < 0, inThread == 0:
+		case inThread < 0, inThread == 0, w.Device != s.lead.Device && isLatestOfDevice(works, i):
 			s.rest = append(s.rest, w)
 		}
 	}

@@ -102,7 +102,9 @@ func byline(w session.Work, now time.Time) string {
 	if w.Open {
 		state = ", which is still open or was killed"
 	}
-	if w.Reviewer != "" {
+	if w.Device != "" {
+		state += ", " + oneLine(w.Mark())
+	} else if w.Reviewer != "" {
 		state += ", reviewed by " + short(w.Reviewer)
 	}
 	return mention{w.Key, w.Ended}.text(now) + state + ")"

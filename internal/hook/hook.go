@@ -199,5 +199,5 @@ func (c *call) report() error {
 	if err := spool.Add(c.env.Home, entry); err != nil || c.Moment == session.Prompted {
 		return err
 	}
-	return worker.Wake(c.env)
+	return worker.WakeAt(c.env, c.Moment)
 }

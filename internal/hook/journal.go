@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
@@ -26,6 +27,7 @@ import (
 // It is only a hint. If it is lost, the next prompt asks the store.
 type journal struct {
 	path, self string
+	home       config.Home
 }
 
 const (
@@ -34,7 +36,7 @@ const (
 )
 
 func journalOf(home config.Home, p project.Project, key session.Key) journal {
-	return journal{path: filepath.Join(home.Activity(), session.Hash(p.Root)), self: session.Hash(key.Agent, key.ID)}
+	return journal{home: home, path: filepath.Join(home.Activity(), session.Hash(p.Root)), self: session.Hash(key.Agent, key.ID)}
 }
 
 func (j journal) active(moment session.Moment, transcript string) {
@@ -61,6 +63,8 @@ type hearing struct {
 	told  time.Time
 	// othersActive is set if another session has done anything since.
 	othersActive bool
+	// arrived names what other devices have sent since.
+	arrived []string
 }
 
 func (j journal) read() hearing {
@@ -75,7 +79,7 @@ func (j journal) read() hearing {
 			upTo, at, _ := strings.Cut(rest, " ")
 			h.told, _ = time.Parse(time.RFC3339Nano, upTo)
 			toldAt, _ = strconv.ParseInt(at, 10, 64)
-			h.known = true
+			h.known, h.arrived = true, replica.ArrivedSince(j.home, time.Unix(0, toldAt))
 		case who == j.self, what == "told", seen[who]:
 		case !h.known:
 			h.othersActive = true

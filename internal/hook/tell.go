@@ -29,7 +29,7 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 	}
 	if !c.isStart() {
 		defer j.active(c.Moment, c.Transcript)
-		if c.Moment != session.Prompted || heard.known && !heard.othersActive {
+		if c.Moment != session.Prompted || heard.known && !heard.othersActive && len(heard.arrived) == 0 {
 			return handoff.Injection{}, nil
 		}
 	}
@@ -116,5 +116,10 @@ func (c *call) compose(ctx context.Context, desk *handoff.Desk, heard hearing) (
 	case c.Moment == session.Compacted:
 		return desk.AfterCompaction(ctx, notes.Amend(c.env.Home, c.key))
 	}
-	return desk.News(ctx, heard.told, heard.known, c.Prompt)
+	desk.Arrived = heard.arrived
+	news, err := desk.News(ctx, heard.told, heard.known, c.Prompt)
+	if err != nil {
+		return news, err
+	}
+	return desk.WithLateMemories(ctx, news)
 }

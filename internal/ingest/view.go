@@ -265,6 +265,11 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 	if err := f.addCompression(ctx, v.Reader, &out); err != nil {
 		return digest.Outline{}, false, err
 	}
+	if reported, found, err := f.reported(ctx, v.Reader, out); err != nil {
+		return digest.Outline{}, false, err
+	} else if found {
+		out, spoken = reported, true
+	}
 	if err := correct(ctx, v.Reader, f.Record, &out); err != nil {
 		return digest.Outline{}, false, err
 	}

@@ -30,9 +30,25 @@ func InForce(ctx context.Context, r store.Reader, scope store.Scope) ([]session.
 // Brief returns what an agent is told of a scope's memories, in at most room bytes.
 // If not all fit, those that have most to do with the text about come first.
 func Brief(ctx context.Context, r store.Reader, scope store.Scope, agent, about string, room int) (string, error) {
+	return brief(ctx, r, scope, about, room, func(m session.Memory) bool { return !slices.Contains(m.LoadedBy, agent) })
+}
+
+// BriefOf is like [Brief], for just the memories with some ids.
+func BriefOf(ctx context.Context, r store.Reader, scope store.Scope, ids []string, room int) (string, error) {
+	return brief(ctx, r, scope, "", room, func(m session.Memory) bool { return slices.Contains(ids, m.ID) })
+}
+
+func brief(ctx context.Context, r store.Reader, scope store.Scope, about string, room int, wanted func(session.Memory) bool) (string, error) {
 	memories, err := InForce(ctx, r, scope)
-	// The owner may look at every audience's memories, but their sessions are told only their own.
-	memories = slices.DeleteFunc(memories, func(m session.Memory) bool { return m.Audience != scope.Audience || slices.Contains(m.LoadedBy, agent) })
+	said := map[string]bool{} // two devices may each have remembered the same words
+	memories = slices.DeleteFunc(memories, func(m session.Memory) bool {
+		// The owner may look at every audience's memories, but their sessions are told only their own.
+		if m.Audience != scope.Audience || !wanted(m) || said[m.Text] {
+			return true
+		}
+		said[m.Text] = true
+		return false
+	})
 	if err != nil || len(memories) == 0 {
 		return "", err
 	}

@@ -174,7 +174,10 @@ func (c Case) Describe() string {
 	default:
 		text += fmt.Sprintf("; %s by %s on %s", c.Status, c.Reviewer, day(c.Reviewed))
 	}
-	text += "\n  " + c.Text + "\n"
+	if c.Device != "" {
+		text += ", on device " + c.Device
+	}
+	text += "\n  " + c.Text + "\n" + c.elsewhere()
 	for _, e := range c.Evidence {
 		if e.File != "" {
 			text += fmt.Sprintf("  From %s's own memory: %s\n", e.Agent, e.File)

@@ -158,9 +158,16 @@ func (f *finding) addItems(ctx context.Context, s store.Record, items []session.
 // addItem adds a curated hit, which stands in for the event that it rests on.
 func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item, layer Layer) error {
 	// What was asked is the user's own message, and no more curated for being quoted.
-	quotesPrompt := item.Role == session.Goal && f.query.Layer == ""
+	quotesPrompt := item.Role == session.Goal && f.query.Layer == "" && !isReported(s)
 	if quotesPrompt || len(item.Events) == 0 || f.has(s.Key, item.Events[0]) || f.query.PerSession && f.has(s.Key, "") {
 		return nil
+	}
+	hit := Hit{Kind: string(layer), Layer: layer, Role: Assistant}
+	if item.Origin == session.FromOwner || item.Origin == session.FromPerson {
+		hit.Role = User
+	}
+	if isReported(s) {
+		return f.addReported(ctx, s, item, hit)
 	}
 	sources, err := f.Reader.EventsNamed(ctx, f.scope, s, item.Events[0])
 	if err != nil || len(sources) == 0 {
@@ -174,11 +181,7 @@ func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item
 	if err != nil {
 		return err
 	}
-	role := Assistant
-	if item.Origin == session.FromOwner || item.Origin == session.FromPerson {
-		role = User
-	}
-	added, err := f.add(ctx, s, e, Hit{Kind: string(layer), Layer: layer, Role: role}, item.Text)
+	added, err := f.add(ctx, s, e, hit, item.Text)
 	f.satisfied = f.satisfied || added
 	return err
 }

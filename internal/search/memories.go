@@ -26,6 +26,7 @@ func (f *finding) addMemories(ctx context.Context, room int) error {
 			break
 		}
 		hit := Hit{Ref: m.ID, Kind: string(Memory), Layer: Memory, Role: User, Time: m.Reviewed, Project: m.Project, Snippet: f.snippet(m.Text)}
+		hit.Provenance = session.Provenance{Device: m.Device, Reviewer: m.Reviewer}
 		if i := slices.IndexFunc(m.Sources, func(s session.Source) bool { return len(s.Events) > 0 }); i >= 0 {
 			hit.Key, hit.Message = m.Sources[i].Key, m.Sources[i].Events[0]
 		}

@@ -68,6 +68,7 @@ type Hit struct {
 	// Chunk is the REF of the events around it.
 	Chunk   string `json:"chunk"`
 	Snippet string `json:"snippet"`
+	session.Provenance
 }
 
 // Results are the hits of a search, the best first.
@@ -305,7 +306,9 @@ func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit 
 	}
 	hit.Ref, hit.Chunk = fmt.Sprintf("%s:%d", s.Ref(), e.Seq), fmt.Sprintf("%s:c%d", s.Ref(), f.Chunks.Of(e.Seq, s.LastSeq))
 	hit.Key, hit.Message, hit.Time, hit.Branch, hit.Project = s.Key, e.ID, e.Time, e.Branch, e.Project
-	hit.Snippet = f.snippet(text)
+	if hit.Snippet, hit.Provenance = f.snippet(text), s.Provenance; isReported(s) {
+		hit.Ref, hit.Chunk = s.Ref(), ""
+	}
 	if e.InChat() {
 		hit.Elsewhere = cmp.Or(s.Name, s.Conversation)
 	} else if !f.isHere(e.Project) {

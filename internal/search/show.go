@@ -57,7 +57,9 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	if target.Chunk > 0 {
 		target.From, target.To = s.Chunks.Range(target.Chunk)
 	}
-	if target.From > record.LastSeq {
+	if target.From > 0 && isReported(record) {
+		return Shown{}, fmt.Errorf("the transcript of session %s is on %s; baton show %[1]s gives what is here", record.Ref(), record.Device)
+	} else if target.From > record.LastSeq {
 		return Shown{}, fmt.Errorf("session %s ends at event %d, in chunk c%d", record.Ref(), record.LastSeq, s.Chunks.Count(record.LastSeq))
 	}
 	out := Shown{
@@ -110,7 +112,7 @@ func (s Searcher) episodeOf(ctx context.Context, scope store.Scope, record store
 
 func heading(s store.Record) string {
 	text := fmt.Sprintf("Session %s (%s), %s to %s\n", s.ID, s.Agent, s.Began.Local().Format(time.DateTime), s.Ended.Local().Format(time.DateTime))
-	for _, link := range [][2]string{{"Title", s.Title}, {"Conversation", s.Conversation}, {"With", s.Name}, {"Subagent of", s.Parent}, {"Fork of", s.ForkOf}} {
+	for _, link := range [][2]string{{"Title", s.Title}, {"Conversation", s.Conversation}, {"With", s.Name}, {"Subagent of", s.Parent}, {"Fork of", s.ForkOf}, {"Recorded", s.Mark()}} {
 		if link[1] != "" {
 			text += link[0] + ": " + link[1] + "\n"
 		}
@@ -128,7 +130,11 @@ func (out *Shown) describeWhole(ctx context.Context, r store.Reader, scope store
 		out.Subagents = append(out.Subagents, sub.Ref())
 		out.Text += "Subagent: " + sub.Ref() + "\n"
 	}
-	out.Text += fmt.Sprintf("Numbers in brackets are events. With tool calls and output: %s:1-%d, or in chunks, %[1]s:c1 to c%[3]d.\n", out.Ref, s.LastSeq, out.Chunks)
+	if isReported(s) {
+		out.Text += "Its transcript is not on this device.\n"
+	} else {
+		out.Text += fmt.Sprintf("Numbers in brackets are events. With tool calls and output: %s:1-%d, or in chunks, %[1]s:c1 to c%[3]d.\n", out.Ref, s.LastSeq, out.Chunks)
+	}
 	var items []session.Item
 	for _, item := range episode.Items {
 		if i := slices.IndexFunc(out.Events, restsOn(item)); i >= 0 {
@@ -213,6 +219,9 @@ func (r Results) Text() string {
 		where := strings.Join(strings.Fields(hit.Time.Local().Format(time.DateOnly)+" "+hit.Agent+" "+hit.Branch), " ")
 		if hit.Elsewhere != "" {
 			where += ", in " + hit.Elsewhere
+		}
+		if hit.Device != "" {
+			where += ", " + hit.Mark()
 		}
 		fmt.Fprintf(&text, "%s  %s, %s\n  %s\n", hit.Ref, label(session.Kind(hit.Kind), hit.Role), where, hit.Snippet)
 	}

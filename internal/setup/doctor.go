@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/forget"
+	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -24,6 +25,7 @@ type Health struct {
 	Only     []string        `json:"only"`
 	Agents   []AgentHealth   `json:"agents"`
 	Model    *ModelHealth    `json:"model,omitempty"`
+	Sync     *replica.Status `json:"sync,omitempty"`
 	Problems []agent.Problem `json:"problems"`
 }
 
@@ -72,6 +74,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"),
 			"close any other program that has "+env.Home.Database()+" open, then run: baton doctor")
 	}
+	h.Sync = examineSync(ctx, env, s, report)
 	h.OK = len(h.Problems) == 0
 	for _, host := range all.Hosts() {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)

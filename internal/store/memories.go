@@ -35,6 +35,9 @@ func (r Reader) Memory(ctx context.Context, scope Scope, id string) (session.Mem
 
 // SaveMemory adds a memory, or replaces the one with its id.
 func (tx *Tx) SaveMemory(ctx context.Context, m session.Memory) error {
+	if err := tx.touch(ctx, MemoryRecord, m.ID); err != nil {
+		return err
+	}
 	return tx.exec(ctx, `INSERT INTO memories (id, project, audience, status, changed, memory) VALUES (?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET project = excluded.project, audience = excluded.audience, status = excluded.status,
 			changed = excluded.changed, memory = excluded.memory`,
@@ -49,6 +52,9 @@ func (r Reader) Strikes(ctx context.Context, scope Scope) ([]session.Strike, err
 
 // SaveStrike adds a strike, or replaces the one with its id. Its sessions are to be outlined again, which is where it takes effect.
 func (tx *Tx) SaveStrike(ctx context.Context, s session.Strike) error {
+	if err := tx.touch(ctx, StrikeRecord, s.ID); err != nil {
+		return err
+	}
 	for _, key := range s.Sessions {
 		if err := tx.SetStage(ctx, key, Archived); err != nil {
 			return err
@@ -65,5 +71,8 @@ func (r Reader) ReviewOf(ctx context.Context, s Record) (session.Review, error) 
 
 // SaveReview replaces the review of a session's snapshots.
 func (tx *Tx) SaveReview(ctx context.Context, s Record, review session.Review) error {
+	if err := tx.TouchSession(ctx, s); err != nil {
+		return err
+	}
 	return tx.exec(ctx, "INSERT INTO reviews (session, review) VALUES (?, ?) ON CONFLICT (session) DO UPDATE SET review = excluded.review", s.Row, toJSON(review))
 }

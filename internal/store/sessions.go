@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/baton/baton/session"
@@ -38,7 +39,7 @@ const (
 
 const recordColumns = `s.id, s.agent, s.source, s.native_id, s.parent, s.fork_of, s.title, s.scripted, s.began, s.ended,
 	s.project, s.audience, s.transcript, s.last_seq, s.open, s.stage, s.dropped,
-	s.conversation, s.chat_type, s.channel, s.chat_name, s.cost, s.archived`
+	s.conversation, s.chat_type, s.channel, s.chat_name, s.cost, s.archived, s.device, s.reviewer`
 
 func (r *Record) fields() []any {
 	return []any{
@@ -46,7 +47,7 @@ func (r *Record) fields() []any {
 		millis{&r.Began},
 		millis{&r.Ended},
 		&r.Project, &r.Audience, &r.Transcript, &r.LastSeq, &r.Open, &r.Stage, &r.Dropped,
-		&r.Conversation, &r.Type, &r.Channel, &r.Name, &r.Cost, &r.Archived,
+		&r.Conversation, &r.Type, &r.Channel, &r.Name, &r.Cost, &r.Archived, &r.Device, &r.Reviewer,
 	}
 }
 
@@ -131,7 +132,7 @@ func (tx *Tx) SetStage(ctx context.Context, key session.Key, stage Stage) error 
 
 // SetDropped takes a session out of handoffs, or puts it back.
 func (tx *Tx) SetDropped(ctx context.Context, r Record, dropped bool) error {
-	return tx.exec(ctx, "UPDATE sessions SET dropped = ? WHERE id = ?", dropped, r.Row)
+	return errors.Join(tx.exec(ctx, "UPDATE sessions SET dropped = ? WHERE id = ?", dropped, r.Row), tx.TouchSession(ctx, r))
 }
 
 // GiveUpOn stops waiting for the end hooks of sessions that have been silent since before.

@@ -11,13 +11,16 @@ import (
 
 // SaveIndexLine replaces a session's index line with one taken from its whole work.
 func (tx *Tx) SaveIndexLine(ctx context.Context, s Record, whole session.Work) error {
-	return tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ? WHERE id = ?",
-		whole.Branch, whole.Objective, whole.Outcome, toJSON(append([]string{}, whole.TouchedFiles...)), s.Row)
+	return tx.exec(ctx, "UPDATE sessions SET branch = ?, objective = ?, outcome = ?, files = ?, device = ?, reviewer = ? WHERE id = ?",
+		whole.Branch, whole.Objective, whole.Outcome, toJSON(append([]string{}, whole.TouchedFiles...)), whole.Device, whole.Reviewer, s.Row)
 }
 
 // SaveSnapshots replaces a session's index line and its snapshots.
 func (tx *Tx) SaveSnapshots(ctx context.Context, s Record, whole session.Work, branches []session.Work) error {
 	err := tx.SaveIndexLine(ctx, s, whole)
+	if err == nil && whole.Device == "" {
+		err = tx.TouchSession(ctx, s)
+	}
 	// Rows are numbered on from the last, even if that is about to go, so that a Revision sees every save.
 	var row int64
 	if err == nil {

@@ -43,7 +43,12 @@ type Tx struct {
 }
 
 // Open opens the store at path for writing, and creates or migrates it if need be.
-func Open(ctx context.Context, path string) (*Store, error) {
+func Open(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "normal") }
+
+// OpenDurable is like [Open], but each commit waits until it would survive a power cut.
+func OpenDurable(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "full") }
+
+func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 	// SQLite would create the file readable by all, and gives its other files the same mode.
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := safefile.Append(path, ""); err != nil {
@@ -52,7 +57,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	}
 	// With secure_delete from the first byte on, forgetting can really erase.
 	// Rarer checkpoints let an import write each busy page to the database once.
-	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous(normal)"+
+	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous("+synchronous+")"+
 		"&_pragma=wal_autocheckpoint(8000)&_pragma=cache_size(-8000)")
 	if err != nil {
 		return nil, err

@@ -52,6 +52,10 @@ func Wake(env config.Env) error {
 	if Busy(env.Home) {
 		return nil
 	}
+	return start(env)
+}
+
+func start(env config.Env) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err

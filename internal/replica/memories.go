@@ -1,0 +1,142 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+func fitMemory(m *session.Memory, from store.Edition) bool {
+	const longestName, mostSources = 100, 20
+	m.Text, m.Author, m.Reviewer = prose.Clip(m.Text, memory.Longest), prose.Clip(m.Author, longestName), prose.Clip(m.Reviewer, longestName)
+	*m = travelling(*m)
+	m.Sources, m.Device = m.Sources[:min(mostSources, len(m.Sources))], cleanName(m.Device)
+	return memory.IsRef(m.ID) && m.ID == from.Subject && m.Project == from.Project && m.Text != "" && m.Audience != "" &&
+		slices.Contains([]session.MemoryStatus{session.Promoted, session.Rejected, session.Superseded}, m.Status)
+}
+
+// travelling returns a memory without what is this device's own: the wordings that nobody approved, and its files.
+func travelling(m session.Memory) session.Memory {
+	m.Offered, m.LoadedBy, m.Supersedes, m.Beside = nil, nil, union(m.Supersedes, nil), union(m.Beside, nil)
+	m.Sources = slices.DeleteFunc(append([]session.Source{}, m.Sources...), func(s session.Source) bool { return s.File != "" })
+	return m
+}
+
+// wordings returns one memory for each text among concurrent editions. The first keeps the id.
+// Of two that say the same, one that took it out of use has the last word.
+func wordings(editions []edition[session.Memory]) (merged []session.Memory) {
+	for _, e := range heads(editions) {
+		m := e.Value
+		i := slices.IndexFunc(merged, func(other session.Memory) bool { return other.Text == m.Text && other.Project == m.Project })
+		if i < 0 {
+			merged = append(merged, m)
+			continue
+		}
+		supersedes, beside := union(merged[i].Supersedes, m.Supersedes), union(merged[i].Beside, m.Beside)
+		if merged[i].Status == session.Promoted && m.Status != session.Promoted {
+			merged[i] = m
+		}
+		merged[i].Supersedes, merged[i].Beside = supersedes, beside
+	}
+	return merged
+}
+
+func (s *settling) publishMemories(ctx context.Context, ids []string) error {
+	stored, storedErr := s.tx.Editions(ctx, store.MemoryRecord, ids, true)
+	memories, err := s.tx.MemoriesNamed(ctx, ids)
+	if err = errors.Join(storedErr, err); err != nil {
+		return err
+	}
+	byProject := map[string][]store.Entry{}
+	for _, own := range memories {
+		m, editions := travelling(own), decode(s, stored[own.ID], fitMemory)
+		known := wordings(editions)
+		// A proposal stays here, even once it is rejected.
+		if m.Status == session.Proposed || len(known) == 0 && m.Status != session.Promoted {
+			continue
+		}
+		if len(known) > 0 {
+			before := known[0]
+			if before.Sources, before.Device = m.Sources, m.Device; same(before, m) {
+				continue
+			}
+			if m.Device = known[0].Device; !before.Reviewed.Equal(m.Reviewed) {
+				m.Device, own.Device = "", ""
+				err = errors.Join(err, s.tx.SaveMemory(ctx, own))
+			}
+		}
+		if m.Device == "" {
+			m.Device = s.Name
+		}
+		byProject[m.Project] = append(byProject[m.Project], successor(m.ID, m, editions))
+	}
+	return errors.Join(err, s.writeAll(ctx, store.MemoryRecord, byProject))
+}
+
+func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []store.Entry) error {
+	ids := subjectsOf(entries)
+	stored, storedErr := s.tx.Editions(ctx, store.MemoryRecord, ids, true)
+	memories, memoriesErr := s.tx.MemoriesNamed(ctx, ids)
+	graveyard, err := s.tx.Graveyard(ctx)
+	if err = errors.Join(storedErr, memoriesErr, err); err != nil {
+		return err
+	}
+	local := map[string]session.Memory{}
+	for _, m := range memories {
+		local[m.ID] = m
+	}
+	for _, id := range ids {
+		merged := wordings(decode(s, stored[id], fitMemory))
+		if len(merged) == 0 {
+			continue
+		}
+		m, own := merged[0], local[id]
+		if m.Status == session.Promoted && (own.Status != m.Status || own.Text != m.Text) {
+			*s.arrived = append(*s.arrived, id)
+			// Its words were forgotten once, and a person has remembered them again.
+			if graveyard.Secrets.Holds(m.Text) {
+				_, err = s.tx.Revive(ctx, m.Text)
+			}
+		}
+		if err = errors.Join(err, s.tx.SaveMemory(ctx, withOwn(m, own)), s.keepEdits(ctx, merged[1:])); err != nil {
+			return err
+		}
+	}
+	return s.tx.SetSent(ctx, store.MemoryRecord, ids)
+}
+
+// withOwn puts back what [travelling] has left out.
+func withOwn(m, own session.Memory) session.Memory {
+	if m.Offered = own.Offered; own.Text == m.Text {
+		m.LoadedBy = own.LoadedBy
+	}
+	for _, source := range own.Sources {
+		if !slices.ContainsFunc(m.Sources, func(s session.Source) bool { return s.Key == source.Key && s.File == source.File }) {
+			m.Sources = append(m.Sources, source)
+		}
+	}
+	return m
+}
+
+// keepEdits makes a memory of each concurrent edit that did not keep the id, which puts both before a reviewer.
+// Every device gives it the same new id, and it travels like any other from then on.
+func (s *settling) keepEdits(ctx context.Context, edits []session.Memory) error {
+	for _, m := range edits {
+		m.ID, m.EditOf = memory.IDFor(m), m.ID
+		known, knownErr := s.tx.MemoriesNamed(ctx, []string{m.ID})
+		buried, err := s.tx.Buried(ctx, []store.Tombstone{{Kind: store.OfSubject, Mark: m.ID}})
+		if err = errors.Join(knownErr, err); err == nil && m.Status == session.Promoted && len(known)+len(buried) == 0 {
+			s.Note("%s was edited on two devices, and both edits are kept; baton review settles that", m.EditOf)
+			err = s.tx.SaveMemory(ctx, m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

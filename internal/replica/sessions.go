@@ -1,0 +1,211 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/replica/stream"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// sendsAll reports whether a session's snapshots and episode travel without a review.
+func (d Device) sendsAll(subject, project string) bool {
+	return d.Snapshots.Has(subject, project) || d.Transcripts.Has(subject, project)
+}
+
+func (s *settling) publishSessions(ctx context.Context, rows []string) error {
+	byProject := map[string][]store.Entry{}
+	for _, row := range rows {
+		number, _ := strconv.ParseInt(row, 10, 64) // the store wrote it
+		record, err := store.OrZero(s.tx.SessionAt(ctx, number))
+		switch {
+		case err != nil || record.Row == 0:
+		case record.Device != "":
+			err = s.publishReview(ctx, record)
+		default:
+			err = errors.Join(s.publishTranscript(ctx, record), s.report(ctx, record, byProject))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.writeAll(ctx, store.ReportRecord, byProject)
+}
+
+// report adds a record for each project in which what may be said of a session has changed.
+func (s *settling) report(ctx context.Context, record store.Record, byProject map[string][]store.Entry) error {
+	subject := store.SubjectOf(record.Key)
+	works, err := s.tx.WorksOf(ctx, store.Everywhere(), record)
+	if err != nil || !slices.ContainsFunc(works, func(w session.Work) bool { return w.Reviewer != "" || s.sendsAll(subject, w.Project) }) {
+		return err
+	}
+	out, _, outlineErr := ingest.Stored(s.tx.Reader, store.Everywhere()).Outline(ctx, record.Key)
+	stored, storedErr := s.tx.Editions(ctx, store.ReportRecord, []string{subject}, true)
+	own, err := ownStream(ctx, s.tx.Reader)
+	if err = errors.Join(outlineErr, storedErr, err); err != nil {
+		return err
+	}
+	for project, report := range s.reportsOf(record, out) {
+		editions := decode(s, inProject(stored[subject], project), fitReport)
+		next := stream.Record[session.Report]{Subject: subject, Rank: 1, Value: report}
+		if len(editions) > 0 {
+			// Two devices may read one transcript, and must not outbid each other for ever.
+			last := editions[0]
+			if same(last.Value, report) || last.from.Stream != own && !report.Whole.Ended.After(last.Value.Whole.Ended) {
+				continue
+			}
+			next.Rank = last.Rank + 1
+		}
+		byProject[project] = append(byProject[project], entryOf(next))
+		err = errors.Join(err, s.outdate(ctx, editions))
+	}
+	return err
+}
+
+// reportsOf returns, by project, as much of an outline as the user lets travel.
+func (s *settling) reportsOf(record store.Record, out digest.Outline) map[string]session.Report {
+	subject, reports := store.SubjectOf(record.Key), map[string]session.Report{}
+	about := record.Session
+	about.Title, about.Provenance = "", session.Provenance{}
+	for _, w := range out.Branches {
+		if w.Open = false; w.Reviewer == "" && !s.sendsAll(subject, w.Project) {
+			continue
+		}
+		report := reports[w.Project]
+		if report.Branches = append(report.Branches, w); !w.Ended.Before(report.Whole.Ended) {
+			report.Whole = w
+		}
+		report.Session, report.Dropped = about, record.Dropped
+		reports[w.Project] = report
+	}
+	// The title and the story tell of the whole session, and no reviewer has seen them.
+	if whole, ok := reports[out.Whole.Project]; ok && len(whole.Branches) == len(out.Branches) && s.sendsAll(subject, out.Whole.Project) {
+		whole.Session.Title, whole.Whole, whole.Story = record.Title, out.Whole, slices.Concat(out.Reasons, out.Story)
+		whole.Whole.Open = false
+		reports[out.Whole.Project] = whole
+	}
+	return reports
+}
+
+func inProject(editions []store.Edition, project string) []store.Edition {
+	return slices.DeleteFunc(slices.Clone(editions), func(e store.Edition) bool { return e.Project != project })
+}
+
+func worksOf(report *session.Report) []*session.Work {
+	works := []*session.Work{&report.Whole}
+	for i := range report.Branches {
+		works = append(works, &report.Branches[i])
+	}
+	return works
+}
+
+func fitReport(report *session.Report, from store.Edition) bool {
+	const mostBranches, mostItems = 200, 20_000
+	key := report.Session.Key
+	return key.ID != "" && store.SubjectOf(key) == from.Subject && len(report.Branches) > 0 && len(report.Branches) <= mostBranches &&
+		len(report.Story) <= mostItems && !slices.ContainsFunc(worksOf(report), func(w *session.Work) bool {
+		samePlace := func(other session.Work) bool { return other.Branch == w.Branch && other.Audience == w.Audience }
+		first := slices.IndexFunc(report.Branches, samePlace)
+		return w.Key != key || w.Project != from.Project || w.Audience == "" || len(w.Items) > mostItems ||
+			first >= 0 && slices.ContainsFunc(report.Branches[first+1:], samePlace)
+	})
+}
+
+// outdate drops the payloads of replaced reports, or a long session would leave one for each turn.
+func (s *settling) outdate(ctx context.Context, editions []edition[session.Report]) (err error) {
+	for _, e := range editions {
+		err = errors.Join(err, s.tx.Outdate(ctx, e.from.Entry))
+	}
+	return err
+}
+
+func (s *settling) applyReports(ctx context.Context, l store.Link, entries []store.Entry) error {
+	subjects := subjectsOf(entries)
+	stored, err := s.tx.Editions(ctx, store.ReportRecord, subjects, true)
+	if err != nil {
+		return err
+	}
+	for _, subject := range subjects {
+		editions := decode(s, inProject(stored[subject], l.Project), fitReport)
+		if len(editions) == 0 {
+			continue
+		}
+		report := editions[0].Value
+		before, err := store.OrZero(s.tx.Session(ctx, report.Session.Key))
+		if !before.Ended.Equal(report.Session.Ended.Truncate(time.Millisecond)) {
+			*s.arrived = append(*s.arrived, subject)
+		}
+		fromAfar(&report, s.roster.Name(stream.Author(editions[0].from.Stream)), time.Now())
+		if err = errors.Join(err, ingest.TakeReport(ctx, s.tx, editions[0].from.Sum, report), s.outdate(ctx, editions[1:])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fromAfar marks a report as another device's. Its folders are not this machine's, even if they are spelled
+// alike. And work from the future, by a wrong clock, is moved to now, or it would lead every handoff until then.
+func fromAfar(report *session.Report, device string, now time.Time) {
+	ahead := max(0, report.Session.Ended.Sub(now))
+	times := []*time.Time{&report.Session.Began, &report.Session.Ended}
+	for _, w := range worksOf(report) {
+		w.Device, w.Root, w.Dir = device, device+":"+w.Root, device+":"+w.Dir
+		ahead, times = max(ahead, w.Ended.Sub(now)), append(times, &w.Began, &w.Ended, &w.Changed)
+	}
+	for _, t := range times {
+		if !t.IsZero() {
+			*t = t.Add(-ahead)
+		}
+	}
+}
+
+// withdrawReports takes the sessions of void records out of handoffs and the index.
+func (s *settling) withdrawReports(ctx context.Context, entries []store.Entry) error {
+	all, err := s.tx.AllReported(ctx)
+	for _, reported := range all {
+		if err == nil && slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Sum == reported.Sum }) {
+			err = s.tx.WithdrawReport(ctx, reported)
+		}
+	}
+	return err
+}
+
+// review is a person's word on a snapshot that came from another device.
+type review struct {
+	Session session.Key `json:"session"`
+	session.Review
+}
+
+func fitReview(v *review, from store.Edition) bool { return store.SubjectOf(v.Session) == from.Subject }
+
+func (s *settling) publishReview(ctx context.Context, record store.Record) error {
+	subject := store.SubjectOf(record.Key)
+	own, ownErr := s.tx.ReviewOf(ctx, record)
+	stored, err := s.tx.Editions(ctx, store.ReviewRecord, []string{subject}, true)
+	value, editions := review{record.Key, own}, decode(s, stored[subject], fitReview)
+	if err = errors.Join(ownErr, err); err != nil || own.Reviewer == "" || len(editions) > 0 && same(editions[0].Value, value) {
+		return err
+	}
+	return s.writeAll(ctx, store.ReviewRecord, map[string][]store.Entry{record.Project: {successor(subject, value, editions)}})
+}
+
+func (s *settling) applyReviews(ctx context.Context, _ store.Link, entries []store.Entry) error {
+	stored, err := s.tx.Editions(ctx, store.ReviewRecord, subjectsOf(entries), true)
+	for _, all := range stored {
+		editions := decode(s, all, fitReview)
+		if err != nil || len(editions) == 0 {
+			continue
+		}
+		var record store.Record
+		if record, err = store.OrZero(s.tx.Session(ctx, editions[0].Value.Session)); record.Row != 0 {
+			err = errors.Join(s.tx.SaveReview(ctx, record, editions[0].Value.Review), s.tx.SetStage(ctx, record.Key, store.Archived))
+		}
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+package replica
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/replica/stream"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// excerpt is a run of a shared session's events in one project. Its record's rank is the number of the last.
+type excerpt struct {
+	Session session.Session `json:"session"`
+	Events  []sharedEvent   `json:"events"`
+}
+
+// sharedEvent has the hash that the event is stored under, so that one tombstone finds it on every device.
+type sharedEvent struct {
+	session.Event
+	Hash []byte `json:"hash"`
+}
+
+func (s *settling) publishTranscript(ctx context.Context, record store.Record) error {
+	subject := store.SubjectOf(record.Key)
+	parent := store.SubjectOf(session.Key{Agent: record.Agent, Source: record.Source, ID: record.Parent})
+	if !s.Transcripts.Has(subject, parent, record.Project) {
+		return nil
+	}
+	sent, sentErr := s.tx.TopRank(ctx, store.TranscriptRecord, subject)
+	hashes, err := s.tx.TombstonesOf(ctx, record)
+	if err = errors.Join(sentErr, err); err != nil {
+		return err
+	}
+	run, size := excerpt{Session: record.Session}, 0
+	flush := func() error {
+		if len(run.Events) == 0 {
+			return nil
+		}
+		last := run.Events[len(run.Events)-1]
+		entry := entryOf(stream.Record[excerpt]{Subject: subject, Rank: int64(last.Seq), Value: run})
+		run.Events, size = nil, 0
+		return s.writeAll(ctx, store.TranscriptRecord, map[string][]store.Entry{last.Project: {entry}})
+	}
+	err = s.tx.Events(ctx, store.Everywhere(), record, int(sent)+1, record.LastSeq, func(e session.Event) (err error) {
+		data, _ := json.Marshal(e) // our own types always encode
+		switch {
+		case !s.Transcripts.Has(subject, parent, e.Project):
+			return nil
+		case len(data) > stream.LargestParcel/2:
+			s.Note("event %s:%d is too large to share", record.Ref(), e.Seq)
+			return nil
+		case size > linkBytes/2 || size > 0 && run.Events[0].Project != e.Project:
+			err = flush()
+		}
+		run.Events, size = append(run.Events, sharedEvent{e, []byte(hashes[e.Seq].Mark)}), size+len(data)
+		return err
+	})
+	return errors.Join(err, flush())
+}
+
+func fitExcerpt(x *excerpt, from store.Edition) bool {
+	return x.Session.ID != "" && store.SubjectOf(x.Session.Key) == from.Subject && !slices.ContainsFunc(x.Events, func(e sharedEvent) bool {
+		return e.Project != from.Project || len(e.Hash) == 0 || !e.IsWhole()
+	})
+}
+
+func (s *settling) applyTranscripts(ctx context.Context, l store.Link, entries []store.Entry) error {
+	policy, err := config.LoadPolicy(s.env)
+	if err != nil {
+		return err
+	}
+	in, err := ingest.New(s.Store, s.env, policy, "")
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		for _, x := range decode(s, []store.Edition{{Entry: entry, Stream: l.Stream, Project: l.Project, Kind: l.Kind}}, fitExcerpt) {
+			var events []session.Event
+			for _, e := range x.Value.Events {
+				e.Identity = store.HashedIdentity(e.Hash)
+				events = append(events, e.Event)
+			}
+			record, _, err := in.Restore(ctx, s.tx, store.Record{Session: x.Value.Session}, events)
+			// No hook here will ever end it.
+			if err == nil && record.Open && record.Transcript == "" {
+				record.Open = false
+				err = s.tx.SaveSession(ctx, &record)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
