@@ -12,7 +12,7 @@ import (
 func TestAPromptAsksTheStoreOnlyWhenAnotherSessionHasBeenActive(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	mine, other := journal{path: filepath.Join(dir, self: "journal"), "mine"}, journal{path: filepath.Join(dir, self: "journal"), "other"}
+	mine, other := journal{path: filepath.Join(dir, "journal"), self: "mine"}, journal{path: filepath.Join(dir, "journal"), self: "other"}
 	expect := func(when string, asks bool) {
 		t.Helper()
 		if h := mine.read(); (!h.known || h.othersActive) != asks {
