@@ -1,18 +1,18 @@
 package cli
 
 import (
-	"strings"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/transfer"
 	"github.com/baton/baton/internal/worker"
 )
 

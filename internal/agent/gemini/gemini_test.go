@@ -76,7 +76,7 @@ func TestADocumentAndItsTwinAreOneSession(t *testing.T) {
 	whole := "\ufeff" + strings.TrimSuffix(header, "}") + ",\r\n\"messages\": [\r\n" + strings.Join(messages, ",\r\n") + "]}"
 	path, r := filepath.Join(t.TempDir(), "session-1.json"), &agenttest.Reading{}
 	for _, step := range []struct{ path, text, want string }{
-		{path, whole[:strings.Index(whole, "no rule")], "prompt Build"},
+		{path, strings.Split(whole, "no rule")[0], "prompt Build"},
 		{path, whole, "prompt Build, call make, result no rule\nExit Code: 2"},
 		{path + "l", strings.Join(slices.Concat([]string{header}, messages, []string{user("u3", "Mend it")}), "\n"), "prompt Build, call make, result no rule\nExit Code: 2, prompt Mend it"},
 	} {
