@@ -49,7 +49,7 @@ func (h hearing) deliberate(ctx context.Context, stream func(string)) (model.Rep
 		Temperature: h.role.Temperature, MaxTokens: h.replyTokens(),
 	}
 	room := (h.client.Window - h.prompt.Tokens - request.MaxTokens) * (bytesPerToken - 1) // code takes more tokens than prose
-	var made []toolCall
+	made := map[string]bool{}
 	for left := h.settings.Consult.ToolCalls; ; left-- {
 		out := gate{pass: stream}
 		if stream != nil {
@@ -63,11 +63,14 @@ func (h hearing) deliberate(ctx context.Context, stream func(string)) (model.Rep
 		case !called || h.toolsText() == "":
 			out.flush()
 			return reply, nil
+		case left == 0 && call.beside != "":
+			reply.Text = call.beside
+			return reply, nil
 		case left == 0:
 			return reply, fmt.Errorf("%s kept looking things up and gave no answer; ask more narrowly, choose a more capable model, or set consult.tool_calls = 0", h.client.ID)
 		}
 		result := "You have had that already."
-		if slices.Contains(made, call) {
+		if made[call.tool+call.argument] {
 			left = 1
 		} else {
 			result = cut(h.use(ctx, call), max(shortestResult, min(longestResult, room)))
@@ -77,12 +80,16 @@ func (h hearing) deliberate(ctx context.Context, stream func(string)) (model.Rep
 			left, next = 1, "Now answer my question in your own words. You can look up nothing more."
 			request.System = strings.TrimSuffix(request.System, h.toolsText())
 		}
-		made = append(made, call)
+		made[call.tool+call.argument] = true
 		request.Messages = append(request.Messages, model.Assistant(reply.Text), model.User(session.Fence(result)+"\n"+next))
 	}
 }
 
-type toolCall struct{ tool, argument string }
+type toolCall struct {
+	tool, argument string
+	// beside is what the reply said before the call.
+	beside string
+}
 
 // callIn returns the call on the first or the last line of a reply. Small models seldom give it alone.
 func callIn(reply string) (toolCall, bool) {
@@ -93,7 +100,8 @@ func callIn(reply string) (toolCall, bool) {
 	for _, line := range []string{lines[0], lines[len(lines)-1]} {
 		for _, tool := range []string{searchTool, readTool} {
 			if argument, ok := strings.CutPrefix(strings.TrimLeft(line, decoration), tool); ok {
-				return toolCall{tool, strings.Trim(argument, decoration+`<>"'`)}, true
+				before := reply[:strings.Index(reply, line)]
+				return toolCall{tool, strings.Trim(argument, decoration+`<>"'`), strings.TrimSpace(before)}, true
 			}
 		}
 	}

@@ -96,3 +96,10 @@ func TestTheLoopIsBounded(t *testing.T) {
 		t.Error("tools were offered")
 	}
 }
+
+func TestAModelThatNeverStopsCallingIsTakenAtItsWord(t *testing.T) {
+	o := newOffice(t, say("Sell more teapots.\nREAD: README.md"))
+	if answer := o.ask("cto", "", "Well?"); answer.Response != "Sell more teapots." || len(o.server.Requests()) != 3 {
+		t.Errorf("got %+v after %d requests", answer, len(o.server.Requests()))
+	}
+}
