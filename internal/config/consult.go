@@ -64,7 +64,9 @@ func usualConsult() ConsultSettings {
 }
 
 // Idle is how long a consultation lasts after its last answer.
-func (s ConsultSettings) Idle() time.Duration { return time.Duration(s.IdleMinutes * float64(time.Minute)) }
+func (s ConsultSettings) Idle() time.Duration {
+	return time.Duration(s.IdleMinutes * float64(time.Minute))
+}
 
 // Sweep is the time between sweeps for those that have expired.
 func (s ConsultSettings) Sweep() time.Duration {

@@ -100,7 +100,7 @@ func callIn(reply string) (toolCall, bool) {
 	for _, line := range []string{lines[0], lines[len(lines)-1]} {
 		for _, tool := range []string{searchTool, readTool} {
 			if argument, ok := strings.CutPrefix(strings.TrimLeft(line, decoration), tool); ok {
-				before := reply[:strings.Index(reply, line)]
+				before, _, _ := strings.Cut(reply, line)
 				return toolCall{tool, strings.Trim(argument, decoration+`<>"'`), strings.TrimSpace(before)}, true
 			}
 		}

@@ -104,7 +104,7 @@ func (b *book) compare() {
 			b.ledger.Struck = append(b.ledger.Struck, e)
 		}
 	}
-	}
+}
 
 // entryOf returns the record of a line, or false if the line is not baton's.
 func (b *book) entryOf(l line) (entry, bool) {

@@ -75,7 +75,7 @@ func TestAddedChangedAndDeletedLinesOutlastUpdates(t *testing.T) {
 	for name, resave := range map[string]func(string) string{
 		"plain":        func(text string) string { return text },
 		"CRLF and BOM": func(text string) string { return bom + strings.ReplaceAll(text, "\n", "\r\n") },
-		"no stamp":     func(text string) string { return text[strings.Index(text, title):] },
+		"no stamp":     func(text string) string { return strings.SplitN(text, "\n", 2)[1] },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSheet(t)
