@@ -18,6 +18,14 @@ type erasure struct {
 	Devices []stream.Key `json:"devices"`
 }
 
+// publishErasures runs before anything is taken, so that an erasure lists no device that has joined since.
+func (r *Replica) publishErasures(ctx context.Context) error {
+	if due, err := r.Store.Unsent(ctx, store.ErasureRecord, 1); err != nil || len(due) == 0 {
+		return err
+	}
+	return r.step(ctx, nil, func(s *settling) error { return s.publishKind(ctx, store.ErasureRecord) })
+}
+
 func (s *settling) publishErasure(ctx context.Context, tombstones []string) error {
 	value := erasure{tombstones, slices.Sorted(maps.Keys(s.roster))}
 	return s.write(ctx, s.tx, store.ErasureRecord, "", []store.Entry{entryOf(stream.Record[erasure]{Subject: "erasures", Value: value})})

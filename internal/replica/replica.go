@@ -79,6 +79,9 @@ func Open(ctx context.Context, env config.Env, amend Amend) (*Replica, error) {
 		}
 		err = s.Update(ctx, func(tx *store.Tx) error { return errors.Join(r.beginStream(ctx, tx), tx.TouchAll(ctx)) })
 	}
+	if err == nil {
+		err = r.publishErasures(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

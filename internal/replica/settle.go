@@ -71,15 +71,7 @@ func (r *Replica) Settle(ctx context.Context) error {
 // settle keeps an order. What a revoked device wrote goes before it can act. An erasure comes before anything
 // that it covers is published. And a local edit is published before another's can take its place.
 func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
-	step := func(work func(*settling) error) error {
-		return r.Store.Update(ctx, func(tx *store.Tx) error {
-			roster, err := r.roster(ctx, tx.Reader)
-			if err != nil {
-				return err
-			}
-			return work(&settling{r, tx, roster, arrived})
-		})
-	}
+	step := func(work func(*settling) error) error { return r.step(ctx, arrived, work) }
 	var links []store.Link
 	if err := step(func(s *settling) (err error) {
 		if links, err = s.withoutVoid(ctx); err != nil {
@@ -89,7 +81,10 @@ func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
 	}); err != nil {
 		return err
 	}
-	if err := errors.Join(r.finishErasure(ctx), step(func(s *settling) error { return s.publish(ctx) })); err != nil {
+	if err := r.finishErasure(ctx); err != nil {
+		return err
+	}
+	if err := step(func(s *settling) error { return s.publish(ctx) }); err != nil {
 		return err
 	}
 	const linksPerCommit = 8
@@ -101,20 +96,36 @@ func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
 	return nil
 }
 
+func (r *Replica) step(ctx context.Context, arrived *[]string, work func(*settling) error) error {
+	return r.Store.Update(ctx, func(tx *store.Tx) error {
+		roster, err := r.roster(ctx, tx.Reader)
+		if err != nil {
+			return err
+		}
+		return work(&settling{r, tx, roster, arrived})
+	})
+}
+
 func (s *settling) publish(ctx context.Context) error {
 	// A strike travels if its line has, which shows only until the report is replaced.
 	for _, kind := range []store.RecordKind{store.ErasureRecord, store.MemoryRecord, store.StrikeRecord, store.ReportRecord} {
-		for more := true; more; {
-			subjects, err := s.tx.Unsent(ctx, kind, linkRecords)
-			if more = len(subjects) > 0; err == nil && more {
-				err = errors.Join(contentOf(kind).publish(s, ctx, subjects), s.tx.SetSent(ctx, kind, subjects))
-			}
-			if err != nil {
-				return err
-			}
+		if err := s.publishKind(ctx, kind); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (s *settling) publishKind(ctx context.Context, kind store.RecordKind) error {
+	for {
+		subjects, err := s.tx.Unsent(ctx, kind, linkRecords)
+		if err != nil || len(subjects) == 0 {
+			return err
+		}
+		if err := errors.Join(contentOf(kind).publish(s, ctx, subjects), s.tx.SetSent(ctx, kind, subjects)); err != nil {
+			return err
+		}
+	}
 }
 
 // apply marks each link as applied in the transaction that applies it.

@@ -37,7 +37,7 @@ func (s Syncer) All(ctx context.Context, ways []replica.Way) error {
 	if err := s.Standing(ctx); err != nil {
 		return err
 	}
-	// A folder is read before anything is published, so that an erasure in it comes first.
+	// Otherwise a folder is read before anything is published, so that an erasure in it comes first.
 	if s.OnlyNews {
 		if err := s.Settle(ctx); err != nil {
 			return err
