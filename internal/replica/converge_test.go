@@ -88,9 +88,13 @@ func (d *device) memories() []session.Memory {
 	return memories
 }
 
+// account leaves out a memory that was taken out of use before it had ever been sent.
 func (d *device) account() (text string) {
 	for _, m := range d.memories() {
-		text += fmt.Sprintln(m.ID, m.Status, m.Text, m.Reviewer, m.EditOf, slices.Sorted(slices.Values(m.Supersedes)))
+		sent, err := d.Store.TopRank(d.t.Context(), store.MemoryRecord, m.ID)
+		if must(d.t, err); sent > 0 || m.Status == session.Promoted {
+			text += fmt.Sprintln(m.ID, m.Status, m.Text, m.Reviewer, m.EditOf, slices.Sorted(slices.Values(m.Supersedes)))
+		}
 	}
 	return text
 }
@@ -113,9 +117,10 @@ func (d *device) remember(text string, now time.Time, supersedes ...string) sess
 // history is what the users of some devices have done, and so what must hold in the end.
 type history struct {
 	random *rand.Rand
-	// standing holds the texts that nobody has knowingly changed, by the id that they were written under.
-	standing  map[string]string
-	forgotten map[string]string
+	// standing gives the id of each text that nobody has knowingly changed, and forgotten the text of each id that was forgotten.
+	standing, forgotten map[string]string
+	// wordings gives all the texts that an id has had.
+	wordings map[string][]string
 }
 
 func (h *history) act(d *device, step int) {
@@ -129,6 +134,7 @@ func (h *history) act(d *device, step int) {
 	}
 	m := memories[h.random.IntN(len(memories))]
 	delete(h.standing, m.Text)
+	h.wordings[m.ID] = append(h.wordings[m.ID], m.Text)
 	switch action {
 	case 1:
 		h.standing[text] = d.remember(text, reviewer.Now, m.ID).ID
@@ -150,7 +156,7 @@ func TestAnyOrderOfEditsForgetsAndDeliveriesConverges(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			h := &history{rand.New(rand.NewPCG(seed, 9)), map[string]string{}, map[string]string{}}
+			h := &history{rand.New(rand.NewPCG(seed, 9)), map[string]string{}, map[string]string{}, map[string][]string{}}
 			devices := paired(t, "a", "b", "c")
 			var inFlight []stream.Parcel
 			for step := range 70 {
@@ -202,7 +208,12 @@ func (h *history) check(t *testing.T, devices []*device) {
 		}
 	}
 	for text, id := range h.standing {
-		if _, gone := h.forgotten[id]; !gone && !strings.Contains(account, text) {
+		// Forgetting a memory also takes any other that has, or once had, its words.
+		_, gone := h.forgotten[id]
+		for _, words := range h.forgotten {
+			gone = gone || slices.Contains(h.wordings[id], words)
+		}
+		if !gone && !strings.Contains(account, text) {
 			t.Errorf("%q is lost from\n%s", text, account)
 		}
 	}

@@ -30,6 +30,10 @@ func travelling(m session.Memory) session.Memory {
 // wordings returns one memory for each text among concurrent editions. The first keeps the id.
 // Of two that say the same, one that took it out of use has the last word.
 func wordings(editions []edition[session.Memory]) (merged []session.Memory) {
+	// Each device that met a conflict has published the kept edit. Once one of those is changed, the others say nothing new.
+	if changed := slices.DeleteFunc(slices.Clone(editions), isAsKept); len(changed) > 0 {
+		editions = changed
+	}
 	for _, e := range heads(editions) {
 		m := e.Value
 		i := slices.IndexFunc(merged, func(other session.Memory) bool { return other.Text == m.Text && other.Project == m.Project })
@@ -44,6 +48,11 @@ func wordings(editions []edition[session.Memory]) (merged []session.Memory) {
 		merged[i].Supersedes, merged[i].Beside = supersedes, beside
 	}
 	return merged
+}
+
+func isAsKept(e edition[session.Memory]) bool {
+	m := e.Value
+	return e.Rank == 1 && m.EditOf != "" && m.ID == memory.IDFor(session.Memory{ID: m.EditOf, Project: m.Project, Text: m.Text})
 }
 
 func (s *settling) publishMemories(ctx context.Context, ids []string) error {

@@ -35,7 +35,7 @@ func TestAFolderOfVersion1IsStillRead(t *testing.T) {
 	}
 	memories, memoriesErr := r.Store.Memories(t.Context(), store.Everywhere(), "")
 	reports, err := r.Store.AllReported(t.Context())
-	if err = errors.Join(memoriesErr, err); err != nil || len(reports) != 1 || len(memories) != 1 ||
+	if err = errors.Join(memoriesErr, err); err != nil || len(reports) != 2 || len(memories) != 1 ||
 		memories[0].Text != "Use pnpm for installs." || memories[0].Device != "laptop" {
 		t.Errorf("got %+v and %+v: %v", memories, reports, err)
 	}
