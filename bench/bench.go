@@ -41,8 +41,8 @@ func (b *bench) check(err error) {
 
 func (b *bench) home() string { return filepath.Join(b.scratch, "store") }
 
-// prepare builds baton and an empty Go program, and makes one project a clone of baton's own repository.
-func (b *bench) prepare() {
+// build builds baton and an empty Go program.
+func (b *bench) build() {
 	b.baton, b.empty = filepath.Join(b.scratch, "baton"), filepath.Join(b.scratch, "empty")
 	source := b.empty + ".go"
 	b.check(os.WriteFile(source, []byte("package main\n\nfunc main() {}\n"), 0o600))
@@ -51,6 +51,10 @@ func (b *bench) prepare() {
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		b.check(build.Run())
 	}
+}
+
+// prepare makes one project a clone of baton's own repository.
+func (b *bench) prepare() {
 	projects, _ := filepath.Glob(filepath.Join(b.history, "work", "*"))
 	here, err := os.Getwd()
 	if b.check(err); len(projects) == 0 {

@@ -4,6 +4,7 @@
 // measured in the same run. docs/performance.md has the method and the figures.
 //
 //	go run ./bench HISTORY
+//	go run ./bench --sync    (only sync, which needs no history)
 //
 // HISTORY is a scratch home folder with Claude Code transcripts under .claude
 // and their projects' folders under work. The benchmark adds files to it.
@@ -34,12 +35,17 @@ func run(history string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	onlySync := history == "--sync"
 	if history, err = filepath.Abs(history); err != nil {
 		return err
 	}
 	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
-	for _, step := range []func(){b.prepare, b.importing, b.hooks, b.searching} {
+	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.syncing}
+	if onlySync {
+		b.history, b.repo, steps = scratch, scratch, []func(){b.build, b.syncing}
+	}
+	for _, step := range steps {
 		if step(); b.err != nil {
 			break
 		}

@@ -125,6 +125,10 @@ func TestWorkGoesOnWhereAnotherDeviceStopped(t *testing.T) {
 	for _, d := range []*world{laptop, desktop} {
 		d.baton("handoff").has(first.id, second.id)
 	}
+	restored := desktop.with("BATON_HOME=" + desktop.path("restored"))
+	backup, _ := desktop.exportTo("backup.jsonl")
+	restored.baton("import", backup)
+	restored.baton("show", first.id).has("on laptop", "exponential backoff")
 	desktop.baton("close", first.id)
 	desktop.baton("handoff", "--session", first.id).has("exponential backoff")
 

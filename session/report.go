@@ -10,6 +10,8 @@ type Report struct {
 	Story []Item `json:"story,omitempty"`
 	// Dropped is set when the user took the session out of handoffs.
 	Dropped bool `json:"dropped,omitempty"`
+	// Record is the sum of the record that it arrived in, by which an erasure names it.
+	Record string `json:"record,omitempty"`
 }
 
 // Provenance says where something is from, if that is another device.

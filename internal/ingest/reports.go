@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// TakeReport stores a clean report that came in the record with a sum. Follow it with [Ingester.Outline].
-func TakeReport(ctx context.Context, tx *store.Tx, sum string, report session.Report) error {
+// TakeReport stores a clean report that has arrived. Follow it with [Ingester.Outline].
+func TakeReport(ctx context.Context, tx *store.Tx, report session.Report) error {
 	s, err := store.OrZero(tx.Session(ctx, report.Session.Key))
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func TakeReport(ctx context.Context, tx *store.Tx, sum string, report session.Re
 		}
 		err = errors.Join(tx.SaveSession(ctx, &s), tx.SetDropped(ctx, s, s.Dropped || report.Dropped))
 	}
-	return errors.Join(err, tx.SaveReport(ctx, s, report.Whole.Project, sum, report))
+	return errors.Join(err, tx.SaveReport(ctx, s, report))
 }
 
 // reported returns the outline that other devices have given of a session, unless its own transcript is here and as far on.

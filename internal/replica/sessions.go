@@ -137,12 +137,13 @@ func (s *settling) applyReports(ctx context.Context, l store.Link, entries []sto
 			continue
 		}
 		report := editions[0].Value
+		report.Record = editions[0].from.Sum
 		before, err := store.OrZero(s.tx.Session(ctx, report.Session.Key))
 		if !before.Ended.Equal(report.Session.Ended.Truncate(time.Millisecond)) {
 			*s.arrived = append(*s.arrived, subject)
 		}
 		fromAfar(&report, s.roster.Name(stream.Author(editions[0].from.Stream)), time.Now())
-		if err = errors.Join(err, ingest.TakeReport(ctx, s.tx, editions[0].from.Sum, report), s.outdate(ctx, editions[1:])); err != nil {
+		if err = errors.Join(err, ingest.TakeReport(ctx, s.tx, report), s.outdate(ctx, editions[1:])); err != nil {
 			return err
 		}
 	}

@@ -88,10 +88,10 @@ func (r Reader) Reports(ctx context.Context, s Record) ([]session.Report, error)
 	return all(ctx, r, scanPacked[session.Report], "SELECT data FROM reports WHERE session = ? ORDER BY project", s.Row)
 }
 
-// SaveReport replaces the report of a session in a project with one that came in a record, and has the session outlined again.
-func (tx *Tx) SaveReport(ctx context.Context, s Record, project, sum string, report session.Report) error {
+// SaveReport replaces the report of a session in a project with a later one, and has the session outlined again.
+func (tx *Tx) SaveReport(ctx context.Context, s Record, report session.Report) error {
 	return errors.Join(tx.SetStage(ctx, s.Key, Archived), tx.exec(ctx, `INSERT INTO reports (session, project, record, data) VALUES (?, ?, ?, ?)
-		ON CONFLICT (session, project) DO UPDATE SET record = excluded.record, data = excluded.data`, s.Row, project, sum, pack(report)))
+		ON CONFLICT (session, project) DO UPDATE SET record = excluded.record, data = excluded.data`, s.Row, report.Whole.Project, report.Record, pack(report)))
 }
 
 // Reported says which record a report came in.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -27,6 +28,7 @@ type line struct {
 	Snapshot    *session.LogEntry    `json:"snapshot,omitempty"`
 	Compression *session.Compression `json:"compression,omitempty"`
 	Review      *session.Review      `json:"review,omitempty"`
+	Report      *session.Report      `json:"report,omitempty"`
 	Event       *session.Event       `json:"event,omitempty"`
 	// Identity is the hash by which the event is known again in its transcript.
 	Identity []byte `json:"identity,omitempty"`
@@ -113,6 +115,9 @@ func (x *exporter) session(ctx context.Context, s store.Record) {
 	if x.note(err); compression.Compressor != "" {
 		x.write(line{Type: "compression", Key: s.Key, Compression: &compression})
 	}
+	reports, err := x.Reports(ctx, s)
+	reports = slices.DeleteFunc(reports, func(r session.Report) bool { return !x.scope.Covers(r.Whole.Place) })
+	each(x, reports, err, func(r *session.Report) line { return line{Type: "report", Key: s.Key, Report: r} })
 	review, err := x.ReviewOf(ctx, s)
 	if x.note(err); review.Reviewer != "" {
 		x.write(line{Type: "review", Key: s.Key, Review: &review})

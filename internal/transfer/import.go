@@ -74,9 +74,9 @@ func Import(ctx context.Context, s *store.Store, in *ingest.Ingester, path strin
 
 func (l line) isWhole() bool {
 	if e := l.Event; e != nil {
-		return l.ID != "" && e.Kind != "" && e.Seq > 0 && (e.Kind != session.Observed || e.Delta != nil) && (e.Kind != session.Call || e.Tool != nil)
+		return l.ID != "" && e.IsWhole()
 	}
-	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil
+	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil
 	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil
 }
 
@@ -130,6 +130,9 @@ func (im *importer) session(ctx context.Context, tx *store.Tx, lines []line) err
 		}
 	}
 	record, whole, err := im.in.Restore(ctx, tx, record, events)
+	if err == nil {
+		record, err = restoreReports(ctx, tx, record, lines)
+	}
 	if err != nil || record.Row == 0 {
 		return err
 	}
