@@ -34,13 +34,15 @@ linters:
           deny:
             - {pkg: github.com/baton/baton, desc: the nouns import nothing of ours}
         foundations:
-          files: ["**/internal/{config,embed,index,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{config,embed,index,model,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         agents:
-          files: ["**/internal/{agent,config,embed,index,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{agent,config,embed,index,model,project,prose,redact,safefile,shell,spool,store}/**", "!$test"]
           deny:
+            - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/ground, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/handoff, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
@@ -60,6 +62,10 @@ linters:
             - {pkg: github.com/baton/baton/internal/mcp, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/setup, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
+        wire:
+          files: ["!**/internal/{embed,model}/**", "!**/internal/{embed,model}/*.go"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/model/wire, desc: package model keeps the ledger and the cap}
         sql:
           files: ["!**/internal/store/**", "!**/internal/agent/livedb/**", "!$test"]
           deny:
