@@ -3,6 +3,8 @@
 package e2e_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -247,4 +249,45 @@ func TestARevokedDeviceReadsNothingNewAndWritesNothing(t *testing.T) {
 	stolen.sql("DELETE FROM replica WHERE name = 'refusal'")
 	stolen.tries(1, "", "sync", "--peer", address).has("stolen was revoked by laptop")
 	stolen.holdsNone("quokkaflange")
+}
+
+func TestFoldersThatASyncToolFillsLateAndNeverPrunesStillWork(t *testing.T) {
+	w := newWorld(t)
+	laptop, desktop := w.device("laptop"), w.device("desktop")
+	here, there := laptop.in(laptop.path("box")).dir, desktop.in(desktop.path("box")).dir
+	laptop.remember(pnpmRule)
+	desktop.remember(plantedRule)
+	desktop.join(laptop.invite("--folder", here), "--folder", there)
+	for range 3 {
+		w.check(errors.Join(exec.Command("cp", "-R", here+"/.", there).Run(), exec.Command("cp", "-R", there+"/.", here).Run()))
+		syncAll(desktop, laptop)
+	}
+	laptop.memories().has(pnpmRule, plantedRule)
+	desktop.memories().has(pnpmRule, plantedRule)
+}
+
+func TestSmallFilesArePackedTogether(t *testing.T) {
+	const sends = 55
+	_, laptop, desktop := pairedPair(t)
+	for i := range sends {
+		laptop.remember(fmt.Sprintf("Fact %s.", word(i)))
+		if laptop.baton("sync"); i == sends/2 {
+			desktop.baton("sync")
+		}
+	}
+	desktop.tries(0, "", "sync").lacks("refused")
+	desktop.memories().hasTimes(sends, "Fact ")
+	if n := len(laptop.files(laptop.folder())); n > sends/2 {
+		t.Errorf("the folder has %d files", n)
+	}
+}
+
+func TestTheLastOfSeveralQuickTurnsIsSent(t *testing.T) {
+	_, laptop, desktop := pairedPair(t, "--snapshots", "all")
+	c := laptop.start().ask(retryTask).edit("send.go").reply("Deliveries now retry.")
+	c.ask(parkTask).edit("dead.go").reply("Failed deliveries are now parked.")
+	desktop.baton("sync")
+	desktop.baton("handoff").has("dead.go")
+	desktop.baton("wip").has("laptop")
+	desktop.baton("why", "dead.go")
 }

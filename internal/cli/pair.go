@@ -157,6 +157,8 @@ func (a *app) join(ctx context.Context, f pairFlags) error {
 	case f.way.Folder != "":
 		if ticket, err = way.FindTicket(code, f.way.Folder); err != nil {
 			return err
+		} else if ticket == "" {
+			a.warnf("%s has nothing from %s yet; if that lasts, it is the wrong folder", f.way.Folder, code.Inviter.Name)
 		}
 	}
 	// The keys of a device that was turned away are of no more use.

@@ -56,6 +56,7 @@ func ParseCode(text string) (c Code, err error) {
 	if !ours || err != nil || stream.Sum(data)[:8] != text[cut:] || json.Unmarshal(data, &c) != nil || len(c.Secret) != ed25519.SeedSize {
 		return c, errors.New("that is not a whole invitation; copy all that baton pair printed, from baton1 on")
 	}
+	c.Inviter.Name = cleanName(c.Inviter.Name)
 	return c, nil
 }
 

@@ -46,7 +46,9 @@ type Tx struct {
 func Open(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "normal") }
 
 // OpenDurable is like [Open], but each commit waits until it would survive a power cut.
-func OpenDurable(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "full") }
+func OpenDurable(ctx context.Context, path string) (*Store, error) {
+	return openWith(ctx, path, "full")
+}
 
 func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 	// SQLite would create the file readable by all, and gives its other files the same mode.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/replica/stream"
@@ -24,17 +25,21 @@ func IssueTicket(d replica.Device, folder string) (string, error) {
 }
 
 // FindTicket returns the path of a code's ticket, which the joiner removes once it has joined.
+// The path is empty if none of baton's files is there, as when a sync tool has yet to fill the folder.
 func FindTicket(c replica.Code, folder string) (string, error) {
 	if c.Ticket == "" {
 		return "", errors.New("that invitation was not made for a folder; make one with: baton pair --folder DIR")
 	}
-	if _, err := os.Stat(folder); err != nil {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
 		return "", fmt.Errorf("%w; if the folder is elsewhere on this device, add --folder DIR", err)
 	}
-	path := filepath.Join(folder, filepath.Base(c.Ticket))
-	_, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || !isOurs(filepath.Base(path)) {
-		err = fmt.Errorf("that invitation is not in %s: it has been used, or the folder has yet to get it from %s", folder, c.Inviter.Name)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !isOurs(entry.Name()) })
+	switch {
+	case len(entries) == 0:
+		return "", nil
+	case !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == c.Ticket }):
+		return "", fmt.Errorf("that invitation is not in %s: it has been used, or the folder has yet to get it from %s", folder, c.Inviter.Name)
 	}
-	return path, err
+	return filepath.Join(folder, c.Ticket), nil
 }
