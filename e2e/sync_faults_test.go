@@ -78,7 +78,7 @@ func TestADamagedFileIsNamedAndItsContentSentAgain(t *testing.T) {
 			laptop.remember(plantedRule)
 			laptop.baton("sync")
 			laptop.write(path, string(damage(data)))
-			desktop.tries(0, "", "sync").has("refused "+path+": it is half copied, or was altered", "earlier records of laptop have not arrived")
+			text{t, gjson.Get(desktop.baton("sync", "--json").s, "refused").Raw}.has(path+": it is half copied, or was altered", "earlier records of laptop have not arrived")
 			desktop.memories().isEmpty()
 			syncAll(laptop, desktop)
 			desktop.memories().has(pnpmRule, plantedRule)
@@ -288,6 +288,5 @@ func TestTheLastOfSeveralQuickTurnsIsSent(t *testing.T) {
 	c.ask(parkTask).edit("dead.go").reply("Failed deliveries are now parked.")
 	desktop.baton("sync")
 	desktop.baton("handoff").has("dead.go")
-	desktop.baton("wip").has("laptop")
-	desktop.baton("why", "dead.go")
+	desktop.baton("why", "dead.go").has(c.id, "laptop").lacks("No recorded session")
 }

@@ -16,11 +16,12 @@ func (r *review) ruleOnConflicts(ctx context.Context, conflicts []memory.Conflic
 		}
 		r.sayf("\n%s", c.Describe())
 		key, err := r.ask("1 stays", "2 stays", "both stay")
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if key == 's' {
+		case key == 's':
 			continue
-		} else if key == '2' {
+		case key == '2':
 			c.First, c.Second = c.Second, c.First
 		}
 		if err := r.amend(ctx, true, func(tx *store.Tx, _ store.Scope) error {

@@ -167,8 +167,8 @@ func statusText(status replica.Status, indent string, now time.Time) string {
 	if status.Waiting != "" {
 		fmt.Fprintf(&text, "%sWaiting for %s to let this device in.\n", indent, status.Waiting)
 	}
-	if status.Refused != "" {
-		fmt.Fprintf(&text, "%s%s\n", indent, status.Refused)
+	if status.TurnedAway != "" {
+		fmt.Fprintf(&text, "%s%s\n", indent, status.TurnedAway)
 	}
 	return text.String()
 }

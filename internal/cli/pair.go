@@ -162,7 +162,7 @@ func (a *app) join(ctx context.Context, f pairFlags) error {
 		}
 	}
 	// The keys of a device that was turned away are of no more use.
-	if status, _ := a.syncStatus(ctx); status.Refused != "" {
+	if status, _ := a.syncStatus(ctx); status.TurnedAway != "" {
 		if fresh, err = true, replica.Leave(ctx, a.env.Home); err != nil {
 			return err
 		}

@@ -16,8 +16,8 @@ type Status struct {
 	Ways    []WayStatus    `json:"ways"`
 	// Waiting names the inviter that has yet to admit this device.
 	Waiting string `json:"waiting_for,omitempty"`
-	// Refused says why this device has been turned away for good.
-	Refused string `json:"refused,omitempty"`
+	// TurnedAway says why this device has been refused for good.
+	TurnedAway string `json:"turned_away,omitempty"`
 }
 
 // DeviceStatus is one device's line.
@@ -91,7 +91,7 @@ func StatusOf(ctx context.Context, reader store.Reader, home config.Home) (Statu
 		status.Ways, err = append(status.Ways, line), errors.Join(err, wayErr)
 	}
 	if refusal := standing(ctx, reader); refusal != nil {
-		status.Refused = refusal.Error()
+		status.TurnedAway = refusal.Error()
 	} else if claim := d.pendingClaim(roster); claim != nil {
 		status.Waiting = roster.Name(claim.Inviter)
 	}

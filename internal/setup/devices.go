@@ -16,8 +16,8 @@ func examineSync(ctx context.Context, env config.Env, s *store.Store, report fun
 		return nil
 	}
 	status, err := replica.StatusOf(ctx, s.Reader, env.Home)
-	if report(err, "mend the cause, then run: baton sync"); status.Refused != "" {
-		report(errors.New(status.Refused), "run baton pair on another device and join from here, or run: baton devices leave")
+	if report(err, "mend the cause, then run: baton sync"); status.TurnedAway != "" {
+		report(errors.New(status.TurnedAway), "run baton pair on another device and join from here, or run: baton devices leave")
 		return &status
 	}
 	for _, w := range status.Ways {

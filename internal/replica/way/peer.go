@@ -107,7 +107,7 @@ func Listen(ctx context.Context, listener net.Listener, answer func(net.Conn)) e
 		slots <- struct{}{}
 		conn, err := listener.Accept()
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // the listener was closed on purpose
+			return nil
 		} else if err != nil {
 			return err
 		}
