@@ -83,6 +83,9 @@ func (tx *Tx) Withdraw(ctx context.Context, kind RecordKind, id string) error {
 // SubjectOf returns what records call a session.
 func SubjectOf(key session.Key) string { return hex.EncodeToString(identityOf(key, key.ID)) }
 
+// IsReported reports whether all that is here of a session is what another device has said of it.
+func (r Record) IsReported() bool { return r.Device != "" && r.LastSeq == 0 }
+
 // Reports returns what other devices have said of a session, one for each of its projects.
 func (r Reader) Reports(ctx context.Context, s Record) ([]session.Report, error) {
 	return all(ctx, r, scanPacked[session.Report], "SELECT data FROM reports WHERE session = ? ORDER BY project", s.Row)

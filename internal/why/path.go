@@ -124,7 +124,14 @@ func (q *inquiry) ofPath(ctx context.Context, t target) error {
 		return err
 	}
 	var found []*history
+	elsewhere := 0
 	for _, record := range records {
+		if record.IsReported() && len(t.names) > 0 {
+			if elsewhere++; elsewhere <= q.limit {
+				q.note("Session " + record.Ref() + " edited it on " + record.Device + ", which has the transcript; baton show gives its snapshot.")
+			}
+			continue
+		}
 		h, err := q.load(ctx, record)
 		if err != nil {
 			return err
@@ -142,7 +149,7 @@ func (q *inquiry) ofPath(ctx context.Context, t target) error {
 			break
 		}
 	}
-	if q.tell(found, cmp.Or(q.Code, path.Base(q.Path))); len(found) > 0 {
+	if q.tell(found, cmp.Or(q.Code, path.Base(q.Path))); len(found)+elsewhere > 0 {
 		return nil
 	}
 	if exists(t.abs) {
