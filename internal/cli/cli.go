@@ -93,7 +93,7 @@ Start with: baton init`,
 		commands []*cobra.Command
 	}{
 		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.consultCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
-		{"Memory", []*cobra.Command{a.rememberCommand(), a.memoriesCommand(), a.reviewCommand(), a.promoteCommand(), a.rejectCommand(), a.strikeCommand()}},
+		{"Memory", []*cobra.Command{a.rememberCommand(), a.memoriesCommand(), a.reviewCommand(), a.promoteCommand(), a.rejectCommand(), a.strikeCommand(), a.retroCommand()}},
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},

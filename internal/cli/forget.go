@@ -195,6 +195,9 @@ func agentFilesText(p *forget.Plan) string {
 	if len(p.Unchecked) > 0 {
 		text += "These files could not be read, and may hold it:\n" + indented(p.Unchecked, mostListed)
 	}
+	if len(p.Docs) > 0 {
+		text += "These solution docs still hold it, as do their copies in git and Hindsight. Edit or delete them:\n" + indented(p.Docs, mostListed)
+	}
 	if p.Kind == forget.Secret {
 		text += "If it is a password or a key, change it: the model's provider may have seen it.\n"
 	}

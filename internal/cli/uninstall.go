@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/schedule"
+	"github.com/baton/baton/internal/retro"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/worker"
 )
@@ -37,7 +38,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if err := a.confirm(fmt.Sprintf("Delete the history in %s for good?", a.env.Home), f.yes || !purge); err != nil {
 				return err
 			}
-			if err := errors.Join(a.unscheduleAll(ctx), plan.Apply(time.Now())); err != nil {
+			if err := errors.Join(a.unscheduleAll(ctx), retro.Adviser{Env: a.env}.RemoveSkill(), plan.Apply(time.Now())); err != nil {
 				return err
 			}
 			text := fmt.Sprintf("\nThe history is kept in %s. To delete it: baton uninstall --purge\n", a.env.Home)

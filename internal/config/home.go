@@ -41,6 +41,12 @@ func (h Home) Notes() string { return h.path("notes") }
 // Consulting holds a lock for each live consultation.
 func (h Home) Consulting() string { return h.path("consulting") }
 
+// Retro is the folder that records where solution docs have been written.
+func (h Home) Retro() string { return h.path("retro") }
+
+// RetroLock is held by the one process that writes solution docs.
+func (h Home) RetroLock() string { return filepath.Join(h.Retro(), "retro.lock") }
+
 // Checks is the folder that remembers what git last said about each branch.
 func (h Home) Checks() string { return h.path("checks") }
 
@@ -72,7 +78,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Schedules(), h.Sync(), h.Ledger(), h.CloseLock(), h.Erasing(),
+		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
 	}

@@ -18,6 +18,7 @@ type Settings struct {
 	Embed   EmbedSettings   `toml:"embed"`
 	Notes   NotesSettings   `toml:"notes"`
 	Consult ConsultSettings `toml:"consult"`
+	Retro   RetroSettings   `toml:"retro"`
 	Model   ModelSettings   `toml:"model"`
 }
 
@@ -52,14 +53,14 @@ func LoadSettings(env Env) (Settings, error) {
 	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
 		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
 	}
-	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Consult.check()); err == nil && wrong != nil {
+	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Retro.check(), s.Consult.check()); err == nil && wrong != nil {
 		err = fmt.Errorf("%s: %w", env.SettingsFile, wrong)
 	}
 	return s, err
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Consult: usualConsult(), Model: defaultModelSettings()}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Retro: usualRetro(), Consult: usualConsult(), Model: defaultModelSettings()}
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err

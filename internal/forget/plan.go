@@ -27,6 +27,8 @@ type Plan struct {
 	Consults int `json:"consults"`
 	// Repeats are the REFs of the messages that stay, though they quote one that goes.
 	Repeats []string `json:"repeats"`
+	// Docs are the solution docs that hold what goes, which baton leaves to the user.
+	Docs []string `json:"docs"`
 	AgentFiles
 
 	tombstones []store.Tombstone
@@ -54,7 +56,7 @@ type MemoryCut struct {
 
 func (p *Plan) describe(ctx context.Context, sv *survey, env config.Env) (err error) {
 	p.Sessions, p.Memories, p.Strikes, p.Repeats = []SessionCut{}, []MemoryCut{}, len(sv.strikes), []string{}
-	p.Consults = sv.consults.count()
+	p.Consults, p.Docs = sv.consults.count(), sv.docsHolding(env.Home)
 	for _, m := range sv.memories {
 		// A piece of the secret may be in it.
 		if p.Kind == Secret {

@@ -44,6 +44,7 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 		}),
 		// Its folder of marks has no text, and keeps a session from being told the same twice.
 		removeFiles(home.Activity(), func(path string) bool { return filepath.Dir(path) == home.Activity() }),
+		removeLibraries(home, g),
 		removeLeftovers(home))
 	if err != nil {
 		return err

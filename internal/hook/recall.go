@@ -30,7 +30,14 @@ func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
 	// An error that has once gone away by itself may have done so the other times too.
 	flaky := slices.ContainsFunc(fixes, func(f store.PastFix) bool { return len(f.Cure) == 0 })
 	fixes = slices.DeleteFunc(fixes, func(f store.PastFix) bool { return f.Session.Key == c.key || f.Session.Parent == c.key.ID })
-	if err != nil || flaky || len(fixes) == 0 {
+	if err != nil {
+		return told, err
+	}
+	text, err := c.docText(ctx, s.Reader, scope)
+	if !flaky && len(fixes) > 0 {
+		text = c.recallText(fixes[0]) + text
+	}
+	if err != nil || text == "" {
 		return told, err
 	}
 	// Creating the mark is what decides, so that of two commands at once only one is told.
@@ -40,7 +47,7 @@ func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
 	} else if err != nil {
 		return told, err
 	}
-	return handoff.Injection{Context: session.Fence(c.recallText(fixes[0]))}, mark.Close()
+	return handoff.Injection{Context: session.Fence(text)}, mark.Close()
 }
 
 func (c *call) recallText(f store.PastFix) string {

@@ -31,6 +31,11 @@ func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates
 			return err
 		}
 	}
+	if f.wants(Episode) {
+		if err := f.addDocs(ctx, room); err != nil {
+			return err
+		}
+	}
 	if f.wants(State) {
 		if err := f.addState(ctx, allowed, room); err != nil {
 			return err

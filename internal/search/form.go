@@ -24,7 +24,7 @@ func From(ctx context.Context, r store.Reader, env config.Env, dir string) (Sear
 	}
 	p := project.Locate(dir)
 	s := Searcher{
-		Reader: r, Project: p, Now: time.Now(),
+		Reader: r, Project: p, Now: time.Now(), Home: env.Home,
 		Chunks: Chunking{Window: settings.Search.Window, Overlap: settings.Search.Overlap},
 	}
 	if settings.Search.OtherProjects {
@@ -67,8 +67,8 @@ func (s Searcher) Query(f Form) (q Query, err error) {
 		}
 		q.File = strings.Trim(path.Clean("/"+filepath.ToSlash(file)), "/")
 	}
-	if q.Since, err = parseTime(f.Since, s.Now, false); err == nil {
-		q.Until, err = parseTime(f.Until, s.Now, true)
+	if q.Since, err = ParseTime(f.Since, s.Now, false); err == nil {
+		q.Until, err = ParseTime(f.Until, s.Now, true)
 	}
 	return q, err
 }

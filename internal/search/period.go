@@ -79,9 +79,9 @@ func (p period) fit(began, ended time.Time) float64 {
 	}
 }
 
-// parseTime reads a date, a time, or an age such as 3d, 12h or 2w. With end set,
+// ParseTime reads a date, a time, or an age such as 3d, 12h or 2w. With end set,
 // a date stands for the end of that day.
-func parseTime(text string, now time.Time, end bool) (time.Time, error) {
+func ParseTime(text string, now time.Time, end bool) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/project"
@@ -89,6 +90,8 @@ type Searcher struct {
 	// Meaning is nil unless an embedding model has been chosen.
 	Meaning *embed.Model
 	Now     time.Time
+	// Home knows where solution docs have been written. Without it none are searched.
+	Home config.Home
 }
 
 // For returns the searcher of an audience. What was said with others than the owner is in no one project.

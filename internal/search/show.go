@@ -46,6 +46,9 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	if m, err := s.Reader.Memory(ctx, scope, ref); err == nil {
 		return s.showMemory(ctx, scope, m)
 	}
+	if doc, ok := s.showDoc(ctx, scope, ref); ok {
+		return doc, nil
+	}
 	target, err := Resolve(ctx, s.Reader, scope, ref)
 	if err != nil {
 		return Shown{}, err

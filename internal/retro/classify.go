@@ -1,0 +1,208 @@
+package retro
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/solution"
+)
+
+const (
+	// convincing is the least weight of signs that earns a doc.
+	convincing = 4
+	// fewestSteps is the least number of commands that make a procedure.
+	fewestSteps = 3
+)
+
+// verdict is a task's type, with the reason for it.
+type verdict struct {
+	kind   solution.Type
+	reason string
+	weight int
+}
+
+func skipped(reason string) verdict { return verdict{kind: solution.None, reason: reason} }
+
+// sign is something that speaks for a type, or with a negative weight against it.
+type sign struct {
+	holds  bool
+	weight int
+	says   string
+}
+
+func weigh(kind solution.Type, possible bool, signs ...sign) verdict {
+	v := verdict{kind: kind}
+	var reasons []string
+	for _, s := range signs {
+		if s.holds && possible {
+			if v.weight += s.weight; s.weight > 0 {
+				reasons = append(reasons, s.says)
+			}
+		}
+	}
+	v.reason = strings.Join(reasons, ", ")
+	return v
+}
+
+// classify returns the type whose signs weigh most, if the task came to something.
+func (f *facts) classify() verdict {
+	webOnly := f.did(func(d digest.Deed) bool { return webToolCues.inText(d.Tool) }) && len(f.commands()) == 0
+	built := f.editedFile(func(file string) bool { return !isProse(file) || recordFileCues.inText(file) })
+	switch why := f.unresolved(); {
+	case !built && !f.adopted() && (webOnly || researchCues.in(f.asked) && f.proof == nil && !repeatCues.in(f.asked)):
+		return skipped("research: it looked things up and built nothing")
+	case why != "" && len(f.Deeds) > 0:
+		return skipped("no resolution: " + why)
+	case !f.acted() && !f.adopted() && len(f.Deeds) == 0:
+		return skipped("questions and answers: nothing was changed or decided")
+	case !f.acted() && !f.adopted():
+		return skipped("it only looked: nothing was changed or decided")
+	}
+	best := slices.MaxFunc([]verdict{f.bugFix(), f.integration(), f.tooling(), f.architecture(), f.workflow()}, func(a, b verdict) int { return a.weight - b.weight })
+	switch {
+	case best.weight >= convincing:
+		return best
+	case f.reportsFault() && f.isSlip():
+		return skipped("a trivial fix")
+	case f.reportsFault():
+		return skipped("a change with no root cause on record")
+	}
+	return skipped("routine work: no root cause, decision or procedure to keep")
+}
+
+func (f *facts) reportsFault() bool {
+	return faultCues.in(f.asked) || slices.ContainsFunc(f.Asks, func(a digest.Ask) bool { return a.Error != "" })
+}
+
+// isSlip reports whether the fault was one that anybody sees at once.
+func (f *facts) isSlip() bool {
+	plain := len(f.symptoms) > 0 && beginnerErrors.inText(f.symptoms[0].Error) && !f.said(namesCause) && !becauseCues.in(f.told)
+	named := slipCues.in(f.asked) || len(f.final) > 0 && slipCues.inText(f.final[0].Text) || f.isBrief() && slipCues.in(f.told) ||
+		f.did(func(d digest.Deed) bool { return slipCues.inText(d.Commit) && len(f.final) == 0 })
+	return len(f.attempts) == 0 && (plain || named || f.Edited() && !f.editedFile(func(file string) bool { return !isProse(file) }) && len(f.commands()) == 0)
+}
+
+func (f *facts) bugFix() verdict {
+	fault, diagnose, cause := f.reportsFault(), diagnoseCues.in(f.asked), f.said(namesCause)
+	explained := !cause && f.said(f.explains) && !choreCues.in(f.asked)
+	// In work that was not about a fault, a test that fails and then passes is the usual course of things.
+	mended := f.proof != nil && (fault || diagnose || f.isBrief() && !f.editedFile(isTest)) && !choreCues.in(f.asked)
+	possible := f.acted() && !f.isSlip() && (mended || (cause || explained) && (fault || diagnose || len(f.symptoms) > 0 && (cause || f.isBrief())))
+	return weigh(solution.BugFix, possible,
+		sign{fault, 2, "a fault was reported"},
+		sign{diagnose, 2, "its cause was asked for"},
+		sign{cause, 3, "the root cause is named"},
+		sign{explained, 1, "the agent explained it"},
+		sign{explained && f.isBrief() && fixedCues.in(f.told), 1, "said that it is mended"},
+		sign{mended, 3, "what failed passed after a change"},
+		sign{mended && !fault && !diagnose && !cause && !f.Edited() && !explained, -2, ""},
+		sign{!mended && len(f.symptoms) > 0, 1, "the failure was seen"},
+		sign{f.verified(), 1, "the result was checked"})
+}
+
+// callsOut reports whether a command or an edit has the address of another machine's service.
+func callsOut(d digest.Deed) bool {
+	text := d.Command + " " + strings.Join(d.Diff, " ")
+	for _, rest := range strings.Split(text, "://")[1:] {
+		if !cues("localhost|127 0 0 1|0 0 0 0|github com").in(prose.Words(prose.Head(rest, 12))) {
+			return !d.Looks && !isHousekeeping(d)
+		}
+	}
+	return false
+}
+
+func (f *facts) integration() verdict {
+	remote := slices.ContainsFunc(f.Deeds, callsOut)
+	terms := serviceCues.count(f.asked + f.told)
+	connect := connectCues.in(f.asked) && (remote && (terms > 0 || f.isBrief()) || terms >= 2 && f.isBrief() || terms >= 5)
+	deliver := !connect && deliverCues.in(f.asked) && f.isBrief() && (remote && terms > 0 || terms >= 3) && (f.Edited() || len(f.attempts) > 0)
+	return weigh(solution.Integration, f.acted() && (connect || deliver),
+		sign{connect, 4, "a service was to be connected"},
+		sign{deliver, 3, "data was to pass to or from a service"},
+		sign{remote, 2, "an outside address was called"},
+		sign{terms > 0, 1, "its terms are on record"},
+		sign{len(f.attempts) > 0, 1, "a first way was refused"},
+		sign{f.verified(), 1, "the result was checked"},
+		sign{f.reportsFault() && (diagnoseCues.in(f.asked) || f.said(namesCause)), -4, ""})
+}
+
+func (f *facts) tooling() verdict {
+	installed := f.did(func(d digest.Deed) bool { return d.Alters && installCues.inText(d.Command) && !isHousekeeping(d) })
+	setUp := installed || f.editedFile(func(file string) bool { return setupFileCues.inText(file) })
+	named, chose := toolCues.in(f.asked), choseCues.in(f.told)
+	choose := chooseCues.in(f.asked) && (named || setUp && chose) && (f.isBrief() || setUp && chose)
+	swap := swapCues.in(f.asked) && setUp && (named || installed) && (f.isBrief() || chose)
+	return weigh(solution.Tooling, choose || swap || chose && setUp && f.isBrief() && (installed || toolCues.in(f.asked+f.told)),
+		sign{choose, 4, "a tool was to be chosen"},
+		sign{swap && !choose, 3, "a tool was to be replaced"},
+		sign{chose, 2, "the choice is stated"},
+		sign{setUp, 2, "it was set up"},
+		sign{f.verified(), 1, "the result was checked"},
+		sign{f.said(namesCause), -2, ""})
+}
+
+func (f *facts) architecture() verdict {
+	recorded := f.editedFile(func(file string) bool { return isProse(file) && recordFileCues.inText(file) })
+	asked, structural := designCues.in(f.asked) || chooseCues.in(f.asked), structureCues.count(f.asked+f.told)
+	weighed := f.said(func(s digest.Saying) bool { return weighedCues.inText(s.Text) || reasonCues.inText(s.Text) })
+	chose := choseCues.in(f.told) || f.isBrief() && f.said(func(s digest.Saying) bool { return s.Sort == digest.Decision })
+	// A long exchange touches on structure, and on alternatives, whatever it is about.
+	focused := f.isBrief() && structural >= 2 || chose && structural >= 6 && designCues.count(f.asked) >= 2
+	return weigh(solution.Architecture, weighed && (recorded && (chose || asked) || focused && (asked && (chose || f.adopted()) || chose && structural >= 4)),
+		sign{asked, 2, "a design was asked for"},
+		sign{weighed, 2, "reasons or alternatives were weighed"},
+		sign{chose, 1, "the choice is stated"},
+		sign{f.adopted(), 2, "the user accepted it"},
+		sign{recorded, 2, "it was written down"},
+		sign{!recorded && f.Edited(), 1, "it was built"},
+		sign{toolCues.count(f.asked) > structureCues.count(f.asked), -2, ""})
+}
+
+func (f *facts) workflow() verdict {
+	steps := 0
+	for _, d := range f.Deeds {
+		if works(d) && !isHousekeeping(d) {
+			steps += len(d.Programs)
+		}
+	}
+	edits := len(slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return !d.Edits() }))
+	repeats := repeatCues.in(f.asked) || f.isBrief() && repeatCues.in(f.told)
+	procedure := procedureCues.in(f.asked) && len(f.commands()) > fewestSteps && f.isBrief()
+	return weigh(solution.Workflow, (steps >= fewestSteps || steps == fewestSteps-1 && edits > 0) && edits <= steps && (repeats || procedure),
+		sign{true, 2, "several commands were run in order"},
+		sign{repeats, 3, "they will be needed again"},
+		sign{repeatCues.in(f.asked) && repeatCues.in(f.told), 2, "the agent gave them as a procedure"},
+		sign{procedureCues.in(f.asked), 1, "the job is of a kind that recurs"},
+		sign{f.verified(), 1, "the last one passed"})
+}
+
+// classifyRun is classify for a run of a scheduled job. isKnown says whether an earlier run has failed in some way.
+func (f *facts) classifyRun(isKnown func(digest.Deed) bool) verdict {
+	failures := f.failures()
+	switch explained := f.said(namesCause) || f.said(f.explains); {
+	case len(failures) == 0 && !(f.said(namesCause) && f.acted()):
+		return skipped("a scheduled run in which nothing failed")
+	case len(failures) > 0 && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !isKnown(d) }):
+		return skipped("a scheduled run that failed as an earlier one did")
+	case f.proof != nil, explained && f.did(works) && f.Edited():
+		return verdict{solution.BugFix, "a scheduled run met a new failure and mended it", convincing}
+	case explained && f.unresolved() == "" && !cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) && (f.said(namesCause) || becauseCues.in(f.told) || f.did(works)):
+		return verdict{solution.BugFix, "a scheduled run met a new failure and found its cause", convincing}
+	}
+	return skipped("a scheduled run whose failure passed by itself, or was not understood")
+}
+
+// failures returns the calls that failed with an error, or showed one.
+func (f *facts) failures() []digest.Deed {
+	return slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return d.Error == "" })
+}
+
+// failureKey is the same for two errors that differ only in numbers, but for the status of an HTTP reply.
+func failureKey(message string) string {
+	words := strings.Fields(string(prose.Words(strings.ReplaceAll(message, "`", ""))))
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool {
+		return strings.ContainsAny(word, "0123456789") && (len(word) != 3 || word < "400" || word > "511")
+	}), " ")
+}

@@ -1,0 +1,217 @@
+package retro
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/prose"
+)
+
+// facts is what happened in a task, as far as its type and its doc depend on it.
+type facts struct {
+	digest.Task
+	// asked has the words of the requests, and told those of the agent's conclusions, which are final.
+	asked, told prose.Phrase
+	final       []digest.Saying
+	// symptoms are the failures that were seen before anything had been edited.
+	symptoms []digest.Deed
+	// proof is the call that passed where the first of them had failed.
+	proof    *digest.Deed
+	attempts []attempt
+}
+
+// attempt is something that was tried, and the failure that showed it not to work.
+type attempt struct {
+	// edits is empty if the failed command was itself the attempt.
+	edits   []digest.Deed
+	failure digest.Deed
+}
+
+// factsOf reads a task. title is the session's, if it is about this task.
+func factsOf(task digest.Task, title string) *facts {
+	f := &facts{Task: task}
+	asked, told := []string{title}, []string{}
+	for _, ask := range task.Asks {
+		asked = append(asked, ask.Gist)
+	}
+	for _, s := range task.Sayings {
+		if !s.Interim {
+			f.final, told = append(f.final, s), append(told, s.Text)
+		}
+	}
+	f.asked, f.told = wordsOf(asked), wordsOf(told)
+	f.follow()
+	return f
+}
+
+// wordsOf reads texts one by one, so that a lone backtick hides no more than the rest of its own.
+func wordsOf(texts []string) (words prose.Phrase) {
+	for _, text := range texts {
+		words += prose.Words(text)[1:]
+	}
+	return " " + words
+}
+
+// follow finds the symptoms, the attempts and the proof.
+func (f *facts) follow() {
+	var edits, failures []digest.Deed
+	edited := false
+	for i, d := range f.Deeds {
+		again := slices.ContainsFunc(failures, func(earlier digest.Deed) bool { return sameWork(earlier, d) })
+		switch {
+		case d.Error != "" && !edited && !again:
+			f.symptoms = append(f.symptoms, d)
+		case d.Failed && again && len(edits) > 0 && len(f.symptoms) > 0 && sameWork(f.symptoms[0], d) && !beginnerErrors.inText(d.Error):
+			f.attempts = append(f.attempts, attempt{edits, d})
+		}
+		if d.Failed && !d.Checks && d.Error != "" && f.wasVaried(i) {
+			f.attempts = append(f.attempts, attempt{failure: d})
+		}
+		first := slices.IndexFunc(f.symptoms, func(s digest.Deed) bool { return s.Failed })
+		switch {
+		case d.Failed:
+			failures, edits = append(failures, d), nil
+			if first >= 0 && d.Command == f.symptoms[first].Command {
+				f.proof = nil
+			}
+		case d.Edits():
+			edits, edited = append(edits, d), edited || !isTest(d.Files[0])
+		case first >= 0 && f.proof == nil && sameWork(f.symptoms[first], d) && f.changedBetween(f.symptoms[first], d):
+			f.proof = &f.Deeds[i]
+		}
+	}
+}
+
+// sameWork reports whether two calls run the same program to the same kind of end.
+func sameWork(a, b digest.Deed) bool {
+	return a.Checks == b.Checks && !a.Looks && !b.Looks && (a.Command == "" && b.Command == "" && a.Tool == b.Tool && !b.Edits() ||
+		slices.ContainsFunc(a.Programs, func(p string) bool { return slices.Contains(b.Programs, p) }))
+}
+
+// changedBetween reports whether anything was done about a failure before a later call, or by it.
+func (f *facts) changedBetween(failure, later digest.Deed) bool {
+	return !later.Checks && !strings.HasSuffix(later.Command, failure.Command) || len(later.Programs) > len(failure.Programs) && later.Alters ||
+		!later.Checks && len(later.Programs) > len(failure.Programs) || slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool {
+		return d.Seq >= failure.Seq && d.Seq < later.Seq && !d.Failed && !d.Looks && !d.Checks
+	})
+}
+
+// wasVaried reports whether a failed command gave way to much the same one, spelled another way, which passed.
+func (f *facts) wasVaried(i int) bool {
+	const alike = 0.6
+	failure := f.Deeds[i]
+	for _, d := range f.Deeds[i+1:] {
+		if d.Edits() {
+			break
+		}
+		if !d.Failed && sameWork(failure, d) {
+			return !strings.Contains(d.Command, failure.Command) && prose.TermsOf(failure.Command).Within(prose.TermsOf(d.Command)) >= alike
+		}
+	}
+	return false
+}
+
+func isTest(file string) bool { return testFileCues.inText(file) }
+
+func isProse(file string) bool {
+	return slices.Contains([]string{".md", ".txt", ".rst", ".adoc", ".csv"}, path.Ext(file)) && !setupFileCues.inText(file)
+}
+
+func (f *facts) did(test func(digest.Deed) bool) bool {
+	return slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool { return !d.Failed && test(d) })
+}
+
+func (f *facts) editedFile(test func(string) bool) bool {
+	return f.did(func(d digest.Deed) bool { return slices.ContainsFunc(d.Files, test) })
+}
+
+func (f *facts) said(test func(digest.Saying) bool) bool { return slices.ContainsFunc(f.final, test) }
+
+// works reports whether a call does something other than look, check or edit.
+func works(d digest.Deed) bool { return !d.Looks && !d.Checks && !d.Failed && !d.Edits() }
+
+// acted reports whether anything was changed: a file, or by the agent's word or a failure's end, something else.
+func (f *facts) acted() bool {
+	claims := fixedCues.in(f.told) || f.said(func(s digest.Saying) bool { return s.Sort == digest.Change })
+	return f.Edited() || f.did(works) && (claims || f.proof != nil || len(f.commands()) >= fewestSteps)
+}
+
+// verified reports whether a call passed after the last edit and the last failure.
+func (f *facts) verified() bool {
+	for _, d := range slices.Backward(f.Deeds) {
+		if !d.Looks && !isHousekeeping(d) {
+			return !d.Failed && !d.Edits()
+		}
+	}
+	return false
+}
+
+// isHousekeeping spots a call that only commits, pushes or opens a pull request.
+func isHousekeeping(d digest.Deed) bool {
+	return len(d.Programs) > 0 && !strings.Contains(d.Command, "git tag") && !strings.Contains(d.Command, "gh release") &&
+		!slices.ContainsFunc(d.Programs, func(p string) bool { return p != "git" && p != "gh" })
+}
+
+// commands returns the distinct commands that did some work and passed.
+func (f *facts) commands() (commands []string) {
+	for _, d := range f.Deeds {
+		if works(d) && d.Command != "" && !isHousekeeping(d) && !slices.Contains(commands, d.Command) {
+			commands = append(commands, d.Command)
+		}
+	}
+	return commands
+}
+
+// adopted reports whether the user accepted what the agent had proposed.
+func (f *facts) adopted() bool {
+	return len(f.final) > 0 && slices.ContainsFunc(f.Asks, func(a digest.Ask) bool {
+		return a.Seq > f.final[0].Seq && !a.Question && (a.Agrees && len(prose.TermsOf(a.Gist)) > 0 || agreeCues.inText(a.Gist))
+	})
+}
+
+// isBrief reports whether the agent said so little that each sentence must be to the point.
+func (f *facts) isBrief() bool { return len(f.final) <= 10 }
+
+func namesCause(s digest.Saying) bool {
+	guess := s.Hedged && !causeCues.inText(s.Text) || cues("may|might|maybe|probably|likely|possibly|perhaps|suspect*|if|unknown|unclear").inText(s.Text)
+	return !guess && s.Sort != digest.StillOpen && (s.Sort == digest.Cause || causeCues.inText(s.Text))
+}
+
+// explains reports whether a sentence tells how a fault came about, without calling that its cause.
+func (f *facts) explains(s digest.Saying) bool {
+	const fewestWords = 6
+	words := prose.Words(s.Text)
+	if s.Hedged || s.Sort == digest.StillOpen || words.Len() < fewestWords || inVainCues.in(words) || words.StartsWith("i", "we") && !becauseCues.in(words) {
+		return false
+	}
+	return becauseCues.in(words) && (f.isBrief() || storyCues.in(words)) || f.isBrief() && storyCues.in(words) || storyCues.count(words) >= 2 && s.Sort == digest.Remark
+}
+
+// unresolved returns why the task cannot be taken for done, or "".
+func (f *facts) unresolved() string {
+	var lastAct int
+	var lastRun digest.Deed
+	for _, d := range f.Deeds {
+		if !d.Looks {
+			lastAct = d.Seq
+		}
+		if !d.Looks && !isHousekeeping(d) && (d.Command != "" || d.Edits()) {
+			lastRun = d
+		}
+	}
+	closing := slices.DeleteFunc(slices.Clone(f.final), func(s digest.Saying) bool { return s.Seq < lastAct })
+	opensWell := len(closing) > 0 && cues("fixed|resolved|solved|root cause").inText(closing[0].Text) && !giveUpCues.inText(closing[0].Text)
+	switch {
+	case !opensWell && slices.ContainsFunc(closing, func(s digest.Saying) bool { return giveUpCues.inText(s.Text) && (f.isBrief() || s == closing[0]) }):
+		return "the agent said that it had not got to the end of it"
+	case lastRun.Failed && (lastRun.Checks || len(closing) == 0) && !opensWell:
+		return "its last command failed"
+	case slices.ContainsFunc(f.Asks[min(1, len(f.Asks)):], func(a digest.Ask) bool { return a.Corrects && a.Seq > lastAct && faultCues.inText(a.Gist) }):
+		return "the user said that it still did not work"
+	case !f.Answered && !f.verified():
+		return "it stopped with no reply and nothing checked"
+	}
+	return ""
+}

@@ -1,0 +1,170 @@
+package retro
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/solution"
+)
+
+// Action is what a run did about a session's doc, or in a dry run would do.
+type Action string
+
+// The actions.
+const (
+	Skipped   Action = "skipped"
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
+)
+
+// Writer puts lessons in a library, in memory.
+type Writer struct {
+	Library *solution.Library
+	// Model, if set, words the docs. After its first failure the rules go on alone.
+	Model *model.Client
+	// Notes say what went wrong without stopping the run.
+	Notes []string
+}
+
+// File gives each finding that deserves one a doc, and sets its Doc and Action. Findings are newest first.
+func (w *Writer) File(ctx context.Context, findings []*Finding) {
+	for _, found := range slices.Backward(findings) {
+		if found.lesson != nil {
+			var doc *solution.Doc
+			doc, found.Action = w.file(ctx, found.lesson)
+			found.Doc = doc.Path
+		}
+	}
+}
+
+func (w *Writer) file(ctx context.Context, l *lesson) (*solution.Doc, Action) {
+	docs, draft := w.Library.Docs, l.doc()
+	if i := slices.IndexFunc(docs, func(d *solution.Doc) bool { return d.Tells(l.source.Key) }); i >= 0 {
+		own := docs[i]
+		if !own.Untouched() || len(own.Sources) > 1 || own.Basis == draft.Basis {
+			return own, Unchanged
+		}
+		// The session has gone on, or lost a message.
+		links := own.Section(solution.Related)
+		if own.Replace(w.worded(ctx, l, draft)); links != "" {
+			own.Add(solution.Related, links)
+		}
+		return own, Updated
+	}
+	outline := outlineOf(draft)
+	if i := slices.IndexFunc(docs, func(d *solution.Doc) bool { return outline.isTwinOf(outlineOf(d)) }); i >= 0 {
+		docs[i].Add(solution.Again, l.again())
+		docs[i].Add(solution.References, l.reference())
+		return docs[i], Updated
+	}
+	doc := w.worded(ctx, l, draft)
+	w.Library.Shelve(doc)
+	// Links are made once, so that one which a person takes out stays out.
+	for _, other := range outline.kin(docs) {
+		link(doc, other)
+		link(other, doc)
+	}
+	return doc, Created
+}
+
+// worded returns the doc in the model's words if it can, and else the draft.
+func (w *Writer) worded(ctx context.Context, l *lesson, draft *solution.Doc) *solution.Doc {
+	if w.Model == nil {
+		return draft
+	}
+	better, err := l.reworded(ctx, w.Model)
+	if err != nil {
+		w.Notes, w.Model = append(w.Notes, fmt.Sprintf("The model failed, so the docs are written by rule: %v", err)), nil
+		return draft
+	}
+	better.front.Basis = draft.Basis
+	return better.doc()
+}
+
+func link(from, to *solution.Doc) {
+	relative, _ := filepath.Rel(filepath.Dir(from.Path), to.Path) // both are in the library
+	target := strings.NewReplacer("(", "%28", ")", "%29").Replace((&url.URL{Path: filepath.ToSlash(relative)}).EscapedPath())
+	if !strings.Contains(from.Text, "("+target+")") {
+		from.Add(solution.Related, "- ["+strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "\n", " ").Replace(to.Title)+"]("+target+")")
+	}
+}
+
+// outline is what docs are compared by.
+type outline struct {
+	kind                                   solution.Type
+	title, problem, cause, approach, whole prose.Terms
+	files, errors                          []string
+}
+
+func outlineOf(d *solution.Doc) outline {
+	problem := strings.Join(append([]string{d.Title, d.Section(solution.Problem, "Context"), d.Section(solution.Symptoms)}, d.Symptoms...), "\n")
+	cause, approach := d.RootCause+"\n"+d.Section("Root Cause", "Cause", "Why"), d.Section(solution.Solution, "Fix", "Guidance", "Resolution")
+	o := outline{
+		kind: d.Type, files: d.Files, title: tellingTerms(d.Title), problem: tellingTerms(problem), cause: tellingTerms(cause), approach: tellingTerms(approach),
+		whole: tellingTerms(problem, cause, approach, strings.Join(d.Tags, " ")),
+	}
+	for _, source := range d.Sources {
+		o.errors = append(o.errors, source.Errors...)
+	}
+	return o
+}
+
+// tellingTerms leaves out the words that any doc may have.
+func tellingTerms(texts ...string) prose.Terms {
+	usual := prose.TermsOf("fix bug error fail failure issue problem add new test run edit diff sh ended root cause request came chat quoted showed find set change update file work session passed")
+	return slices.DeleteFunc(prose.TermsOf(texts...), func(term string) bool { return slices.Contains(usual, term) })
+}
+
+// alike reports whether half of the shorter text is in the longer.
+func alike(a, b prose.Terms) bool {
+	shared := a.Shared(b)
+	return shared >= 2 && shared*2 >= min(len(a), len(b))
+}
+
+func overlap(a, b []string) bool {
+	return slices.ContainsFunc(a, func(s string) bool { return slices.Contains(b, s) })
+}
+
+// isTwinOf reports whether two docs have the same problem, and the same cause or, where one names none, the same cure.
+func (o outline) isTwinOf(other outline) bool {
+	if o.kind != other.kind && other.kind != solution.None {
+		return false
+	}
+	sameProblem := alike(o.problem, other.problem) || overlap(o.errors, other.errors)
+	sameCure := alike(o.approach, other.approach)
+	if o.kind != solution.BugFix || len(o.cause) == 0 || len(other.cause) == 0 {
+		return sameCure && (sameProblem || alike(o.title, other.title) || o.approach.Within(other.approach) > 0.7 && other.approach.Within(o.approach) > 0.7)
+	}
+	return (sameProblem || sameCure) && alike(o.cause, other.cause) || sameProblem && sameCure && o.cause.Shared(other.whole)*3 >= len(o.cause)
+}
+
+// kin returns the few docs that have most to do with this one.
+func (o outline) kin(docs []*solution.Doc) []*solution.Doc {
+	const mostLinks, related = 4, 3
+	closeness := map[*solution.Doc]int{}
+	for _, d := range docs {
+		other := outlineOf(d)
+		there, here := o.title.Shared(other.whole), other.title.Shared(o.whole)
+		if min(there, here) > 0 && (there*2 > len(o.title) || here*2 > len(other.title) || o.title.Shared(other.title) >= 2) {
+			closeness[d] = there + here
+		}
+		for _, same := range []bool{overlap(o.errors, other.errors), overlap(o.files, other.files), alike(o.cause, other.cause), alike(o.problem, other.problem)} {
+			if same {
+				closeness[d] += related - 1
+			}
+		}
+		if min(there, here) > 0 && closeness[d] > 0 {
+			closeness[d]++
+		}
+	}
+	docs = slices.DeleteFunc(slices.Clone(docs), func(d *solution.Doc) bool { return closeness[d] < related })
+	slices.SortStableFunc(docs, func(a, b *solution.Doc) int { return closeness[b] - closeness[a] })
+	return docs[:min(mostLinks, len(docs))]
+}

@@ -1,0 +1,290 @@
+package retro
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/solution"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// lesson is what goes in a doc. All of its text has been through the censor.
+type lesson struct {
+	front  solution.Front
+	source solution.Source
+	// from and to are the events that it was drawn from.
+	from, to int
+	censor   *censor
+
+	problem, symptoms, deadEnds, alternatives, causes, remedies, reasons, prevention []string
+	// failures and guards state facts of the calls, which no model may reword.
+	failures, guards []string
+	steps            []step
+}
+
+const (
+	titleShown = 80
+	mostLines  = 6
+)
+
+// draw writes up a task by rule. titled says that the session's title is about it.
+func draw(s store.Record, f *facts, kind solution.Type, c *censor, titled bool) *lesson {
+	l := &lesson{source: solution.Source{Key: s.Key}, from: f.From, to: f.To, censor: c}
+	l.front = solution.Front{Date: s.Began.Local().Format("2006-01-02"), Type: kind, Status: solution.Generated, ID: solution.IDOf(s.Key)}
+	l.takeAsks(f)
+	l.takeSayings(f)
+	l.takeFailures(f)
+	l.takeSteps(f)
+	l.front.Title, l.front.Skills = l.title(s, f, titled), skillsIn(c.events)
+	if len(l.problem) == 0 {
+		l.problem = []string{prose.Stop(l.front.Title) + " (The request came from a chat, and is not quoted.)"}
+	}
+	return l
+}
+
+func add(list *[]string, text string) {
+	terms := prose.TermsOf(text)
+	repeats := func(other string) bool { return other == text || len(terms) > 2 && terms.Within(prose.TermsOf(other)) >= 0.8 }
+	if text != "" && len(*list) < mostLines && !slices.ContainsFunc(*list, repeats) {
+		*list = append(*list, text)
+	}
+}
+
+// takeAsks takes the owner's request, and what they added to it.
+func (l *lesson) takeAsks(f *facts) {
+	const ownWords, mostAsks = 4, 3
+	for _, ask := range f.Asks {
+		if ask.Origin != session.FromOwner {
+			continue
+		}
+		first := len(l.problem) == 0 && len(prose.TermsOf(ask.Gist)) > 0
+		if first || len(l.problem) < mostAsks && f.isBrief() && !ask.Question && len(prose.TermsOf(ask.Gist)) >= ownWords {
+			add(&l.problem, prose.Stop(prose.Capital(l.censor.speech(ask.Gist))))
+		}
+		if line := l.censor.output(ask.Error); line != "" {
+			add(&l.symptoms, "The user met "+code(line)+".")
+			l.front.Symptoms = append(l.front.Symptoms, line)
+		}
+	}
+	l.problem = slices.DeleteFunc(l.problem, func(text string) bool { return text == "." })
+}
+
+// takeSayings gives each sentence to the section that it is about. Of a long account, only those that plainly belong are kept.
+func (l *lesson) takeSayings(f *facts) {
+	isBug, weighs := l.front.Type == solution.BugFix, l.front.Type == solution.Architecture || l.front.Type == solution.Tooling
+	named, lastWord := f.said(namesCause), 0
+	for _, ask := range f.Asks[min(1, len(f.Asks)):] {
+		if ask.Corrects && faultCues.inText(ask.Gist) {
+			lastWord = ask.Seq
+		}
+	}
+	for _, s := range f.Sayings {
+		words := prose.Words(s.Text)
+		heading := prose.Words(s.Heading)
+		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || len(prose.TermsOf(s.Text)) < 2 ||
+			!f.isBrief() && (s.Sort == digest.Chatter || s.Leans)
+		if idle || s.Interim && (named || !isBug || !namesCause(s)) || l.censor.struck(s.Event, s.Text) {
+			continue
+		}
+		text := l.censor.speech(withoutPleasantry(s.Text))
+		switch {
+		case text == "":
+		case s.Seq < lastWord:
+			if s.Sort == digest.Change || s.Sort == digest.Decision {
+				add(&l.deadEnds, "Tried first, and not enough: "+text)
+			}
+		case isBug && (namesCause(s) || heading.HasAny("cause", "problem", "issue", "bug") && heading.Len() <= 3 || f.explains(s) && s.Sort != digest.Change && (!named || f.isBrief()) && len(l.remedies) == 0):
+			l.takeCause(text)
+		case s.Sort == digest.DeadEnd || inVainCues.in(words):
+			add(&l.deadEnds, text)
+		case weighs && againstCues.in(words) && !choseCues.in(words) && s.Sort != digest.Change && (f.isBrief() || cues("option*|alternative*").in(heading+words)):
+			add(&l.alternatives, text)
+		case preventCues.in(words) && !choseCues.in(words) && (len(l.remedies) > 0 || !f.isBrief()) && (f.isBrief() || !words.HasAny("must")):
+			add(&l.prevention, text)
+		case isBug && len(l.causes) == 0 && f.explains(s) && f.isBrief():
+			l.takeCause(text)
+		case len(l.remedies) > 0 && reasonCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
+			add(&l.reasons, text)
+		case f.isBrief(), !s.Hedged && (s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
+			add(&l.remedies, text)
+		}
+	}
+	for _, d := range f.Deeds {
+		if len(l.remedies) == 0 && d.Commit != "" {
+			add(&l.remedies, l.censor.speech(prose.Stop(d.Commit)))
+		}
+	}
+}
+
+// takeCause keeps a cause. Where the next sentence came along, as it does if it starts with "It", that is often the remedy.
+func (l *lesson) takeCause(text string) {
+	sentences := prose.Split(text)
+	if last := len(sentences) - 1; last > 0 && fixedCues.inText(sentences[last]) {
+		add(&l.remedies, text)
+		text = strings.Join(sentences[:last], " ")
+	}
+	add(&l.causes, text)
+}
+
+// withoutPleasantry takes a word such as "Fixed:" off the front of a sentence.
+func withoutPleasantry(sentence string) string {
+	for _, joint := range []string{": ", ". ", "! ", " — "} {
+		if word, rest, ok := strings.Cut(sentence, joint); ok && prose.Words(word).Only("fixed", "done", "understood", "ok", "found", "it", "perfect", "great", "root", "cause", "right") && !strings.Contains(word, "`") {
+			return prose.Capital(rest)
+		}
+	}
+	return sentence
+}
+
+// takeFailures takes the symptoms and the dead ends that the calls show.
+func (l *lesson) takeFailures(f *facts) {
+	const mostSymptoms = 3
+	isAttempt := func(d digest.Deed) bool {
+		return slices.ContainsFunc(f.attempts, func(a attempt) bool { return a.failure.Seq == d.Seq && a.failure.Command == d.Command })
+	}
+	for _, d := range f.symptoms {
+		line := l.censor.output(d.Error)
+		if line == "" || len(l.symptoms) >= mostSymptoms || !f.isBrief() && (beginnerErrors.inText(line) || isHousekeeping(d)) {
+			continue
+		}
+		if !isAttempt(d) {
+			add(&l.symptoms, l.call(d)+map[bool]string{true: " failed with ", false: " showed "}[d.Failed]+code(line)+".")
+		}
+		if !slices.Contains(l.front.Symptoms, line) {
+			l.front.Symptoms = append(l.front.Symptoms, line)
+		}
+		l.knows(d)
+	}
+	for _, a := range f.attempts {
+		outcome := "failed"
+		if line := l.censor.output(a.failure.Error); line != "" {
+			outcome += " with " + code(line)
+		}
+		if len(a.edits) > 0 {
+			add(&l.failures, l.change(a.edits)+" was not enough: "+l.call(a.failure)+" still "+outcome+".")
+		} else if f.isBrief() {
+			add(&l.failures, l.call(a.failure)+" "+outcome+".")
+		}
+		l.knows(a.failure)
+	}
+	if i := slices.IndexFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed }); f.proof != nil && f.proof.Checks && len(l.symptoms) > 0 {
+		add(&l.guards, l.call(f.symptoms[i])+" caught this, and is the check to run if it comes back.")
+	}
+}
+
+// knows records that the doc has the cure for a call's error.
+func (l *lesson) knows(d digest.Deed) {
+	if d.Signature != "" && !slices.Contains(l.source.Errors, d.Signature) {
+		l.source.Errors = append(l.source.Errors, d.Signature)
+	}
+}
+
+// call names a call within a sentence.
+func (l *lesson) call(d digest.Deed) string {
+	const shown = 200
+	if command := l.censor.command(d.Command); command != "" {
+		return code(prose.ClipMiddle(command, shown))
+	}
+	return "A call of " + code(d.Tool)
+}
+
+// change names some edits at the start of a sentence.
+func (l *lesson) change(edits []digest.Deed) string {
+	if d := edits[0]; len(edits) == 1 && len(d.Diff) == 2 && d.Diff[0][0] == '-' && d.Diff[1][0] == '+' && l.diff(d) != "" {
+		return "Changing " + code(l.censor.scrub(d.Diff[0][1:])) + " to " + code(l.censor.scrub(d.Diff[1][1:])) + " in " + l.paths(d.Files)
+	}
+	var files []string
+	for _, d := range edits {
+		files = append(files, d.Files...)
+	}
+	return "An edit of " + l.paths(files)
+}
+
+func (l *lesson) paths(files []string) string {
+	var names []string
+	for _, file := range files {
+		if name := code(l.censor.scrub(file)); len(names) < mostLines && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// title prefers what the agent called the session, and then a commit's subject.
+func (l *lesson) title(s store.Record, f *facts, titled bool) string {
+	var candidates []string
+	if s.Type == session.CronChat && s.Name != "" && len(l.front.Symptoms) > 0 {
+		failure, _, _ := strings.Cut(l.front.Symptoms[0], " (")
+		if label, rest, ok := strings.Cut(failure, ": "); ok && prose.Words(label).Only("error", "fatal") {
+			failure = rest
+		}
+		candidates = append(candidates, s.Name+": "+failure)
+	}
+	if titled {
+		candidates = append(candidates, s.Title)
+	}
+	for _, d := range f.Deeds {
+		candidates = append(candidates, d.Commit)
+	}
+	for _, text := range slices.Concat(l.problem, l.causes, l.remedies) {
+		candidates = append(candidates, strings.TrimSuffix(prose.Split(text)[0], "."))
+	}
+	for _, candidate := range candidates {
+		if title := l.censor.speech(strings.Join(strings.Fields(candidate), " ")); title != "" {
+			return prose.Clip(title, titleShown+titleShown/2)
+		}
+	}
+	return "A " + string(l.front.Type) + " of " + l.front.Date
+}
+
+// skillsIn returns the names of the skills that were read or called.
+func skillsIn(events []session.Event) (names []string) {
+	for _, e := range events {
+		if command, ok := strings.CutPrefix(e.Text, "/"); ok && e.Kind == session.Prompt && e.Origin == session.FromOwner {
+			names = append(names, strings.Fields(command + " .")[0])
+		}
+		if e.Kind != session.Call || e.Tool == nil {
+			continue
+		}
+		for _, file := range e.Tool.Files {
+			if path.Base(file) == skillFile {
+				names = append(names, path.Base(path.Dir(file)))
+			}
+		}
+		for _, arg := range e.Tool.Args {
+			if cues("skill").inText(e.Tool.Name) && (arg.Name == "name" || arg.Name == "skill") {
+				names = append(names, arg.Value)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return solution.Slug(name) != name })
+}
+
+// moral returns the one sentence to remember, if there is one that holds beyond the day.
+func (l *lesson) moral() string {
+	const longest = 260
+	pick := func(sentences []string, wanted cues) string {
+		for _, text := range sentences {
+			if len(text) <= longest && (wanted == "" || wanted.inText(text)) {
+				return text
+			}
+		}
+		return ""
+	}
+	all := slices.Concat(l.remedies, l.reasons, l.prevention)
+	switch l.front.Type {
+	case solution.BugFix:
+		return cmp.Or(pick(l.prevention, ""), pick(l.causes, ""))
+	case solution.Integration:
+		return pick(all, quirkCues)
+	case solution.Workflow:
+		return pick(all, repeatCues)
+	}
+	return cmp.Or(pick(all, choseCues), pick(l.remedies, ""))
+}
