@@ -323,3 +323,36 @@ func TestSyncCanBeScheduled(t *testing.T) {
 		t.Errorf("uninstall left: %s", table)
 	}
 }
+
+func TestAForgottenMessageLeavesTheSnapshotsThatOtherDevicesHaveAndHaveCarriedOn(t *testing.T) {
+	_, laptop, desktop := pairedPair(t, "--snapshots", "all")
+	laptop.git("switch", "--create", "retries")
+	desktop.git("switch", "--create", "retries")
+	first := laptop.start().ask(parkTask).edit("dead.go").reply("Failed deliveries are now parked.").
+		work(retryTask, "send.go", "Deliveries now retry.\n\n"+retryDecision)
+	desktop.baton("sync")
+	desktop.start().work("Add a metric for the queue's depth.", "metrics.go", "The depth is now reported.")
+	desktop.baton("handoff").lead().has("exponential")
+	laptop.baton("forget", "--yes", gjson.Get(laptop.baton("search", "--json", "--layer", "artifact", "exponential").s, "hits.0.ref").Str)
+	syncAll(laptop, desktop, laptop)
+	for _, d := range []*world{laptop, desktop} {
+		d.baton("show", first.id).has("dead_letters")
+		d.holdsNone("exponential")
+	}
+}
+
+func TestPairCanListenForTheDeviceThatItInvites(t *testing.T) {
+	w := newWorld(t)
+	laptop, desktop := w.device("laptop"), w.device("desktop")
+	laptop.remember(pnpmRule)
+	out, err := os.Create(laptop.path("invitation"))
+	w.check(err)
+	defer out.Close()
+	pair := laptop.command("baton", "pair", "--json", "--listen", "127.0.0.1:0")
+	pair.Stdout = out
+	laptop.serve(pair, "listening on")
+	invitation, err := os.ReadFile(out.Name())
+	w.check(err)
+	desktop.join(gjson.GetBytes(invitation, "code").Str)
+	desktop.memories().has(pnpmRule)
+}

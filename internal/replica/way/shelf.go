@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -90,12 +91,15 @@ func (f *folder) stock(ctx context.Context, roster stream.Roster, readers stream
 			return err
 		}
 		info, err := os.Stat(f.pathOf(name))
-		if err == nil {
-			written := fileOf(info)
-			written.State, written.Readers, written.Spans = held, &readers, spansOf(p)
-			f.Files[name] = written
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // another device has already replaced it
+		} else if err != nil {
+			return err
 		}
-		return err
+		written := fileOf(info)
+		written.State, written.Readers, written.Spans = held, &readers, spansOf(p)
+		f.Files[name] = written
+		return nil
 	})
 }
 
