@@ -95,9 +95,9 @@ func (r Reader) TranscriptsRead(ctx context.Context) ([]Transcript, error) {
 	}, "SELECT path, agent FROM transcripts")
 }
 
-// ProjectsOf returns the projects that a session has events in.
+// ProjectsOf returns the projects that a session has events in, or has been reported in by another device.
 func (r Reader) ProjectsOf(ctx context.Context, s Record) ([]string, error) {
-	return all(ctx, r, scanValue[string], "SELECT DISTINCT project FROM events WHERE session = ? AND project <> ''", s.Row)
+	return all(ctx, r, scanValue[string], "SELECT project FROM events WHERE session = ?1 AND project <> '' UNION SELECT project FROM reports WHERE session = ?1", s.Row)
 }
 
 // Forks returns the sessions that began with the history of one.
