@@ -260,9 +260,9 @@ func TestAForgottenProjectGoesOnPairedDevicesButNotOnOneThatJoinsLater(t *testin
 		d.past(time.Hour).work(parkTask, "dead.go", "Failed deliveries are now parked.")
 		d.baton("import")
 	}
-	laptop.remember(plantedRule)
-	syncAll(laptop, desktop)
-	laptop.baton("forget", "--yes", "--project", ".")
+	desktop.remember(plantedRule)
+	syncAll(desktop, laptop)
+	laptop.baton("forget", "--yes", "--project", ".").has("Your other devices")
 	late.join(laptop.invite())
 	syncAll(laptop, desktop, late)
 	desktop.holdsNone("quokkaflange", "dead_letters")

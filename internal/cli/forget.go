@@ -14,6 +14,7 @@ import (
 
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/worker"
 )
 
@@ -127,6 +128,9 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 	result, text := forgetResult{Plan: plan, Erased: err == nil, Pending: forget.Pending(a.env.Home)}, agentFilesText(plan)
 	if result.Erased {
 		text = "Erased. No file of baton's holds it, and no import brings it back.\n" + text
+		if replica.Paired(a.env.Home) {
+			text += "Your other devices, and a folder that they share, still have it until the next sync. To start that now: baton sync\n"
+		}
 	} else if result.Pending {
 		err = fmt.Errorf("%w.\n%s", err, toFinish)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/retro"
+	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/worker"
 )

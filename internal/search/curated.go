@@ -163,7 +163,7 @@ func (f *finding) addItems(ctx context.Context, s store.Record, items []session.
 // addItem adds a curated hit, which stands in for the event that it rests on.
 func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item, layer Layer) error {
 	// What was asked is the user's own message, and no more curated for being quoted.
-	quotesPrompt := item.Role == session.Goal && f.query.Layer == "" && !isReported(s)
+	quotesPrompt := item.Role == session.Goal && f.query.Layer == "" && !s.IsReported()
 	if quotesPrompt || len(item.Events) == 0 || f.has(s.Key, item.Events[0]) || f.query.PerSession && f.has(s.Key, "") {
 		return nil
 	}
@@ -171,7 +171,7 @@ func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item
 	if item.Origin == session.FromOwner || item.Origin == session.FromPerson {
 		hit.Role = User
 	}
-	if isReported(s) {
+	if s.IsReported() {
 		return f.addReported(ctx, s, item, hit)
 	}
 	sources, err := f.Reader.EventsNamed(ctx, f.scope, s, item.Events[0])

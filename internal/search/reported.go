@@ -8,10 +8,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// isReported reports whether all that is here of a session is what another device has said of it.
-func isReported(s store.Record) bool { return s.Device != "" && s.LastSeq == 0 }
-
-// addReported adds an item of such a session. The work that it is part of stands in for the event that it rests on.
+// addReported adds an item of a session that has no events here. The work that it is part of stands in for the event that it rests on.
 func (f *finding) addReported(ctx context.Context, s store.Record, item session.Item, hit Hit) error {
 	works, err := f.Reader.WorksOf(ctx, f.scope, s)
 	if err != nil || len(works) == 0 {

@@ -309,7 +309,7 @@ func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit 
 	}
 	hit.Ref, hit.Chunk = fmt.Sprintf("%s:%d", s.Ref(), e.Seq), fmt.Sprintf("%s:c%d", s.Ref(), f.Chunks.Of(e.Seq, s.LastSeq))
 	hit.Key, hit.Message, hit.Time, hit.Branch, hit.Project = s.Key, e.ID, e.Time, e.Branch, e.Project
-	if hit.Snippet, hit.Provenance = f.snippet(text), s.Provenance; isReported(s) {
+	if hit.Snippet, hit.Provenance = f.snippet(text), s.Provenance; s.IsReported() {
 		hit.Ref, hit.Chunk = s.Ref(), ""
 	}
 	if e.InChat() {

@@ -60,7 +60,7 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	if target.Chunk > 0 {
 		target.From, target.To = s.Chunks.Range(target.Chunk)
 	}
-	if target.From > 0 && isReported(record) {
+	if target.From > 0 && record.IsReported() {
 		return Shown{}, fmt.Errorf("the transcript of session %s is on %s; baton show %[1]s gives what is here", record.Ref(), record.Device)
 	} else if target.From > record.LastSeq {
 		return Shown{}, fmt.Errorf("session %s ends at event %d, in chunk c%d", record.Ref(), record.LastSeq, s.Chunks.Count(record.LastSeq))
@@ -133,7 +133,7 @@ func (out *Shown) describeWhole(ctx context.Context, r store.Reader, scope store
 		out.Subagents = append(out.Subagents, sub.Ref())
 		out.Text += "Subagent: " + sub.Ref() + "\n"
 	}
-	if isReported(s) {
+	if s.IsReported() {
 		out.Text += "Its transcript is not on this device.\n"
 	} else {
 		out.Text += fmt.Sprintf("Numbers in brackets are events. With tool calls and output: %s:1-%d, or in chunks, %[1]s:c1 to c%[3]d.\n", out.Ref, s.LastSeq, out.Chunks)

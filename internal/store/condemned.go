@@ -84,7 +84,8 @@ func (r Reader) EpisodeNumbers(ctx context.Context, s Record) ([]int64, error) {
 
 // ProjectsCalled returns the keys of the projects with history that have name for their key, remote or folder.
 func (r Reader) ProjectsCalled(ctx context.Context, name string) ([]string, error) {
-	return all(ctx, r, scanValue[string], "SELECT project FROM checkouts WHERE ? IN (project, name) UNION SELECT project FROM sessions WHERE project = ?", name, name)
+	return all(ctx, r, scanValue[string], `SELECT project FROM checkouts WHERE ?1 IN (project, name)
+		UNION SELECT project FROM sessions WHERE project = ?1 UNION SELECT project FROM memories WHERE project = ?1`, name)
 }
 
 // TranscriptsRead returns the path and agent of every file that has been read.
