@@ -13,6 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/store"
 )
 
 // TestTheCommandLineKeepsItsContract runs the scripts in testdata. Each starts in $WORK,
@@ -22,6 +24,7 @@ func TestTheCommandLineKeepsItsContract(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("STORE_FORMAT", strconv.Itoa(store.Version))
 			env.Vars = append(env.Vars, "PATH="+bin, "BATON="+batonPath(), "GIT_CONFIG_NOSYSTEM=1", "TZ=UTC",
 				"HOME="+filepath.Join(env.WorkDir, "home"), "BATON_HOME="+filepath.Join(env.WorkDir, "store"))
 			return os.MkdirAll(env.Getenv("HOME"), 0o700)

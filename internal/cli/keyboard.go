@@ -48,11 +48,12 @@ func (k *keyboard) choose(options []string) (key byte, err error) {
 		if answer == "\x03" || answer == "\x04" {
 			answer = options[len(options)-1]
 		}
-		if slices.ContainsFunc(options, func(option string) bool { return answer != "" && strings.HasPrefix(option, answer) }) {
+		switch {
+		case slices.ContainsFunc(options, func(option string) bool { return answer != "" && strings.HasPrefix(option, answer) }):
 			return answer[0], nil
-		} else if err != nil {
+		case err != nil:
 			return 0, err
-		} else if k.terminal == nil && answer != "" {
+		case k.terminal == nil && answer != "":
 			// Passing over it would give each later answer to the wrong question.
 			return 0, fmt.Errorf("%q is not one of: %s", answer, strings.Join(options, ", "))
 		}
