@@ -39,6 +39,8 @@ type Saying struct {
 	Sort    Sort
 	// Interim is set for what was said on the way to a call, and Leans for what refers back to another sentence.
 	Interim, Hedged, Leans bool
+	// Committed is set in a commit's message, and Found after the likes of "I found the problem."
+	Committed, Found bool
 }
 
 // Sort is what a sentence is about.
@@ -66,8 +68,12 @@ type studied struct {
 func Study(events []session.Event) []Task {
 	var tasks []Task
 	for _, t := range turnsOf(events) {
-		t.readReplies()
-		if n := len(tasks); n > 0 && t.goesOn(tasks[n-1]) {
+		n := len(tasks)
+		// What the agent says of tidying up or committing is no part of the matter.
+		if n == 0 || !tasks[n-1].Edited() || !t.request.isHousekeeping() && !strings.HasPrefix(t.request.Text, "/") {
+			t.readReplies()
+		}
+		if n > 0 && t.goesOn(tasks[n-1]) {
 			tasks[n-1] = tasks[n-1].Join(t.Task)
 		} else {
 			tasks = append(tasks, t.Task)
@@ -79,7 +85,7 @@ func Study(events []session.Event) []Task {
 // Join returns a task that has a later one for its end.
 func (t Task) Join(later Task) Task {
 	// A parting word leaves the task as it was.
-	if len(later.Deeds)+len(later.Sayings) > 0 {
+	if later.Answered || len(later.Deeds)+len(later.Sayings) > 0 {
 		t.Answered = later.Answered
 	}
 	t.To, t.Asks = later.To, slices.Concat(t.Asks, later.Asks)
@@ -104,7 +110,7 @@ func turnsOf(events []session.Event) (turns []*studied) {
 		switch t.To = e.Seq; {
 		case e.Kind == session.Prompt:
 			r := readRequest(saidIn(e, promptKept))
-			ask := Ask{Seq: e.Seq, Origin: e.Origin, Gist: r.gist(gist), Question: r.isQuestion(), Corrects: r.corrects()}
+			ask := Ask{Seq: e.Seq, Origin: e.Origin, Gist: r.gist(gist), Question: r.isQuestion(), Corrects: r.corrects() || r.doubts()}
 			if ask.Agrees = r.agrees() && !r.signsOff() || r.picks() != "" || r.directive() != ""; r.failed {
 				ask.Error = r.pasted
 			}
@@ -138,7 +144,7 @@ func (t *studied) readReplies() {
 
 func sayingsOf(e session.Event, text string, changed bool) (sayings []Saying) {
 	const closingSentences, longest = 4, 600
-	sentences := prose.Read(text)
+	sentences, found := prose.Read(text), 0
 	for i, s := range sentences {
 		// What is too long for a line of a handoff may still be a whole sentence.
 		s.Broken = s.Broken && (len(s.Text) < longest/2 || len(s.Text) > longest)
@@ -159,11 +165,21 @@ func sayingsOf(e session.Event, text string, changed bool) (sayings []Saying) {
 		default:
 			saying.Sort = Remark
 		}
-		if !s.Broken {
+		if words := prose.Words(s.Text); words.Len() <= 8 && announcesCause(words) {
+			found = 2
+		} else if !s.Broken {
+			saying.Found, found = found > 0 || announcesCause(words), found-1
 			sayings = append(sayings, saying)
 		}
 	}
 	return sayings
+}
+
+func announcesCause(words prose.Phrase) bool {
+	words = words.Skip("ah", "aha", "ok", "okay", "now", "i", "i've", "have")
+	return words.StartsWith("found it", "got it now") ||
+		words.StartsWith("found the", "see the", "understand the", "identified the", "that's the", "here's the", "there's the") &&
+			words.Skip("found", "see", "understand", "identified", "that's", "here's", "there's", "the", "real", "actual", "root").StartsWith("issue", "problem", "bug", "cause", "culprit")
 }
 
 // goesOn reports whether a turn belongs to the task before it.
@@ -172,7 +188,7 @@ func (t *studied) goesOn(before Task) bool {
 	r := t.request
 	terms := prose.TermsOf(r.gist(goalShown))
 	if !before.Answered && !before.Edited() || !r.isSubstantial() || len(terms) < ownWords && r.pasted == "" ||
-		r.agrees() || r.corrects() || r.confirms() || r.signsOff() || r.isHousekeeping() || r.words.HasAny(fixAllCues...) {
+		r.agrees() || r.corrects() || r.doubts() || r.confirms() || r.signsOff() || r.isHousekeeping() || r.words.HasAny(fixAllCues...) {
 		return true
 	}
 	var matter []string
@@ -184,6 +200,9 @@ func (t *studied) goesOn(before Task) bool {
 	}
 	for _, s := range before.Sayings {
 		matter = append(matter, s.Text)
+	}
+	if r.failed && len(before.Asks) > 0 && before.Asks[0].Error == "" {
+		return false // the talk is over, and something has gone wrong
 	}
 	return r.directive() != "" || terms.Within(prose.TermsOf(strings.Join(matter, " "))) >= aside
 }

@@ -55,7 +55,10 @@ func (t *studied) take(call, result session.Event) {
 		for _, s := range steps {
 			if s.Kind == committed {
 				d.Commit = s.Text
-				t.Sayings = append(t.Sayings, sayingsOf(call, s.Detail, true)...)
+				for _, saying := range sayingsOf(call, s.Detail, true) {
+					saying.Committed = true
+					t.Sayings = append(t.Sayings, saying)
+				}
 			}
 		}
 	case action == "":
@@ -75,7 +78,7 @@ const lookingTools = "search find read list fetch extract browser view grep glob
 func (d *Deed) ran(script, output string, outcome session.Outcome, steps []step) {
 	d.Command = strings.TrimSpace(script)
 	for _, c := range shell.Parse(script) {
-		if taskOf(c.String()) != "" && !inspects(c) && !slices.Contains(onlyLooks, c.Name) {
+		if !inspects(c) {
 			d.Programs, d.Checks, d.Alters = append(d.Programs, c.Name), d.Checks || isCheck(c), d.Alters || alters(c)
 		}
 	}
@@ -95,11 +98,13 @@ func (d *Deed) ran(script, output string, outcome session.Outcome, steps []step)
 	d.Result = prose.Clip(output[strings.LastIndex(output, "\n")+1:], errorShown)
 }
 
-// inspects knows the commands, beyond those that show files, that report on the machine or the repository.
+// inspects knows the commands that show files, or report on the machine or the repository.
 func inspects(c shell.Command) bool {
 	reporters := "df du ps pgrep free stat file uname env printenv id whoami hostname uptime top lsof ss netstat dig nslookup host ping tree test [ dmesg xargs tr type command"
-	reports := "ps images history inspect get describe top status is-active list ls rev-parse rev-list ls-files ls-tree merge-base remote fetch cat-file doc env version view"
-	return slices.Contains(strings.Fields(reporters), c.Name) || c.Has("--version", "--help") || c.Name == "git" && c.Sub().Name == "branch" ||
+	reports := "log logs show diff grep blame ps images history inspect get describe top status is-active list ls rev-parse rev-list ls-files ls-tree merge-base remote fetch cat-file doc env version view"
+	return slices.Contains(onlyLooks, c.Name) || slices.Contains(strings.Fields(reporters), c.Name) ||
+		c.Name == "gh" && !slices.Contains(c.Args, "create") && !slices.Contains(c.Args, "set") || c.Name == "docker" && slices.Contains(c.Args, "logs") ||
+ c.Has("--version", "--help") || c.Name == "git" && c.Sub().Name == "branch" ||
 		slices.Contains([]string{"docker", "podman", "kubectl", "systemctl", "git", "helm"}, c.Name) && slices.Contains(strings.Fields(reports), c.Sub().Name) ||
 		c.Name == "go" && slices.Contains([]string{"doc", "env", "list", "version"}, c.Sub().Name)
 }

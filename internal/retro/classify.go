@@ -60,7 +60,10 @@ func (f *facts) classify() verdict {
 	case !f.acted() && !f.adopted():
 		return skipped("it only looked: nothing was changed or decided")
 	}
-	best := slices.MaxFunc([]verdict{f.bugFix(), f.integration(), f.tooling(), f.architecture(), f.workflow()}, func(a, b verdict) int { return a.weight - b.weight })
+	if f.Edited() && !built && len(f.commands()) == 0 && f.proof == nil && !(f.adopted() && structureCues.count(f.told) >= 4) {
+		return skipped("it only changed some wording")
+	}
+	best := slices.MaxFunc([]verdict{f.integration(), f.tooling(), f.bugFix(), f.architecture(), f.workflow()}, func(a, b verdict) int { return a.weight - b.weight })
 	switch {
 	case best.weight >= convincing:
 		return best
@@ -72,24 +75,26 @@ func (f *facts) classify() verdict {
 	return skipped("routine work: no root cause, decision or procedure to keep")
 }
 
-func (f *facts) reportsFault() bool {
-	return faultCues.in(f.asked) || slices.ContainsFunc(f.Asks, func(a digest.Ask) bool { return a.Error != "" })
-}
-
 // isSlip reports whether the fault was one that anybody sees at once.
 func (f *facts) isSlip() bool {
-	plain := len(f.symptoms) > 0 && beginnerErrors.inText(f.symptoms[0].Error) && !f.said(namesCause) && !becauseCues.in(f.told)
+	plain := len(f.symptoms) > 0 && beginnerErrors.inText(f.symptoms[0].Error) && !f.named && !becauseCues.in(f.told)
 	named := slipCues.in(f.asked) || len(f.final) > 0 && slipCues.inText(f.final[0].Text) || f.isBrief() && slipCues.in(f.told) ||
 		f.did(func(d digest.Deed) bool { return slipCues.inText(d.Commit) && len(f.final) == 0 })
-	return len(f.attempts) == 0 && (plain || named || f.Edited() && !f.editedFile(func(file string) bool { return !isProse(file) }) && len(f.commands()) == 0)
+	return len(f.attempts) == 0 && (plain || named)
 }
 
 func (f *facts) bugFix() verdict {
-	fault, diagnose, cause := f.reportsFault(), diagnoseCues.in(f.asked), f.said(namesCause)
-	explained := !cause && f.said(f.explains) && !choreCues.in(f.asked)
+	fault, diagnose, cause := f.reportsFault(), f.seeksCause(), f.named
+	explained := !cause && len(f.causes) > 0 && !choreCues.in(f.asked) && (f.isBrief() || becauseCues.inText(f.causes[0].Text))
 	// In work that was not about a fault, a test that fails and then passes is the usual course of things.
-	mended := f.proof != nil && (fault || diagnose || f.isBrief() && !f.editedFile(isTest)) && !choreCues.in(f.asked)
-	possible := f.acted() && !f.isSlip() && (mended || (cause || explained) && (fault || diagnose || len(f.symptoms) > 0 && (cause || f.isBrief())))
+	mended := f.proof != nil && f.isBrief() && (fault || diagnose || !f.editedFile(isTest)) && !choreCues.in(f.asked)
+	claimed := f.told.StartsWith("fixed", "resolved", "solved")
+	// A cause found on the way to a feature is one of the agent's own making.
+	concluded := cause && !f.causes[0].Interim && !f.causes[0].Committed
+	// Work that touches only tests is bringing them up to date, unless it is short and about a fault in them.
+	upkeep := f.Edited() && !f.editedFile(func(file string) bool { return !isTest(file) }) && (!f.isBrief() && f.proof != nil || !fault)
+	possible := f.acted() && !f.isSlip() && !upkeep && (mended || (cause || explained) && (fault || diagnose) && (concluded || !choreCues.in(f.asked)) ||
+		f.isBrief() && (concluded || explained && (len(f.symptoms) > 0 || claimed)))
 	return weigh(solution.BugFix, possible,
 		sign{fault, 2, "a fault was reported"},
 		sign{diagnose, 2, "its cause was asked for"},
@@ -99,6 +104,7 @@ func (f *facts) bugFix() verdict {
 		sign{mended, 3, "what failed passed after a change"},
 		sign{mended && !fault && !diagnose && !cause && !f.Edited() && !explained, -2, ""},
 		sign{!mended && len(f.symptoms) > 0, 1, "the failure was seen"},
+		sign{explained && f.isBrief() && !fault && !diagnose && claimed, 2, "it calls that a fix"},
 		sign{f.verified(), 1, "the result was checked"})
 }
 
@@ -117,22 +123,29 @@ func (f *facts) integration() verdict {
 	remote := slices.ContainsFunc(f.Deeds, callsOut)
 	terms := serviceCues.count(f.asked + f.told)
 	connect := connectCues.in(f.asked) && (remote && (terms > 0 || f.isBrief()) || terms >= 2 && f.isBrief() || terms >= 5)
-	deliver := !connect && deliverCues.in(f.asked) && f.isBrief() && (remote && terms > 0 || terms >= 3) && (f.Edited() || len(f.attempts) > 0)
+	called := slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool { return d.Command != "" && !d.Alters && callsOut(d) })
+	deliver := !connect && f.isBrief() && (f.Edited() || len(f.attempts) > 0) &&
+		(deliverCues.in(f.asked) && (remote && terms > 0 || terms >= 3) ||
+			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !faultCues.in(f.asked))
 	return weigh(solution.Integration, f.acted() && (connect || deliver),
 		sign{connect, 4, "a service was to be connected"},
-		sign{deliver, 3, "data was to pass to or from a service"},
+		sign{deliver, 4, "it made data pass to or from a service"},
 		sign{remote, 2, "an outside address was called"},
 		sign{terms > 0, 1, "its terms are on record"},
 		sign{len(f.attempts) > 0, 1, "a first way was refused"},
 		sign{f.verified(), 1, "the result was checked"},
-		sign{f.reportsFault() && (diagnoseCues.in(f.asked) || f.said(namesCause)), -4, ""})
+		sign{f.reportsFault() && (f.seeksCause() || f.named), -4, ""})
+}
+
+func (f *facts) installed() bool {
+	return f.did(func(d digest.Deed) bool { return d.Alters && installCues.inText(d.Command) && !isHousekeeping(d) })
 }
 
 func (f *facts) tooling() verdict {
-	installed := f.did(func(d digest.Deed) bool { return d.Alters && installCues.inText(d.Command) && !isHousekeeping(d) })
+	installed := f.installed()
 	setUp := installed || f.editedFile(func(file string) bool { return setupFileCues.inText(file) })
-	named, chose := toolCues.in(f.asked), choseCues.in(f.told)
-	choose := chooseCues.in(f.asked) && (named || setUp && chose) && (f.isBrief() || setUp && chose)
+	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || installed && f.isBrief() && comparedCues.in(f.told) && (chooseCues.in(f.asked) || f.asksWhich())
+	choose := (chooseCues.in(f.asked) || f.asksWhich()) && (named || setUp && (chose || f.isBrief() && !f.asked.HasAny("which"))) && (f.isBrief() || setUp && chose)
 	swap := swapCues.in(f.asked) && setUp && (named || installed) && (f.isBrief() || chose)
 	return weigh(solution.Tooling, choose || swap || chose && setUp && f.isBrief() && (installed || toolCues.in(f.asked+f.told)),
 		sign{choose, 4, "a tool was to be chosen"},
@@ -140,20 +153,22 @@ func (f *facts) tooling() verdict {
 		sign{chose, 2, "the choice is stated"},
 		sign{setUp, 2, "it was set up"},
 		sign{f.verified(), 1, "the result was checked"},
-		sign{f.said(namesCause), -2, ""})
+		sign{f.named, -2, ""})
 }
 
 func (f *facts) architecture() verdict {
 	recorded := f.editedFile(func(file string) bool { return isProse(file) && recordFileCues.inText(file) })
-	asked, structural := designCues.in(f.asked) || chooseCues.in(f.asked), structureCues.count(f.asked+f.told)
+	asked, structural := designCues.in(f.asked) || chooseCues.in(f.asked) || f.asksWhich(), structureCues.count(f.asked+f.told)
+	asked = asked || len(f.Asks) > 0 && strings.Contains(f.Asks[0].Gist, "?") && f.adopted()
 	weighed := f.said(func(s digest.Saying) bool { return weighedCues.inText(s.Text) || reasonCues.inText(s.Text) })
 	chose := choseCues.in(f.told) || f.isBrief() && f.said(func(s digest.Saying) bool { return s.Sort == digest.Decision })
+	passedOver := f.isBrief() && f.Edited() && passedOverCues.in(f.told) && (asked && structural > 0 || structural >= 3)
 	// A long exchange touches on structure, and on alternatives, whatever it is about.
 	focused := f.isBrief() && structural >= 2 || chose && structural >= 6 && designCues.count(f.asked) >= 2
-	return weigh(solution.Architecture, weighed && (recorded && (chose || asked) || focused && (asked && (chose || f.adopted()) || chose && structural >= 4)),
+	return weigh(solution.Architecture, weighed && (passedOver || recorded && (chose || asked) || focused && (asked && (chose || f.adopted() || f.Edited() && againstCues.in(f.told)) || (chose || f.adopted()) && structural >= 4)),
 		sign{asked, 2, "a design was asked for"},
 		sign{weighed, 2, "reasons or alternatives were weighed"},
-		sign{chose, 1, "the choice is stated"},
+		sign{chose || passedOver, 1, "the choice is stated"},
 		sign{f.adopted(), 2, "the user accepted it"},
 		sign{recorded, 2, "it was written down"},
 		sign{!recorded && f.Edited(), 1, "it was built"},
@@ -169,40 +184,12 @@ func (f *facts) workflow() verdict {
 	}
 	edits := len(slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return !d.Edits() }))
 	repeats := repeatCues.in(f.asked) || f.isBrief() && repeatCues.in(f.told)
-	procedure := procedureCues.in(f.asked) && len(f.commands()) > fewestSteps && f.isBrief()
+	ordered := cues("then|first|before|after|finally|last|order").count(f.told) >= 2
+	procedure := f.isBrief() && (procedureCues.in(f.asked) && len(f.commands()) > fewestSteps || ordered && len(f.commands()) >= fewestSteps && !faultCues.in(f.asked))
 	return weigh(solution.Workflow, (steps >= fewestSteps || steps == fewestSteps-1 && edits > 0) && edits <= steps && (repeats || procedure),
 		sign{true, 2, "several commands were run in order"},
 		sign{repeats, 3, "they will be needed again"},
-		sign{repeatCues.in(f.asked) && repeatCues.in(f.told), 2, "the agent gave them as a procedure"},
+		sign{repeatCues.in(f.asked) && repeatCues.in(f.told) || ordered, 2, "the agent gave them as a procedure"},
 		sign{procedureCues.in(f.asked), 1, "the job is of a kind that recurs"},
 		sign{f.verified(), 1, "the last one passed"})
-}
-
-// classifyRun is classify for a run of a scheduled job. isKnown says whether an earlier run has failed in some way.
-func (f *facts) classifyRun(isKnown func(digest.Deed) bool) verdict {
-	failures := f.failures()
-	switch explained := f.said(namesCause) || f.said(f.explains); {
-	case len(failures) == 0 && !(f.said(namesCause) && f.acted()):
-		return skipped("a scheduled run in which nothing failed")
-	case len(failures) > 0 && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !isKnown(d) }):
-		return skipped("a scheduled run that failed as an earlier one did")
-	case f.proof != nil, explained && f.did(works) && f.Edited():
-		return verdict{solution.BugFix, "a scheduled run met a new failure and mended it", convincing}
-	case explained && f.unresolved() == "" && !cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) && (f.said(namesCause) || becauseCues.in(f.told) || f.did(works)):
-		return verdict{solution.BugFix, "a scheduled run met a new failure and found its cause", convincing}
-	}
-	return skipped("a scheduled run whose failure passed by itself, or was not understood")
-}
-
-// failures returns the calls that failed with an error, or showed one.
-func (f *facts) failures() []digest.Deed {
-	return slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return d.Error == "" })
-}
-
-// failureKey is the same for two errors that differ only in numbers, but for the status of an HTTP reply.
-func failureKey(message string) string {
-	words := strings.Fields(string(prose.Words(strings.ReplaceAll(message, "`", ""))))
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool {
-		return strings.ContainsAny(word, "0123456789") && (len(word) != 3 || word < "400" || word > "511")
-	}), " ")
 }

@@ -12,6 +12,7 @@ import (
 // facts is what happened in a task, as far as its type and its doc depend on it.
 type facts struct {
 	digest.Task
+	title string
 	// asked has the words of the requests, and told those of the agent's conclusions, which are final.
 	asked, told prose.Phrase
 	final       []digest.Saying
@@ -20,6 +21,9 @@ type facts struct {
 	// proof is the call that passed where the first of them had failed.
 	proof    *digest.Deed
 	attempts []attempt
+	// causes are the sentences that tell how a fault came about. named is set if they are given as its cause.
+	causes []digest.Saying
+	named bool
 }
 
 // attempt is something that was tried, and the failure that showed it not to work.
@@ -31,7 +35,7 @@ type attempt struct {
 
 // factsOf reads a task. title is the session's, if it is about this task.
 func factsOf(task digest.Task, title string) *facts {
-	f := &facts{Task: task}
+	f := &facts{Task: task, title: title}
 	asked, told := []string{title}, []string{}
 	for _, ask := range task.Asks {
 		asked = append(asked, ask.Gist)
@@ -41,8 +45,13 @@ func factsOf(task digest.Task, title string) *facts {
 			f.final, told = append(f.final, s), append(told, s.Text)
 		}
 	}
+	// The parts of a name or a path are no words of the request.
+	for i := range asked {
+		asked[i] = strings.NewReplacer("-", "", "_", "", "/", "").Replace(asked[i])
+	}
 	f.asked, f.told = wordsOf(asked), wordsOf(told)
 	f.follow()
+	f.findCauses()
 	return f
 }
 
@@ -113,7 +122,13 @@ func (f *facts) wasVaried(i int) bool {
 	return false
 }
 
-func isTest(file string) bool { return testFileCues.inText(file) }
+func isTest(file string) bool {
+	name := path.Base(file)
+	return strings.HasPrefix(name, "test_") || cues("test|spec").in(prose.Words(name).Skip(prose.Words(name).First())) ||
+		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+			return slices.Contains([]string{"test", "tests", "__tests__", "spec", "testdata"}, folder)
+		})
+}
 
 func isProse(file string) bool {
 	return slices.Contains([]string{".md", ".txt", ".rst", ".adoc", ".csv"}, path.Ext(file)) && !setupFileCues.inText(file)
@@ -135,7 +150,7 @@ func works(d digest.Deed) bool { return !d.Looks && !d.Checks && !d.Failed && !d
 // acted reports whether anything was changed: a file, or by the agent's word or a failure's end, something else.
 func (f *facts) acted() bool {
 	claims := fixedCues.in(f.told) || f.said(func(s digest.Saying) bool { return s.Sort == digest.Change })
-	return f.Edited() || f.did(works) && (claims || f.proof != nil || len(f.commands()) >= fewestSteps)
+	return f.Edited() || f.did(works) && (claims || f.did(func(d digest.Deed) bool { return d.Alters }) || f.proof != nil || len(f.commands()) >= fewestSteps)
 }
 
 // verified reports whether a call passed after the last edit and the last failure.
@@ -171,22 +186,11 @@ func (f *facts) adopted() bool {
 	})
 }
 
-// isBrief reports whether the agent said so little that each sentence must be to the point.
-func (f *facts) isBrief() bool { return len(f.final) <= 10 }
-
-func namesCause(s digest.Saying) bool {
-	guess := s.Hedged && !causeCues.inText(s.Text) || cues("may|might|maybe|probably|likely|possibly|perhaps|suspect*|if|unknown|unclear").inText(s.Text)
-	return !guess && s.Sort != digest.StillOpen && (s.Sort == digest.Cause || causeCues.inText(s.Text))
-}
-
-// explains reports whether a sentence tells how a fault came about, without calling that its cause.
-func (f *facts) explains(s digest.Saying) bool {
-	const fewestWords = 6
-	words := prose.Words(s.Text)
-	if s.Hedged || s.Sort == digest.StillOpen || words.Len() < fewestWords || inVainCues.in(words) || words.StartsWith("i", "we") && !becauseCues.in(words) {
-		return false
-	}
-	return becauseCues.in(words) && (f.isBrief() || storyCues.in(words)) || f.isBrief() && storyCues.in(words) || storyCues.count(words) >= 2 && s.Sort == digest.Remark
+// isBrief reports whether so little was said and done that all of it must be to the point.
+// Of a task that sprawls, the rules believe only what is said outright.
+func (f *facts) isBrief() bool {
+	const sentences, asks, deeds = 12, 5, 20
+	return len(f.final) <= sentences && len(f.Asks) <= asks && len(slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return d.Looks })) <= deeds
 }
 
 // unresolved returns why the task cannot be taken for done, or "".
@@ -206,10 +210,14 @@ func (f *facts) unresolved() string {
 	switch {
 	case !opensWell && slices.ContainsFunc(closing, func(s digest.Saying) bool { return giveUpCues.inText(s.Text) && (f.isBrief() || s == closing[0]) }):
 		return "the agent said that it had not got to the end of it"
+	case !opensWell && !f.verified() && slices.ContainsFunc(closing, func(s digest.Saying) bool { return guessCues.inText(s.Text) }):
+		return "it ended on a guess"
 	case lastRun.Failed && (lastRun.Checks || len(closing) == 0) && !opensWell:
 		return "its last command failed"
 	case slices.ContainsFunc(f.Asks[min(1, len(f.Asks)):], func(a digest.Ask) bool { return a.Corrects && a.Seq > lastAct && faultCues.inText(a.Gist) }):
 		return "the user said that it still did not work"
+	case slices.ContainsFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed }) && f.proof == nil && !f.verified() && f.isBrief() && !fixedCues.in(f.told) && len(f.causes) == 0:
+		return "what had failed was never seen to pass"
 	case !f.Answered && !f.verified():
 		return "it stopped with no reply and nothing checked"
 	}

@@ -149,8 +149,21 @@ func (o outline) isTwinOf(other outline) bool {
 func (o outline) kin(docs []*solution.Doc) []*solution.Doc {
 	const mostLinks, related = 4, 3
 	closeness := map[*solution.Doc]int{}
+	var others []outline
 	for _, d := range docs {
-		other := outlineOf(d)
+		others = append(others, outlineOf(d))
+	}
+	// What most docs have in their title, such as the project's name, sets none apart.
+	distinctive := func(title prose.Terms) prose.Terms {
+		return slices.DeleteFunc(slices.Clone(title), func(term string) bool {
+			n := len(slices.DeleteFunc(slices.Clone(others), func(other outline) bool { return !slices.Contains(other.title, term) }))
+			return n >= 3 && 2*n > len(others)
+		})
+	}
+	o.title = distinctive(o.title)
+	for i, d := range docs {
+		other := others[i]
+		other.title = distinctive(other.title)
 		there, here := o.title.Shared(other.whole), other.title.Shared(o.whole)
 		if min(there, here) > 0 && (there*2 > len(o.title) || here*2 > len(other.title) || o.title.Shared(other.title) >= 2) {
 			closeness[d] = there + here

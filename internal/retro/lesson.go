@@ -28,7 +28,7 @@ type lesson struct {
 }
 
 const (
-	titleShown = 80
+	titleShown, askShown = 80, 400
 	mostLines  = 6
 )
 
@@ -64,7 +64,12 @@ func (l *lesson) takeAsks(f *facts) {
 		}
 		first := len(l.problem) == 0 && len(prose.TermsOf(ask.Gist)) > 0
 		if first || len(l.problem) < mostAsks && f.isBrief() && !ask.Question && len(prose.TermsOf(ask.Gist)) >= ownWords {
-			add(&l.problem, prose.Stop(prose.Capital(l.censor.speech(ask.Gist))))
+			// Around a pasted error there is more that was pasted.
+			sentences := prose.Split(ask.Gist)
+			if ask.Error != "" {
+				sentences = sentences[:1]
+			}
+			add(&l.problem, prose.Stop(prose.Capital(l.censor.speech(prose.Clip(strings.Join(sentences, " "), askShown)))))
 		}
 		if line := l.censor.output(ask.Error); line != "" {
 			add(&l.symptoms, "The user met "+code(line)+".")
@@ -77,18 +82,17 @@ func (l *lesson) takeAsks(f *facts) {
 // takeSayings gives each sentence to the section that it is about. Of a long account, only those that plainly belong are kept.
 func (l *lesson) takeSayings(f *facts) {
 	isBug, weighs := l.front.Type == solution.BugFix, l.front.Type == solution.Architecture || l.front.Type == solution.Tooling
-	named, lastWord := f.said(namesCause), 0
-	for _, ask := range f.Asks[min(1, len(f.Asks)):] {
-		if ask.Corrects && faultCues.inText(ask.Gist) {
-			lastWord = ask.Seq
-		}
+	lastWord, firstEdit := f.lastCorrection(), 0
+	if i := slices.IndexFunc(f.Deeds, digest.Deed.Edits); i >= 0 && isBug && !f.isBrief() {
+		firstEdit = f.Deeds[i].Seq
 	}
 	for _, s := range f.Sayings {
 		words := prose.Words(s.Text)
 		heading := prose.Words(s.Heading)
-		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || len(prose.TermsOf(s.Text)) < 2 ||
-			!f.isBrief() && (s.Sort == digest.Chatter || s.Leans)
-		if idle || s.Interim && (named || !isBug || !namesCause(s)) || l.censor.struck(s.Event, s.Text) {
+		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || words.StartsWith("here's a summary", "try your", "let me") || len(prose.TermsOf(s.Text)) < 2 ||
+			!f.isBrief() && (s.Sort == digest.Chatter || s.Leans || words.Len() < 6 || words.Skip("added", "all", "the", "new").StartsWith("tests", "full suite"))
+		isCause := isBug && slices.Contains(f.causes, s)
+		if (idle || s.Interim) && !isCause || l.censor.struck(s.Event, s.Text) {
 			continue
 		}
 		text := l.censor.speech(withoutPleasantry(s.Text))
@@ -98,19 +102,20 @@ func (l *lesson) takeSayings(f *facts) {
 			if s.Sort == digest.Change || s.Sort == digest.Decision {
 				add(&l.deadEnds, "Tried first, and not enough: "+text)
 			}
-		case isBug && (namesCause(s) || heading.HasAny("cause", "problem", "issue", "bug") && heading.Len() <= 3 || f.explains(s) && s.Sort != digest.Change && (!named || f.isBrief()) && len(l.remedies) == 0):
+		case isCause:
 			l.takeCause(text)
+		case s.Seq < firstEdit && s.Sort != digest.DeadEnd: // it describes the code as it was
 		case s.Sort == digest.DeadEnd || inVainCues.in(words):
 			add(&l.deadEnds, text)
 		case weighs && againstCues.in(words) && !choseCues.in(words) && s.Sort != digest.Change && (f.isBrief() || cues("option*|alternative*").in(heading+words)):
 			add(&l.alternatives, text)
 		case preventCues.in(words) && !choseCues.in(words) && (len(l.remedies) > 0 || !f.isBrief()) && (f.isBrief() || !words.HasAny("must")):
 			add(&l.prevention, text)
-		case isBug && len(l.causes) == 0 && f.explains(s) && f.isBrief():
-			l.takeCause(text)
+		case isBug && !s.Leans && s.Sort != digest.Change && f.explains(s) && (f.isBrief() || s.Committed) && len(l.remedies) == 0 && !fixedCues.in(words):
+			add(&l.causes, text)
 		case len(l.remedies) > 0 && reasonCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
 			add(&l.reasons, text)
-		case f.isBrief(), !s.Hedged && (s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
+		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && isBug ||s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
 			add(&l.remedies, text)
 		}
 	}
@@ -141,80 +146,6 @@ func withoutPleasantry(sentence string) string {
 	return sentence
 }
 
-// takeFailures takes the symptoms and the dead ends that the calls show.
-func (l *lesson) takeFailures(f *facts) {
-	const mostSymptoms = 3
-	isAttempt := func(d digest.Deed) bool {
-		return slices.ContainsFunc(f.attempts, func(a attempt) bool { return a.failure.Seq == d.Seq && a.failure.Command == d.Command })
-	}
-	for _, d := range f.symptoms {
-		line := l.censor.output(d.Error)
-		if line == "" || len(l.symptoms) >= mostSymptoms || !f.isBrief() && (beginnerErrors.inText(line) || isHousekeeping(d)) {
-			continue
-		}
-		if !isAttempt(d) {
-			add(&l.symptoms, l.call(d)+map[bool]string{true: " failed with ", false: " showed "}[d.Failed]+code(line)+".")
-		}
-		if !slices.Contains(l.front.Symptoms, line) {
-			l.front.Symptoms = append(l.front.Symptoms, line)
-		}
-		l.knows(d)
-	}
-	for _, a := range f.attempts {
-		outcome := "failed"
-		if line := l.censor.output(a.failure.Error); line != "" {
-			outcome += " with " + code(line)
-		}
-		if len(a.edits) > 0 {
-			add(&l.failures, l.change(a.edits)+" was not enough: "+l.call(a.failure)+" still "+outcome+".")
-		} else if f.isBrief() {
-			add(&l.failures, l.call(a.failure)+" "+outcome+".")
-		}
-		l.knows(a.failure)
-	}
-	if i := slices.IndexFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed }); f.proof != nil && f.proof.Checks && len(l.symptoms) > 0 {
-		add(&l.guards, l.call(f.symptoms[i])+" caught this, and is the check to run if it comes back.")
-	}
-}
-
-// knows records that the doc has the cure for a call's error.
-func (l *lesson) knows(d digest.Deed) {
-	if d.Signature != "" && !slices.Contains(l.source.Errors, d.Signature) {
-		l.source.Errors = append(l.source.Errors, d.Signature)
-	}
-}
-
-// call names a call within a sentence.
-func (l *lesson) call(d digest.Deed) string {
-	const shown = 200
-	if command := l.censor.command(d.Command); command != "" {
-		return code(prose.ClipMiddle(command, shown))
-	}
-	return "A call of " + code(d.Tool)
-}
-
-// change names some edits at the start of a sentence.
-func (l *lesson) change(edits []digest.Deed) string {
-	if d := edits[0]; len(edits) == 1 && len(d.Diff) == 2 && d.Diff[0][0] == '-' && d.Diff[1][0] == '+' && l.diff(d) != "" {
-		return "Changing " + code(l.censor.scrub(d.Diff[0][1:])) + " to " + code(l.censor.scrub(d.Diff[1][1:])) + " in " + l.paths(d.Files)
-	}
-	var files []string
-	for _, d := range edits {
-		files = append(files, d.Files...)
-	}
-	return "An edit of " + l.paths(files)
-}
-
-func (l *lesson) paths(files []string) string {
-	var names []string
-	for _, file := range files {
-		if name := code(l.censor.scrub(file)); len(names) < mostLines && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
 // title prefers what the agent called the session, and then a commit's subject.
 func (l *lesson) title(s store.Record, f *facts, titled bool) string {
 	var candidates []string
@@ -231,7 +162,15 @@ func (l *lesson) title(s store.Record, f *facts, titled bool) string {
 	for _, d := range f.Deeds {
 		candidates = append(candidates, d.Commit)
 	}
-	for _, text := range slices.Concat(l.problem, l.causes, l.remedies) {
+	if l.front.Type == solution.BugFix && !f.isBrief() {
+		candidates = append(candidates, l.front.Symptoms...)
+	}
+	sentences := slices.Concat(l.problem, l.causes, l.remedies)
+	if !titled {
+		// A request in the midst of a session leans on what came before.
+		sentences = slices.Concat(l.causes, sentences)
+	}
+	for _, text := range sentences {
 		candidates = append(candidates, strings.TrimSuffix(prose.Split(text)[0], "."))
 	}
 	for _, candidate := range candidates {
@@ -263,7 +202,7 @@ func skillsIn(events []session.Event) (names []string) {
 		}
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return solution.Slug(name) != name })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return solution.Slug(name) != name || len(prose.TermsOf(name)) == 0 })
 }
 
 // moral returns the one sentence to remember, if there is one that holds beyond the day.
@@ -271,7 +210,7 @@ func (l *lesson) moral() string {
 	const longest = 260
 	pick := func(sentences []string, wanted cues) string {
 		for _, text := range sentences {
-			if len(text) <= longest && (wanted == "" || wanted.inText(text)) {
+			if len(text) <= longest && !prose.Words(text).StartsWith("i will", "i'll", "i suggest", "i would", "i'd") && (wanted == "" || wanted.inText(text)) {
 				return text
 			}
 		}
@@ -284,7 +223,7 @@ func (l *lesson) moral() string {
 	case solution.Integration:
 		return pick(all, quirkCues)
 	case solution.Workflow:
-		return pick(all, repeatCues)
+		return cmp.Or(pick(all, repeatCues), pick(all, "before|after|then|first"))
 	}
 	return cmp.Or(pick(all, choseCues), pick(l.remedies, ""))
 }

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/digest"
@@ -32,37 +31,6 @@ type Query struct {
 	Now    time.Time
 	// UserHome is kept out of the docs.
 	UserHome string
-}
-
-// Finding is a session and what came of it.
-type Finding struct {
-	session.Key
-	Ref   string `json:"ref"`
-	Title string `json:"title"`
-	// Channel is where the session came from: cli, cron or a chat service.
-	Channel   string    `json:"channel"`
-	Began     time.Time `json:"began,omitzero"`
-	Ended     time.Time `json:"ended,omitzero"`
-	Messages  int       `json:"messages"`
-	ToolCalls int       `json:"tool_calls"`
-	// Cost is 0 where the agent records none.
-	Cost float64 `json:"cost_usd"`
-
-	Task         string         `json:"task"`
-	Resolution   string         `json:"resolution"`
-	Tools        map[string]int `json:"tools"`
-	UserMessages []string       `json:"user_messages"`
-
-	Type   solution.Type `json:"type"`
-	Reason string        `json:"reason"`
-	// Doc is the path of the session's doc, and Action what the run did to it.
-	Doc    string `json:"doc"`
-	Action Action `json:"action"`
-
-	// lesson is nil for a session that deserves no doc.
-	lesson *lesson
-	// errors are those that the session met, mended or not.
-	errors []string
 }
 
 // Examine returns a finding for each of the latest sessions, newest first. A subagent's work counts as its parent's.
@@ -169,7 +137,7 @@ func (x *examiner) examine(ctx context.Context, s store.Record) (*Finding, error
 		f, v = whole, whole.classifyRun(func(d digest.Deed) bool { return known[failureKey(d.Error)] })
 	}
 	found.Type, found.Reason, found.Task, found.Resolution = v.kind, v.reason, f.request(), f.resolution()
-	found.Title = cmp.Or(found.Title, prose.Clip(found.Task, titleShown))
+	found.Title = cmp.Or(found.Title, prose.Clip(whole.request(), titleShown))
 	c := newCensor(events, f.Task, x.UserHome, x.struck(s))
 	for _, d := range whole.failures() {
 		if d.Signature != "" && !beginnerErrors.inText(d.Error) {
@@ -184,13 +152,18 @@ func (x *examiner) examine(ctx context.Context, s store.Record) (*Finding, error
 
 // bestOf returns the task with the strongest claim to a doc, or else the one that did most.
 func bestOf(tasks []digest.Task, title string) (best *facts, v verdict) {
-	const shortSession = 3
+	const shortSession, doubt = 3, 2
 	candidates := []*facts{factsOf(tasks[0], title)}
 	for _, task := range tasks[1:] {
 		candidates = append(candidates, factsOf(task, ""))
 	}
 	for _, f := range candidates {
-		if own := f.classify(); best == nil || own.weight > v.weight || v.weight == 0 && len(f.Deeds) > len(best.Deeds) {
+		own := f.classify()
+		// Among many tasks, some will show a few signs by chance.
+		if len(tasks) > shortSession && own.weight > 0 && own.weight < convincing+doubt {
+			own = skipped("many small tasks, none with enough to keep")
+		}
+		if best == nil || own.weight > v.weight || v.weight == 0 && len(f.Deeds) > len(best.Deeds) {
 			best, v = f, own
 		}
 	}
@@ -209,36 +182,6 @@ func joined(tasks []digest.Task) digest.Task {
 	return whole
 }
 
-// earlierFailures returns the keys of those that the runs before one have met, if they are needed.
-func (x *examiner) earlierFailures(ctx context.Context, run store.Record, needed bool) (map[string]bool, error) {
-	const mostRuns = 500
-	earlier := slices.DeleteFunc(slices.Clone(x.all), func(s store.Record) bool {
-		return !needed || s.Project != run.Project || !s.Began.Before(run.Began)
-	})
-	known := map[string]bool{}
-	for _, s := range earlier[max(0, len(earlier)-mostRuns):] {
-		if _, read := x.failed[s.Key]; !read {
-			events, err := x.eventsOf(ctx, s)
-			if err != nil {
-				return nil, err
-			}
-			x.failed[s.Key] = nil
-			for _, task := range digest.Study(events) {
-				// A failure stays new until a run has understood it.
-				if f := factsOf(task, ""); f.classifyRun(func(digest.Deed) bool { return false }).weight > 0 {
-					for _, d := range f.failures() {
-						x.failed[s.Key] = append(x.failed[s.Key], failureKey(d.Error))
-					}
-				}
-			}
-		}
-		for _, key := range x.failed[s.Key] {
-			known[key] = true
-		}
-	}
-	return known, nil
-}
-
 // struck returns a test for the sentences of a session that a person has struck from its handoff.
 func (x *examiner) struck(s store.Record) func(event, text string) bool {
 	work := session.Work{Key: s.Key, Place: session.Place{Project: s.Project, Audience: s.Audience}, Ended: s.Ended}
@@ -247,53 +190,4 @@ func (x *examiner) struck(s store.Record) func(event, text string) bool {
 			return strike.Status != session.Restored && ingest.StruckBy(strike, work)(session.Item{Text: text, Events: []string{event}})
 		})
 	}
-}
-
-func describe(s store.Record, events []session.Event) *Finding {
-	const messageShown = 1000
-	found := &Finding{
-		Key: s.Key, Ref: s.Ref(), Title: s.Title, Channel: cmp.Or(s.Channel, "cli"), Began: s.Began, Ended: s.Ended, Cost: s.Cost,
-		Tools: map[string]int{}, UserMessages: []string{}, Type: solution.None, Action: Skipped,
-	}
-	for _, e := range events {
-		switch {
-		case e.Kind == session.Prompt:
-			found.Messages++
-			found.UserMessages = append(found.UserMessages, prose.Clip(e.Text, messageShown))
-		case e.Kind == session.Rewind:
-			found.UserMessages = found.UserMessages[:max(0, len(found.UserMessages)-1)]
-		case e.Kind == session.Reply:
-			found.Messages++
-		case e.Kind == session.Call && e.Tool != nil && e.Tool.Action != session.Script:
-			found.ToolCalls++
-			found.Tools[e.Tool.Name]++
-		}
-	}
-	return found
-}
-
-func (f *facts) request() string {
-	if len(f.Asks) == 0 {
-		return ""
-	}
-	return f.Asks[0].Gist
-}
-
-// resolution is the start of the last reply, or where there is none, what the calls came to.
-func (f *facts) resolution() string {
-	const shown = 400
-	var parts []string
-	for _, s := range f.final {
-		if s.Seq == f.final[len(f.final)-1].Seq {
-			parts = append(parts, s.Text)
-		}
-	}
-	for _, d := range f.Deeds {
-		if len(f.final) == 0 && d.Commit != "" {
-			parts = append(parts, "Committed: "+prose.Stop(d.Commit))
-		} else if len(f.final) == 0 && d.Edits() {
-			parts = append(parts, "Edited "+strings.Join(d.Files, ", ")+".")
-		}
-	}
-	return prose.Clip(strings.Join(slices.Compact(parts), " "), shown)
 }

@@ -39,7 +39,9 @@ func (l *lesson) takeSteps(f *facts) {
 			continue
 		}
 		s := step{says: "Edit " + l.paths(d.Files), language: "diff"}
-		if listings < mostListings && !isTest(d.Files[0]) {
+		// Of a file that was edited over and over, no one edit shows how it ended.
+		edits := len(slices.DeleteFunc(slices.Clone(deeds), func(e digest.Deed) bool { return !slices.Contains(e.Files, d.Files[0]) }))
+		if listings < mostListings && edits <= 3 && !isTest(d.Files[0]) {
 			if s.listing = l.diff(d); s.listing != "" {
 				listings++
 			}
@@ -53,6 +55,11 @@ func (l *lesson) takeSteps(f *facts) {
 	}
 	if len(deeds) > mostSteps {
 		l.steps = slices.Insert(l.steps, 0, step{says: "The first steps are left out here, and are in the session"})
+	}
+	for _, d := range f.Deeds {
+		if subject := l.censor.speech(d.Commit); subject != "" && !slices.ContainsFunc(l.steps, func(s step) bool { return strings.Contains(s.listing, subject) }) && len(l.steps) < mostSteps {
+			l.steps = append(l.steps, step{says: "Commit, which was done as " + code(subject)})
+		}
 	}
 	if len(tests) > 0 && l.front.Type == solution.BugFix {
 		add(&l.guards, "Tests were added or changed in "+l.paths(tests)+".")
@@ -85,10 +92,11 @@ func (f *facts) lastingDeeds(procedure bool) (kept []digest.Deed) {
 		repeated := d.Command != "" && slices.ContainsFunc(later, func(e digest.Deed) bool {
 			return !e.Failed && (e.Command == d.Command || d.Checks && !f.isBrief() && sameWork(d, e))
 		})
-		// In a long piece of work, what ran before the first edit was a way to look.
-		exploring := !f.isBrief() && f.Edited() && !d.Edits() && !d.Alters && !d.Checks
+		// In a long piece of work, a command that changes nothing was a way to look, unless it checks the result.
+		exploring := !f.isBrief() && f.Edited() && !d.Edits() && (!d.Alters || strings.Contains(d.Command, "| grep")) && (!d.Checks || slices.ContainsFunc(later, digest.Deed.Edits) && slices.ContainsFunc(later, func(e digest.Deed) bool { return e.Checks && !e.Failed }))
+		scratch := f.Edited() && !d.Edits() && !d.Checks && strings.Contains(d.Command, "> /tmp/")
 		switch {
-		case d.Failed, d.Looks, inVain, d.Command == "" && !d.Edits():
+		case d.Failed, d.Looks, inVain, scratch, d.Command == "" && !d.Edits():
 		case procedure, !repeated && !exploring && (!isHousekeeping(d) || !f.Edited()):
 			kept = append(kept, d)
 		}

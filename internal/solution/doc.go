@@ -175,10 +175,10 @@ func typeNamed(name string) Type {
 
 // sum is the checksum of the text without its own. A checkout that changes line ends leaves it as it was.
 func (d *Doc) sum() string {
-	return "sum-" + session.Hash(strings.Replace(plain(d.Text), "checksum: "+d.Checksum, "", 1))
+	return "sum-" + session.Hash(strings.Replace(plain(d.Text), "\nchecksum: "+d.Checksum, "", 1))
 }
 
-func (d *Doc) seal() { d.set(strings.Replace(d.Text, "checksum: "+d.Checksum, "checksum: "+d.sum(), 1)) }
+func (d *Doc) seal() { d.set(strings.Replace(d.Text, "\nchecksum: "+d.Checksum, "\nchecksum: "+d.sum(), 1)) }
 
 // Untouched reports whether baton wrote the doc and nobody has changed it since.
 func (d *Doc) Untouched() bool { return d.Checksum != "" && d.Checksum == d.sum() }

@@ -1,0 +1,63 @@
+package retro
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/prose"
+)
+
+// request returns the start of the task's first prompt, or "".
+func (f *facts) request() string {
+	if len(f.Asks) == 0 {
+		return ""
+	}
+	return f.Asks[0].Gist
+}
+
+// reportsFault reports whether the user told of something wrong.
+func (f *facts) reportsFault() bool {
+	switch {
+	case len(f.Asks) == 0:
+		return false
+	case !f.isBrief():
+		return f.Asks[0].Error != "" || faultCues.inText(f.title+" "+f.request())
+	case cues("add|write|create|implement|build|draft|generate").open(prose.Words(f.request())) && !cues("fix|bug").in(f.asked):
+		return false // what is to be made may well deal with errors
+	}
+	return faultCues.in(f.asked) || f.complains() || slices.ContainsFunc(f.Asks, func(a digest.Ask) bool { return a.Error != "" })
+}
+
+// complains reports whether the request only says how things are, which people do when they should be otherwise.
+func (f *facts) complains() bool {
+	clauses := strings.FieldsFunc(f.request(), func(r rune) bool { return strings.ContainsRune(".,;:!?", r) })
+	return !f.Asks[0].Question && !strings.HasPrefix(f.request(), "/") && !slices.ContainsFunc(clauses, func(clause string) bool {
+		words := prose.Words(clause).Skip("ok", "okay", "hi", "hey", "now", "so", "and", "then", "also", "just")
+		// Any verb that an object follows at once gives an order.
+		hasObject := !cues("i|we|it|since|after|on|in|at|for|with|when|every|all|only|but").open(words) && cues("the|a|an|our|my|me|all|up|it|these").open(words.Skip(words.First()))
+		return orderCues.open(words) || hasObject || cues("please|can you|could you|need|needs|want|wants|should have").in(words)
+	})
+}
+
+func (f *facts) seeksCause() bool {
+	return diagnoseCues.in(f.asked) || f.asked.HasAny("why") && !f.asked.HasAny("why not") && (f.isBrief() || f.reportsFault() || f.named)
+}
+
+// asksWhich reports whether the request puts alternatives to the agent.
+func (f *facts) asksWhich() bool {
+	return strings.Contains(f.request(), "?") && cues("or").inText(f.request())
+}
+
+// namesProduct reports whether the request has a proper name that the agent's reply has too.
+func (f *facts) namesProduct() bool {
+	words := strings.Fields(f.request())
+	for i, word := range words {
+		if i > 0 && !strings.ContainsAny(words[i-1], ".?!") && unicode.IsUpper([]rune(word)[0]) && word != strings.ToUpper(word) &&
+			strings.Contains(string(f.told), " "+prose.Words(word).First()) {
+			return true
+		}
+	}
+	return false
+}
