@@ -34,11 +34,11 @@ linters:
           deny:
             - {pkg: github.com/baton/baton, desc: the nouns import nothing of ours}
         foundations:
-          files: ["**/internal/{config,embed,index,model,project,prose,redact,safefile,schedule,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{config,embed,index,model,project,prose,redact,safefile,schedule,shell,solution,spool,store}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         agents:
-          files: ["**/internal/{agent,config,embed,index,model,project,prose,redact,safefile,schedule,shell,spool,store}/**", "!$test"]
+          files: ["**/internal/{agent,config,embed,index,model,project,prose,redact,safefile,schedule,shell,solution,spool,store}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
@@ -48,11 +48,12 @@ linters:
             - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
         below-policies:
-          files: ["**/internal/{agent,config,digest,embed,handoff,index,ingest,project,prose,redact,safefile,schedule,search,shell,spool,store,why}/**", "!$test"]
+          files: ["**/internal/{agent,config,digest,embed,handoff,index,ingest,project,prose,redact,safefile,schedule,search,shell,solution,spool,store,why}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/replica, desc: the policies are above this package}
         below-front-ends:
           files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker}/**", "!$test"]

@@ -56,11 +56,12 @@ func TestOnlyAcceptedFactsThatFitTogetherReachHermes(t *testing.T) {
 	defer gone()
 	_, err = warnings.Read(make([]byte, 1)) // the note on the limit comes once the memory has been read
 	w.check(err)
-	w.write(memory, known+"\n§\nLate.")
+	known = strings.Replace(known, "tea", "gin", 1)
+	w.write(memory, known)
 	w.check(lock.Unlock())
 	_, _ = io.Copy(io.Discard, warnings)
 	code := exited()
-	if got := w.fileText(memory).has(known+"\n§\nLate.\n§\n").hasTimes(3+strings.Count(ids, ","), "\n§\n").lacks("\n\n").s; code != 0 || utf8.RuneCountInString(got) > 400 {
+	if got := w.fileText(memory).has(known+"\n§\n").hasTimes(2+strings.Count(ids, ","), "\n§\n").lacks("\n\n").s; code != 0 || utf8.RuneCountInString(got) > 400 {
 		t.Errorf("exit %d, and the memory is:\n%s", code, got)
 	}
 	if again := idsOf(w.retro(), "memory"); again != "" {

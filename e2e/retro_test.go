@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,11 +34,10 @@ func TestRetroGivesEachSessionItsType(t *testing.T) {
 
 // The databases were written by three releases of Hermes, and are not part of the project.
 func TestRetroClassifiesTheSampleDatabases(t *testing.T) {
-	samples, _ := filepath.Glob(filepath.Join("..", "..", "shared", "samples", "hermes", "*", "labels.tsv"))
-	if folder := os.Getenv("BATON_TEST_SHARED"); folder != "" {
-		if samples, _ = filepath.Glob(filepath.Join(folder, "samples", "hermes", "*", "labels.tsv")); len(samples) == 0 {
-			t.Fatalf("BATON_TEST_SHARED is %s, which has no samples/hermes", folder)
-		}
+	named := os.Getenv("BATON_TEST_SHARED")
+	samples, _ := filepath.Glob(filepath.Join(cmp.Or(named, "../../shared"), "samples", "hermes", "*", "labels.tsv"))
+	if len(samples) == 0 && named != "" {
+		t.Fatalf("BATON_TEST_SHARED is %s, which has no samples/hermes", named)
 	} else if len(samples) == 0 {
 		t.Skip("there is no folder shared/samples/hermes beside the project, and BATON_TEST_SHARED names none")
 	}

@@ -126,7 +126,7 @@ func (f *facts) integration() verdict {
 	called := slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool { return d.Command != "" && !d.Alters && callsOut(d) })
 	deliver := !connect && f.isBrief() && (f.Edited() || len(f.attempts) > 0) &&
 		(deliverCues.in(f.asked) && (remote && terms > 0 || terms >= 3) ||
-			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !faultCues.in(f.asked))
+			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !f.reportsFault())
 	return weigh(solution.Integration, f.acted() && (connect || deliver),
 		sign{connect, 4, "a service was to be connected"},
 		sign{deliver, 4, "it made data pass to or from a service"},
@@ -144,7 +144,7 @@ func (f *facts) installed() bool {
 func (f *facts) tooling() verdict {
 	installed := f.installed()
 	setUp := installed || f.editedFile(func(file string) bool { return setupFileCues.inText(file) })
-	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || installed && f.isBrief() && comparedCues.in(f.told) && (chooseCues.in(f.asked) || f.asksWhich())
+	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || installed && f.isBrief() && (comparedCues.in(f.told) || againstCues.in(f.told)) && (chooseCues.in(f.asked) || f.asksWhich())
 	choose := (chooseCues.in(f.asked) || f.asksWhich()) && (named || setUp && (chose || f.isBrief() && !f.asked.HasAny("which"))) && (f.isBrief() || setUp && chose)
 	swap := swapCues.in(f.asked) && setUp && (named || installed) && (f.isBrief() || chose)
 	return weigh(solution.Tooling, choose || swap || chose && setUp && f.isBrief() && (installed || toolCues.in(f.asked+f.told)),

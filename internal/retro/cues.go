@@ -41,11 +41,11 @@ const (
 	connectCues cues = "connect|connecting|integrat*|hook up|hook it|hook the|hook our|hook my|wire|wiring|link up|link the|link my|link our|plug|sync with|sync to|sync our|sync my|sync the|sync it|in sync|syncing|talk to|" +
 		"webhook*|oauth|sso|bridge|subscribe"
 	deliverCues cues = "send|post|push|pull|fetch|import|export|forward|feed|notif*|alert*|show up|appear|mirror|upload*|download*|into|from"
-	chooseCues  cues = "pick|choose|select|decide|evaluate|compare|which|alternative*|something faster|something better|something else|something lighter|better way|" +
+	chooseCues  cues = "pick|choose|select|decide|evaluate|compare|which|alternative*|something|better way|" +
 		"versus|vs|replacement|recommend|what else"
 	swapCues   cues = "switch*|replac*|migrat*|move|moving|swap*|adopt*|ditch|drop|instead of|standardi*|get rid of"
 	designCues cues = "should we|should i|how should|how do we|where should|design*|redesign*|architect*|structur*|restructur*|pattern*|approach*|decoupl*|" +
-		"trade off*|tradeoff*|best way|right way|options|organi*|strategy|data model|how to model|split*|rethink|propose|cleaner|come up with|extensib*|maintainab*|scale|scales|scalab*"
+		"trade off*|tradeoff*|best way|right way|options|organi*|strategy|data model|how to model|split*|rethink|propose|cleaner|come up with|think about|ought to|extensib*|maintainab*|scale|scales|scalab*"
 	// orderCues open a sentence that asks for something. A request with none tells of a state of affairs.
 	orderCues cues = "add|make|create|write|build|implement|set|install|update|upgrade|bump|remove|delete|rename|move|replace|change|run|load|copy|convert|generate|refactor|" +
 		"clean|tidy|put|use|give|show|list|check|send|get|help|ship|deploy|turn|enable|disable|come|take|do|try|go|start|stop|restart|draft|prepare|book|remind|schedule|" +
@@ -77,7 +77,7 @@ const (
 	comparedCues cues = "whereas|where|over|than|instead of|unlike|both|either|neither|compared|beat|beats"
 	passedOverCues cues = "considered|rejected|ruled out|rather than|instead of|alternative*|trade off*|tradeoff*|decided against|overkill"
 	weighedCues cues = "instead of|rather than|alternative*|option*|trade off*|tradeoff*|downside*|drawback*|whereas|versus|vs|rejected|ruled out|considered|" +
-		"would|has no|have no|still|too|but|lacks|overkill|simpler|at the cost"
+		"would|has no|have no|still|too|but|lacks|overkill|while|simpler|at the cost"
 	againstCues cues = "rejected|ruled out|considered|downside*|drawback*|overkill|lacks|has no|have no|would need|would mean|would require|would add|would force|" +
 		"would still|still|too slow|too heavy|too much|slower|can't|cannot|dropped"
 	inVainCues  cues = "still failed|not enough|didn't help|did not help|didn't work|did not work|no effect|made no difference|red herring|first tried|i tried|only hid|only masked"

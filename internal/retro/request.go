@@ -36,7 +36,7 @@ func (f *facts) complains() bool {
 	return !f.Asks[0].Question && !strings.HasPrefix(f.request(), "/") && !slices.ContainsFunc(clauses, func(clause string) bool {
 		words := prose.Words(clause).Skip("ok", "okay", "hi", "hey", "now", "so", "and", "then", "also", "just")
 		// Any verb that an object follows at once gives an order.
-		hasObject := !cues("i|we|it|since|after|on|in|at|for|with|when|every|all|only|but").open(words) && cues("the|a|an|our|my|me|all|up|it|these").open(words.Skip(words.First()))
+		hasObject := !strings.HasSuffix(words.First(), "ing") && !cues("i|we|it|since|after|on|in|at|for|with|when|every|all|only|but").open(words) && cues("the|a|an|our|my|me|all|up|it|these").open(words.Skip(words.First()))
 		return orderCues.open(words) || hasObject || cues("please|can you|could you|need|needs|want|wants|should have").in(words)
 	})
 }

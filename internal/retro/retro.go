@@ -47,7 +47,7 @@ func Examine(ctx context.Context, r store.Reader, q Query) ([]*Finding, error) {
 		if s.Archived || q.Only.ID != "" {
 			return s.Archived || s.Key != q.Only
 		}
-		return s.Parent != "" || s.LastSeq == 0 || s.Type == session.SubagentChat || s.Agent == session.ConsultAgent || q.Agent != "" && s.Agent != q.Agent || s.Ended.Before(q.Since)
+		return s.Parent != "" || s.IsReported() || s.Type == session.SubagentChat || s.Agent == session.ConsultAgent || q.Agent != "" && s.Agent != q.Agent || s.Ended.Before(q.Since)
 	})
 	slices.Reverse(listed)
 	slices.SortStableFunc(listed, func(a, b store.Record) int { return b.Ended.Compare(a.Ended) })
@@ -160,7 +160,7 @@ func bestOf(tasks []digest.Task, title string) (best *facts, v verdict) {
 	for _, f := range candidates {
 		own := f.classify()
 		// Among many tasks, some will show a few signs by chance.
-		if len(tasks) > shortSession && own.weight > 0 && own.weight < convincing+doubt {
+		if len(tasks) > shortSession && own.weight > 0 && (own.weight < convincing+doubt || own.kind == solution.BugFix && !f.named && f.proof == nil) {
 			own = skipped("many small tasks, none with enough to keep")
 		}
 		if best == nil || own.weight > v.weight || v.weight == 0 && len(f.Deeds) > len(best.Deeds) {
