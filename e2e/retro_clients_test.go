@@ -77,7 +77,7 @@ func TestHermesReadsAndEditsAMemoryThatBatonWrote(t *testing.T) {
 	}
 	hermes("print(m.add('memory', 'Zoë has two lines.\\nThis is the second.')['success'])").has("True")
 	database := w.ReadFile(filepath.Join(w.Home, ".hermes", "state.db"))
-	text{t, retro("--apply", idsOf(retro(), "memory")).Get("suggestions").Raw}.hasTimes(3, `"applied": true`)
+	text{t, retro("--apply", factIDs(retro())).Get("suggestions").Raw}.hasTimes(3, `"applied": true`)
 
 	hermes("print(len(m.memory_entries), m.format_for_system_prompt('memory'))").has("4 ", "This is the second.", "withHeartbeat").lacks("BLOCKED")
 	hermes("print(m.replace('memory', 'withHeartbeat', 'Use the heartbeat.')['success'], m.remove('memory', 'Card payments')['success'], m.add('memory', 'New.')['success'])").

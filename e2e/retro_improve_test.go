@@ -19,10 +19,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// idsOf returns the ids of the suggestions of a kind, as --apply takes them.
-func idsOf(result gjson.Result, kind string) string {
+// factIDs returns the ids of the suggested facts, as --apply takes them.
+func factIDs(result gjson.Result) string {
 	var ids []string
-	for _, id := range result.Get(`suggestions.#(kind=="` + kind + `")#.id`).Array() {
+	for _, id := range result.Get(`suggestions.#(kind=="memory")#.id`).Array() {
 		ids = append(ids, id.Str)
 	}
 	return strings.Join(ids, ",")
@@ -38,7 +38,7 @@ func TestOnlyAcceptedFactsThatFitTogetherReachHermes(t *testing.T) {
 		t.FailNow()
 	}
 	text{t, result.Get("suggestions").Raw}.lacks("Mattermost")
-	ids := idsOf(result, "memory")
+	ids := factIDs(result)
 	w.with("HERMES_SESSION_ID=s").tries(1, "", "retro", "--agent", "hermes", "--apply", ids).has("only a person")
 	w.tries(1, "", "retro", "--agent", "hermes", "--apply", ids+",ffffff").has("ffffff")
 	w.tries(0, "", "retro", "--agent", "hermes", "--review")
@@ -64,7 +64,7 @@ func TestOnlyAcceptedFactsThatFitTogetherReachHermes(t *testing.T) {
 	if got := w.fileText(memory).has(known+"\n§\n").hasTimes(2+strings.Count(ids, ","), "\n§\n").lacks("\n\n").s; code != 0 || utf8.RuneCountInString(got) > 400 {
 		t.Errorf("exit %d, and the memory is:\n%s", code, got)
 	}
-	if again := idsOf(w.retro(), "memory"); again != "" {
+	if again := factIDs(w.retro()); again != "" {
 		t.Errorf("%s are suggested again", again)
 	}
 }
@@ -88,7 +88,7 @@ func TestACodingAgentIsTaughtInItsOwnFile(t *testing.T) {
 	running := w.start().ask("Search crashes, fix it.").fails("make test", "error: index out of range").edit("find.py").passes("make test").reply("The root cause was an empty query.")
 	result := gjson.Parse(w.baton("retro", "--json").s)
 	text{t, findingOf(result, running.id).Raw}.has("not over yet")
-	w.baton("retro", "--apply", idsOf(result, "memory"))
+	w.baton("retro", "--apply", factIDs(result))
 	w.fileText("CLAUDE.md").has("# Rules\r\n\r\nBe brief.\r\n\r\n## Lessons from past sessions\r\n\r\n- ", "without the EU region")
 }
 

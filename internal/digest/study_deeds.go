@@ -104,7 +104,7 @@ func inspects(c shell.Command) bool {
 	reports := "log logs show diff grep blame ps images history inspect get describe top status is-active list ls rev-parse rev-list ls-files ls-tree merge-base remote fetch cat-file doc env version view"
 	return slices.Contains(onlyLooks, c.Name) || slices.Contains(strings.Fields(reporters), c.Name) ||
 		c.Name == "gh" && !slices.Contains(c.Args, "create") && !slices.Contains(c.Args, "set") || c.Name == "docker" && slices.Contains(c.Args, "logs") ||
- c.Has("--version", "--help") || c.Name == "git" && c.Sub().Name == "branch" ||
+		c.Has("--version", "--help") || c.Name == "git" && c.Sub().Name == "branch" ||
 		slices.Contains([]string{"docker", "podman", "kubectl", "systemctl", "git", "helm"}, c.Name) && slices.Contains(strings.Fields(reports), c.Sub().Name) ||
 		c.Name == "go" && slices.Contains([]string{"doc", "env", "list", "version"}, c.Sub().Name)
 }

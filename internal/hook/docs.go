@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/ingest"
@@ -18,11 +19,11 @@ import (
 // needs no history, so it works in a fresh clone. Only a command with such an error gets this far.
 func (c *call) docText(ctx context.Context, r store.Reader, scope store.Scope) (string, error) {
 	const telling = 30
-	line := digest.ErrorOf(ingest.Clean(digest.BothEnds(c.Output)))
+	line := sync.OnceValue(func() string { return digest.ErrorOf(ingest.Clean(digest.BothEnds(c.Output))) })
 	folders := solution.Folders(c.env.Home, c.project.Root, func(key string) bool { return slices.Contains(scope.Projects, key) })
 	docs, err := solution.Unforgotten(ctx, r, solution.Find(folders, func(text string) bool {
 		// A person's doc has no signatures, but may quote the error.
-		return strings.Contains(text, c.signature) || len(line) >= telling && !strings.Contains(text, solution.SourceMark) && strings.Contains(text, line)
+		return strings.Contains(text, c.signature) || !strings.Contains(text, solution.SourceMark) && len(line()) >= telling && strings.Contains(text, line())
 	}))
 	docs = slices.DeleteFunc(docs, func(d *solution.Doc) bool { return d.Tells(c.key) })
 	if len(docs) == 0 {

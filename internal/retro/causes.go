@@ -28,7 +28,9 @@ func (f *facts) findCauses() {
 		func(s digest.Saying) bool { return s.Committed && tellsOfFault(s) && f.isOnTheMatter(s) },
 		func(s digest.Saying) bool { return s.Found && namesCause(s) },
 		func(s digest.Saying) bool { return namesCause(s) && prose.Words(s.Text).Len() >= wholeThought },
-		func(s digest.Saying) bool { return (!s.Interim || f.isBrief() && becauseCues.inText(s.Text)) && f.explains(s) },
+		func(s digest.Saying) bool {
+			return (!s.Interim || f.isBrief() && becauseCues.inText(s.Text)) && f.explains(s)
+		},
 		f.opensAnswer,
 	} {
 		found := slices.DeleteFunc(slices.Clone(f.Sayings), func(s digest.Saying) bool { return s.Seq < after || !account(s) })

@@ -60,7 +60,7 @@ func (f *facts) classify() verdict {
 	case !f.acted() && !f.adopted():
 		return skipped("it only looked: nothing was changed or decided")
 	}
-	if f.Edited() && !built && len(f.commands()) == 0 && f.proof == nil && !(f.adopted() && structureCues.count(f.told) >= 4) {
+	if f.Edited() && !built && len(f.commands()) == 0 && f.proof == nil && (!f.adopted() || structureCues.count(f.told) < 4) {
 		return skipped("it only changed some wording")
 	}
 	best := slices.MaxFunc([]verdict{f.integration(), f.tooling(), f.bugFix(), f.architecture(), f.workflow()}, func(a, b verdict) int { return a.weight - b.weight })
@@ -123,10 +123,13 @@ func (f *facts) integration() verdict {
 	remote := slices.ContainsFunc(f.Deeds, callsOut)
 	terms := serviceCues.count(f.asked + f.told)
 	connect := connectCues.in(f.asked) && (remote && (terms > 0 || f.isBrief()) || terms >= 2 && f.isBrief() || terms >= 5)
-	called := slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool { return d.Command != "" && !d.Alters && callsOut(d) })
+	// Fetching a page is not yet the use of a service.
+	called := slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool {
+		return !d.Alters && callsOut(d) && cues("api|h|header|d|data|json|post|u|token|key").inText(d.Command)
+	})
 	deliver := !connect && f.isBrief() && (f.Edited() || len(f.attempts) > 0) &&
 		(deliverCues.in(f.asked) && (remote && terms > 0 || terms >= 3) ||
-			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !f.reportsFault())
+			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !faultCues.in(f.asked))
 	return weigh(solution.Integration, f.acted() && (connect || deliver),
 		sign{connect, 4, "a service was to be connected"},
 		sign{deliver, 4, "it made data pass to or from a service"},
@@ -143,7 +146,7 @@ func (f *facts) installed() bool {
 
 func (f *facts) tooling() verdict {
 	installed := f.installed()
-	setUp := installed || f.editedFile(func(file string) bool { return setupFileCues.inText(file) })
+	setUp := installed || f.editedFile(setupFileCues.inText)
 	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || installed && f.isBrief() && (comparedCues.in(f.told) || againstCues.in(f.told)) && (chooseCues.in(f.asked) || f.asksWhich())
 	choose := (chooseCues.in(f.asked) || f.asksWhich()) && (named || setUp && (chose || f.isBrief() && !f.asked.HasAny("which"))) && (f.isBrief() || setUp && chose)
 	swap := swapCues.in(f.asked) && setUp && (named || installed) && (f.isBrief() || chose)

@@ -26,7 +26,9 @@ func (c cues) count(words prose.Phrase) (n int) {
 func (c cues) in(words prose.Phrase) bool { return c.count(words) > 0 }
 
 // open reports whether words start with one of the cues, none of which is a stem.
-func (c cues) open(words prose.Phrase) bool { return words.StartsWith(strings.Split(string(c), "|")...) }
+func (c cues) open(words prose.Phrase) bool {
+	return words.StartsWith(strings.Split(string(c), "|")...)
+}
 
 func (c cues) inText(text string) bool { return c.in(prose.Words(text)) }
 
@@ -70,13 +72,13 @@ const (
 		"still crashes|still happens|still occurs|still hangs|still returns|still unknown|remains unknown|persists|not resolved|unresolved|not fixed|no luck|" +
 		"out of ideas|giving up|gave up|don't know why|do not know why|not sure why|i'm stuck|i am stuck|blocked on|reverted my|reverted everything|neither helped|none of it|nothing more to go on|can't go further|cannot go further|can't proceed|cannot proceed|can't continue|cannot continue|can't finish|cannot finish|no further"
 	guessCues cues = "my guess|best guess|i suspect|my hunch|i can't confirm|i cannot confirm|haven't confirmed|not confirmed"
-	slipCues cues = "typo*|misspel*|mistyp*|spelling|whitespace|indentation|formatting|gofmt|prettier|lint error*|missing import|unused import|unused variable|" +
+	slipCues  cues = "typo*|misspel*|mistyp*|spelling|whitespace|indentation|formatting|gofmt|prettier|lint error*|missing import|unused import|unused variable|" +
 		"semicolon|missing comma|stray|wording|copyright|broken link|missing bracket|missing paren*|missing colon"
 	choseCues cues = "chose|chosen|picked|went with|go with|going with|settled on|opted|decided|decision|switched to|switched from|moved to|migrated|replaces|adopted|" +
 		"standardi*|in favor of|in favour of|won|wins|winner|i suggest|i recommend|i'd use|i would use|my pick|my choice|it is the one|best fit|better fit"
-	comparedCues cues = "whereas|where|over|than|instead of|unlike|both|either|neither|compared|beat|beats"
+	comparedCues   cues = "whereas|where|over|than|instead of|unlike|both|either|neither|compared|beat|beats"
 	passedOverCues cues = "considered|rejected|ruled out|rather than|instead of|alternative*|trade off*|tradeoff*|decided against|overkill"
-	weighedCues cues = "instead of|rather than|alternative*|option*|trade off*|tradeoff*|downside*|drawback*|whereas|versus|vs|rejected|ruled out|considered|" +
+	weighedCues    cues = "instead of|rather than|alternative*|option*|trade off*|tradeoff*|downside*|drawback*|whereas|versus|vs|rejected|ruled out|considered|" +
 		"would|has no|have no|still|too|but|lacks|overkill|while|simpler|at the cost"
 	againstCues cues = "rejected|ruled out|considered|downside*|drawback*|overkill|lacks|has no|have no|would need|would mean|would require|would add|would force|" +
 		"would still|still|too slow|too heavy|too much|slower|can't|cannot|dropped"
@@ -110,6 +112,6 @@ const (
 	webToolCues    cues = "web*|browser*|google*"
 	setupFileCues  cues = "toml|ini|cfg|dockerfile|containerfile|makefile|justfile|taskfile|config|workflows|package json|go mod|gemfile|requirements|lock|eslintrc|biome|compose"
 	recordFileCues cues = "adr|adrs|decision*|architecture|design|rfc|rfcs"
-	
+
 	secretFileCues cues = "env|secret*|credential*|pem|netrc|npmrc|id rsa|id ed25519"
 )

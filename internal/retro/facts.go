@@ -23,7 +23,7 @@ type facts struct {
 	attempts []attempt
 	// causes are the sentences that tell how a fault came about. named is set if they are given as its cause.
 	causes []digest.Saying
-	named bool
+	named  bool
 }
 
 // attempt is something that was tried, and the failure that showed it not to work.

@@ -139,7 +139,9 @@ type batch struct {
 	items  map[string]item
 }
 
-func (b batch) isSent(key string) bool { return b.record.Retained[key].Sum == session.Hash(b.items[key].Content) }
+func (b batch) isSent(key string) bool {
+	return b.record.Retained[key].Sum == session.Hash(b.items[key].Content)
+}
 
 func (b batch) url(parts ...string) *url.URL {
 	return b.server.JoinPath(append([]string{"v1", "default", "banks", url.PathEscape(b.bank)}, parts...)...)

@@ -72,7 +72,9 @@ func (a Adviser) schooling(name string) agent.Schooling {
 // for a file fit in that file together; notes tell of those that would not.
 func (a Adviser) Suggest(docs []*solution.Doc, findings []*Finding) (suggestions []*Suggestion, notes []string) {
 	docs = slices.Clone(docs)
-	slices.SortStableFunc(docs, func(a, b *solution.Doc) int { return cmp.Or(len(b.Sources)-len(a.Sources), strings.Compare(b.Date, a.Date), strings.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(docs, func(a, b *solution.Doc) int {
+		return cmp.Or(len(b.Sources)-len(a.Sources), strings.Compare(b.Date, a.Date), strings.Compare(a.Name, b.Name))
+	})
 	schools, skills := map[string]agent.Schooling{}, map[string][]skill{}
 	agentOf := func(d *solution.Doc) string {
 		name := a.Agent

@@ -29,7 +29,7 @@ type lesson struct {
 
 const (
 	titleShown, askShown = 80, 400
-	mostLines  = 6
+	mostLines            = 6
 )
 
 // draw writes up a task by rule. titled says that the session's title is about it.
@@ -49,7 +49,9 @@ func draw(s store.Record, f *facts, kind solution.Type, c *censor, titled bool) 
 
 func add(list *[]string, text string) {
 	terms := prose.TermsOf(text)
-	repeats := func(other string) bool { return other == text || len(terms) > 2 && terms.Within(prose.TermsOf(other)) >= 0.8 }
+	repeats := func(other string) bool {
+		return other == text || len(terms) > 2 && terms.Within(prose.TermsOf(other)) >= 0.8
+	}
 	if text != "" && len(*list) < mostLines && !slices.ContainsFunc(*list, repeats) {
 		*list = append(*list, text)
 	}
@@ -115,7 +117,7 @@ func (l *lesson) takeSayings(f *facts) {
 			add(&l.causes, text)
 		case len(l.remedies) > 0 && reasonCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
 			add(&l.reasons, text)
-		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && isBug ||s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
+		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && isBug || s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
 			add(&l.remedies, text)
 		}
 	}

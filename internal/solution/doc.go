@@ -178,7 +178,9 @@ func (d *Doc) sum() string {
 	return "sum-" + session.Hash(strings.Replace(plain(d.Text), "\nchecksum: "+d.Checksum, "", 1))
 }
 
-func (d *Doc) seal() { d.set(strings.Replace(d.Text, "\nchecksum: "+d.Checksum, "\nchecksum: "+d.sum(), 1)) }
+func (d *Doc) seal() {
+	d.set(strings.Replace(d.Text, "\nchecksum: "+d.Checksum, "\nchecksum: "+d.sum(), 1))
+}
 
 // Untouched reports whether baton wrote the doc and nobody has changed it since.
 func (d *Doc) Untouched() bool { return d.Checksum != "" && d.Checksum == d.sum() }

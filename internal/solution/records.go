@@ -20,7 +20,7 @@ func Usual(root string) string { return filepath.Join(root, "docs", "solutions")
 type Record struct {
 	Dir string `json:"dir"`
 	// Project is the key of the one that the library was written from.
-	Project string `json:"project"`
+	Project string    `json:"project"`
 	Written time.Time `json:"written"`
 	// Retained says what each Hindsight bank has been sent of each doc.
 	Retained map[string]Retention `json:"retained,omitempty"`
