@@ -46,21 +46,28 @@ func TestOnlyAcceptedFactsThatFitTogetherReachHermes(t *testing.T) {
 		t.Fatal("the memory was changed unasked")
 	}
 
-	// What Hermes writes while it holds the lock is kept.
-	lock := flock.New(memory + ".lock")
-	w.check(lock.Lock())
-	cmd := w.command("baton", "retro", "--agent", "hermes", "--apply", ids)
-	warnings, err := cmd.StderrPipe()
-	w.check(err)
-	exited, gone := w.launch(cmd)
-	defer gone()
-	_, err = warnings.Read(make([]byte, 1)) // the note on the limit comes once the memory has been read
-	w.check(err)
-	known = strings.Replace(known, "tea", "gin", 1)
+	applyWhileHermesWrites := func(content string) int {
+		lock := flock.New(memory + ".lock")
+		w.check(lock.Lock())
+		cmd := w.command("baton", "retro", "--agent", "hermes", "--apply", ids)
+		warnings, err := cmd.StderrPipe()
+		w.check(err)
+		exited, gone := w.launch(cmd)
+		defer gone()
+		_, err = warnings.Read(make([]byte, 1)) // the note on the limit comes once the memory has been read
+		w.check(err)
+		w.write(memory, content)
+		w.check(lock.Unlock())
+		_, _ = io.Copy(io.Discard, warnings)
+		return exited()
+	}
+	grown := known + "\n§\n" + strings.Repeat("x", 150)
+	if code := applyWhileHermesWrites(grown); code != 1 || w.fileText(memory).s != grown {
+		t.Errorf("with no room left: exit %d, and the memory is:\n%s", code, w.fileText(memory).s)
+	}
 	w.write(memory, known)
-	w.check(lock.Unlock())
-	_, _ = io.Copy(io.Discard, warnings)
-	code := exited()
+	known = strings.Replace(known, "tea", "gin", 1)
+	code := applyWhileHermesWrites(known)
 	if got := w.fileText(memory).has(known+"\n§\n").hasTimes(2+strings.Count(ids, ","), "\n§\n").lacks("\n\n").s; code != 0 || utf8.RuneCountInString(got) > 400 {
 		t.Errorf("exit %d, and the memory is:\n%s", code, got)
 	}

@@ -68,6 +68,9 @@ type studied struct {
 func Study(events []session.Event) []Task {
 	var tasks []Task
 	for _, t := range turnsOf(events) {
+		if len(t.Deeds)+len(t.replies) == 0 && !t.request.isSubstantial() && len(tasks) == 0 {
+			continue // a false start
+		}
 		n := len(tasks)
 		// What the agent says of tidying up or committing is no part of the matter.
 		if n == 0 || !tasks[n-1].Edited() || !t.request.isHousekeeping() && !strings.HasPrefix(t.request.Text, "/") {
@@ -166,7 +169,7 @@ func sayingsOf(e session.Event, text string, changed bool) (sayings []Saying) {
 			saying.Sort = Remark
 		}
 		if words := prose.Words(s.Text); words.Len() <= 8 && announcesCause(words) {
-			found = 2
+			found = min(2, max(1, len(sentences)-i-2)) // the last sentence is the remedy
 		} else if !s.Broken {
 			saying.Found, found = found > 0 || announcesCause(words), found-1
 			sayings = append(sayings, saying)

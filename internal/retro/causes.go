@@ -63,7 +63,7 @@ func (f *facts) isOnTheMatter(s digest.Saying) bool {
 func (f *facts) opensAnswer(s digest.Saying) bool {
 	const fewestWords = 7
 	i := slices.IndexFunc(f.final, func(s digest.Saying) bool { return prose.Words(s.Text).Len() >= fewestWords })
-	if i < 0 || f.final[i] != s || !f.isBrief() || !f.reportsFault() || s.Sort == digest.Change || s.Sort == digest.StillOpen {
+	if i < 0 || f.final[i] != s || !f.isBrief() || !f.reportsFault() && f.proof == nil || s.Sort == digest.Change || s.Sort == digest.StillOpen {
 		return false
 	}
 	sentences := prose.Split(s.Text)

@@ -175,6 +175,7 @@ func (f *facts) architecture() verdict {
 		sign{f.adopted(), 2, "the user accepted it"},
 		sign{recorded, 2, "it was written down"},
 		sign{!recorded && f.Edited(), 1, "it was built"},
+		sign{followCues.in(f.asked) && !recorded, -4, ""},
 		sign{toolCues.count(f.asked) > structureCues.count(f.asked), -2, ""})
 }
 

@@ -48,6 +48,8 @@ const (
 	swapCues   cues = "switch*|replac*|migrat*|move|moving|swap*|adopt*|ditch|drop|instead of|standardi*|get rid of"
 	designCues cues = "should we|should i|how should|how do we|where should|design*|redesign*|architect*|structur*|restructur*|pattern*|approach*|decoupl*|" +
 		"trade off*|tradeoff*|best way|right way|options|organi*|strategy|data model|how to model|split*|rethink|propose|cleaner|come up with|think about|ought to|extensib*|maintainab*|scale|scales|scalab*"
+	// followCues ask for a design that is there already.
+	followCues cues = "existing pattern*|same pattern*|the patterns|same way as|like the other*|in the other|like we do|as we do|follow the"
 	// orderCues open a sentence that asks for something. A request with none tells of a state of affairs.
 	orderCues cues = "add|make|create|write|build|implement|set|install|update|upgrade|bump|remove|delete|rename|move|replace|change|run|load|copy|convert|generate|refactor|" +
 		"clean|tidy|put|use|give|show|list|check|send|get|help|ship|deploy|turn|enable|disable|come|take|do|try|go|start|stop|restart|draft|prepare|book|remind|schedule|" +
@@ -75,7 +77,7 @@ const (
 	slipCues  cues = "typo*|misspel*|mistyp*|spelling|whitespace|indentation|formatting|gofmt|prettier|lint error*|missing import|unused import|unused variable|" +
 		"semicolon|missing comma|stray|wording|copyright|broken link|missing bracket|missing paren*|missing colon"
 	choseCues cues = "chose|chosen|picked|went with|go with|going with|settled on|opted|decided|decision|switched to|switched from|moved to|migrated|replaces|adopted|" +
-		"standardi*|in favor of|in favour of|won|wins|winner|i suggest|i recommend|i'd use|i would use|my pick|my choice|it is the one|best fit|better fit"
+		"standardi*|in favor of|in favour of|wins out|winner|i suggest|i recommend|i'd use|i would use|my pick|my choice|it is the one|best fit|better fit"
 	comparedCues   cues = "whereas|where|over|than|instead of|unlike|both|either|neither|compared|beat|beats"
 	passedOverCues cues = "considered|rejected|ruled out|rather than|instead of|alternative*|trade off*|tradeoff*|decided against|overkill"
 	weighedCues    cues = "instead of|rather than|alternative*|option*|trade off*|tradeoff*|downside*|drawback*|whereas|versus|vs|rejected|ruled out|considered|" +

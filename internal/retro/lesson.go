@@ -91,7 +91,7 @@ func (l *lesson) takeSayings(f *facts) {
 	for _, s := range f.Sayings {
 		words := prose.Words(s.Text)
 		heading := prose.Words(s.Heading)
-		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || words.StartsWith("here's a summary", "try your", "let me") || len(prose.TermsOf(s.Text)) < 2 ||
+		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || words.StartsWith("here's a summary", "try your", "let me") || len(prose.TermsOf(s.Text)) < 2 && words.Len() < 3 ||
 			!f.isBrief() && (s.Sort == digest.Chatter || s.Leans || words.Len() < 6 || words.Skip("added", "all", "the", "new").StartsWith("tests", "full suite"))
 		isCause := isBug && slices.Contains(f.causes, s)
 		if (idle || s.Interim) && !isCause || l.censor.struck(s.Event, s.Text) {
@@ -115,7 +115,7 @@ func (l *lesson) takeSayings(f *facts) {
 			add(&l.prevention, text)
 		case isBug && !s.Leans && s.Sort != digest.Change && f.explains(s) && (f.isBrief() || s.Committed) && len(l.remedies) == 0 && !fixedCues.in(words):
 			add(&l.causes, text)
-		case len(l.remedies) > 0 && reasonCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
+		case len(l.remedies) > 0 && reasonCues.in(words) && !choseCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
 			add(&l.reasons, text)
 		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && isBug || s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
 			add(&l.remedies, text)

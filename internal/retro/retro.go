@@ -119,7 +119,7 @@ func (x *examiner) examine(ctx context.Context, s store.Record) (*Finding, error
 	}
 	tasks := digest.Study(events)
 	if len(tasks) == 0 {
-		found.Reason = "nothing was said"
+		found.Reason = "nothing was asked or done"
 		return found, nil
 	}
 	f, v := bestOf(tasks, s.Title)
