@@ -17,7 +17,7 @@ type setting struct {
 func classify(s prose.Sentence, in setting) statement {
 	words := prose.Words(s.Text)
 	st := statement{text: s.Text, label: strings.TrimRight(s.Label, ".:"), leans: s.Leans, hedged: words.HasAny(hedgeCues...)}
-	if s.Broken || prose.IsFiller(s.Text) || strings.HasPrefix(s.Text, cutMark) {
+	if s.Broken || prose.IsFiller(s.Text) || asksForOrders(s.Text, words) || strings.HasPrefix(s.Text, cutMark) {
 		return st
 	}
 	if n := len(s.Under); n > 0 {
@@ -56,6 +56,11 @@ func classify(s prose.Sentence, in setting) statement {
 		}
 	}
 	return st
+}
+
+// asksForOrders spots a closing question that names no matter, and would fit the end of any reply.
+func asksForOrders(sentence string, words prose.Phrase) bool {
+	return prose.IsQuestion(sentence) && words.Only(courtesyWords...)
 }
 
 // faultLabel returns a label for a sentence that only its heading shows to be about a fault, or "".

@@ -85,6 +85,10 @@ var (
 		"want me to", "would you like me to", "should i", "shall i", "if you want i can", "if you'd like i can", "if you like i can",
 		"let me know if you want", "let me know if you'd like", "say the word", "just say so", "let me know and i can",
 	}
+	courtesyWords = []string{
+		"what", "what's", "how", "where", "is", "there", "anything", "something", "else", "more", "next", "now", "today", "would", "do", "can",
+		"may", "shall", "should", "i", "me", "we", "you", "you'd", "like", "want", "need", "to", "help", "assist", "with", "for", "work", "on", "tackle",
+	}
 	doneVerbs = []string{
 		"added", "fixed", "updated", "removed", "renamed", "moved", "implemented", "changed", "created", "replaced", "switched",
 		"migrated", "refactored", "extracted", "bumped", "upgraded", "deleted", "dropped", "rewrote", "rewritten", "wired", "made",

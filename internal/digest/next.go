@@ -59,10 +59,13 @@ func (a *account) next(chosen []statement) []session.Item {
 
 // namedSteps returns what the agent said comes next, in its last reply or a recap after it.
 func (a *account) namedSteps() []statement {
-	if !a.last().Answered {
-		return nil
+	steps := slices.Clone(a.statements)
+	if a.last().Answered {
+		steps = append(steps, statementsOf(a.last().Recap, false)...)
+	} else {
+		// In a turn that was cut off, what was to come next may well have come.
+		steps = slices.DeleteFunc(steps, func(s statement) bool { return s.turn == len(a.turns)-1 })
 	}
-	steps := slices.Concat(a.statements, statementsOf(a.last().Recap, false))
 	return slices.DeleteFunc(steps, func(s statement) bool {
 		return s.kind != nextStep || prose.Words(s.text).StartsWith("await", "awaiting", "ready", "nothing", "none", "wait", "tell me", "confirm whether")
 	})

@@ -27,7 +27,7 @@ const (
 func (a *account) choose(told prose.Terms) []statement {
 	replaced := a.replacements()
 	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
-		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.isTrivial(s) ||
+		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.isTrivial(s) || a.isListed(s) ||
 			a.revalued(s) || a.overruled(s) || slices.ContainsFunc(replaced, func(r replacement) bool { return r.outdates(s) })
 	}))
 	weights := a.termWeights()
@@ -79,6 +79,17 @@ func (a *account) isTrivial(s statement) bool {
 		return true
 	}
 	return s.isSlight() && !s.skipped && (s.plain || s.kind == detail || s.kind == done && s.turn <= a.ledger.cleanAt)
+}
+
+// isListed reports whether a finding says no more than that a todo or a named step is open.
+func (a *account) isListed(s statement) bool {
+	if s.kind != finding {
+		return false
+	}
+	matter := matterOf(s)
+	covers := func(terms prose.Terms) bool { return len(matter) >= 2 && matter.Within(terms) == 1 }
+	return slices.ContainsFunc(a.todos, func(t session.Todo) bool { return covers(prose.TermsOf(t.Text)) }) ||
+		slices.ContainsFunc(a.namedSteps(), func(step statement) bool { return covers(step.terms) })
 }
 
 // withoutOrphans drops what refers back to a sentence that was not chosen, and would seem to mean the line above it.

@@ -66,15 +66,19 @@ func resolves(later, open statement) bool {
 		return true
 	}
 	// A short one is mostly the words that say it is open. All its others must be in a change.
-	framing := prose.TermsOf(framingWords...)
-	matter := slices.DeleteFunc(slices.Clone(open.terms), func(term string) bool { return slices.Contains(framing, term) })
-	if later.kind == done && len(matter) >= 2 && matter.Within(later.terms) == 1 {
+	if matter := matterOf(open); later.kind == done && len(matter) >= 2 && matter.Within(later.terms) == 1 {
 		return true
 	}
 	// Or it names the same identifier, in a change.
 	return !later.kind.isOpen() && later.kind != remark && slices.ContainsFunc(identifiers(open.text), func(name string) bool {
 		return strings.Contains(later.text, name)
 	})
+}
+
+// matterOf returns an open statement's terms, but for those that only say it is open.
+func matterOf(open statement) prose.Terms {
+	framing := prose.TermsOf(framingWords...)
+	return slices.DeleteFunc(slices.Clone(open.terms), func(term string) bool { return slices.Contains(framing, term) })
 }
 
 // identifiers returns the names in backticks that are neither paths nor plain words.
