@@ -158,12 +158,26 @@ func TestASharedMainSessionIsToldNothing(t *testing.T) {
 	mira.use("search", object{"query": "walnuts Quentin locker"}).has("walnuts").lacks("Quentin", "4417")
 	mira.use("show", object{"ref": "main2"}).has("walnuts").lacks("Quentin", "Tomas")
 	c.with("BATON_OPENCLAW_KEY=" + tomasKey).baton("log").lacks("walnuts")
-	c.with("BATON_OPENCLAW_KEY="+tomasKey).baton("show", "main2").has("Quentin").lacks("walnuts")
+	tomas := c.with("BATON_OPENCLAW_KEY=" + tomasKey)
+	tomas.baton("show", "main2").has("Quentin").lacks("walnuts")
+	tomas.baton("show", "main2:1-").has("Quentin").lacks("walnuts")
+	tomas.baton("search", "walnuts Quentin").has("Quentin").lacks("walnuts")
+	c.baton("search", "--all", "avoids").has("Mira avoids walnuts")
 
 	c.baton("init", "--yes")
 	c.baton("doctor").has("openclaw: capture works", `Recommended: set session.dmScope to "per-channel-peer"`)
 	c.openClaw("session: {dmScope: 'per-channel-peer'}")
 	c.told("start", mainKey, "main4").has("4417")
+}
+
+func TestTheOwnersDirectChatKeepsEachReplyWithItsMessage(t *testing.T) {
+	const key = "agent:main:telegram:direct:1"
+	c := newWorld(t).openClaw("session: {dmScope: 'per-channel-peer'}")
+	c.talk(key, "alex1", 1, "My locker is 4417.", "Noted.")
+	c.baton("import")
+	c.add(key, "alex1", object{"type": "message", "message": object{"role": "assistant", "content": "It is on the left."}})
+	c.baton("import")
+	c.told("start", key, "alex2").has("Alex (the owner): “My locker is 4417.” → “Noted. It is on the left.”").lacks("no reply", "unprompted")
 }
 
 func TestAResetThatKeepsTheIDHandsOverWhatCameBefore(t *testing.T) {

@@ -80,6 +80,8 @@ func inChat(e session.Event, last session.Place, s session.Session) session.Plac
 		audience = cmp.Or(last.Audience, e.Audience)
 	case e.Kind == session.Prompt && s.Type != session.DirectChat && s.Type != session.GroupChat:
 		audience = e.Audience // the turn before may have been anyone's
+	case e.Kind == session.Summary && s.Type == session.MainChat && audience != session.OwnerOnly:
+		audience = session.Unknown // it tells of everyone's turns, and not just of the one that it follows
 	}
 	dir := cmp.Or(e.Dir, last.Dir)
 	return session.Place{Project: s.Project(s.Agent), Root: dir, Dir: dir, Audience: cmp.Or(audience, session.Unknown)}

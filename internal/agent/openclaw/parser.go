@@ -23,6 +23,8 @@ type parser struct {
 	Dir    string    `json:"dir,omitempty"`
 	// Polled is set during a turn that OpenClaw began by itself.
 	Polled bool `json:"polled,omitempty"`
+	// Owned is set in a direct chat whose last message was the owner's.
+	Owned bool `json:"owned,omitempty"`
 
 	id       string
 	archived bool
@@ -96,7 +98,10 @@ func (p *parser) events(record gjson.Result) (events []session.Event, known bool
 	}
 	kept := events[:0]
 	for _, e := range events {
-		if e.Dir, e.Audience = p.Dir, p.audience; p.complete(&e, message) {
+		if e.Dir, e.Audience = p.Dir, p.audience; p.Owned {
+			e.Audience = session.OwnerOnly
+		}
+		if p.complete(&e, message) {
 			kept = append(kept, e)
 		}
 	}
@@ -172,10 +177,12 @@ func (p *parser) attribute(e *session.Event, from sender) {
 	if !owner {
 		e.Origin = session.FromPerson
 	}
-	switch {
-	case owner && (chat.Type == session.MainChat || chat.Type == session.DirectChat && strings.EqualFold(e.Sender, chat.peer)):
+	switch p.Owned = owner && chat.Type == session.DirectChat && strings.EqualFold(e.Sender, chat.peer); {
+	case p.Owned, owner && chat.Type == session.MainChat:
 		e.Audience = session.OwnerOnly
 	case chat.Type == session.MainChat:
 		e.Audience = contact(channel, e.Sender)
+	default:
+		e.Audience = p.audience
 	}
 }
