@@ -54,6 +54,7 @@ type Content struct {
 	// Resume lets a format go on from here. It is optional, short, and holds nothing that was said.
 	Resume []byte
 	// Resumed says that the rows before resume are as they were, and that Part has only what follows.
+	// For a waiting hook, a format may take that on trust, and give some events again.
 	Resumed bool
 }
 

@@ -18,6 +18,9 @@ import (
 // for a change. A session's own row lags behind them, but only within a turn.
 const watched = 8
 
+// manyMessages is how many make a session too long for a hook to read whole.
+const manyMessages = 200
+
 // database is the [livedb.Format].
 type database struct{}
 
@@ -52,7 +55,12 @@ func (database) Sessions(ctx context.Context, db *livedb.DB, since time.Time) ([
 	sessions := make([]livedb.Session, 0, len(byID))
 	for id, rows := range byID {
 		s := livedb.Session{ID: id, Read: func(ctx context.Context, resume []byte) (livedb.Content, error) {
-			s, err := read(ctx, db, rows)
+			if !since.IsZero() {
+				if content, err := readEnd(ctx, db, rows, resume); err != nil || content.Resumed {
+					return content, err
+				}
+			}
+			s, err := read(ctx, db, rows, 0)
 			return s.content(resume), err
 		}}
 		for _, l := range rows {
@@ -66,7 +74,26 @@ func (database) Sessions(ctx context.Context, db *livedb.DB, since time.Time) ([
 	return sessions, nil
 }
 
-func read(ctx context.Context, db *livedb.DB, rows []listed) (story, error) {
+// readEnd reads a long session from the start of the last turn that was read before, for a hook that has no
+// time for all of it. Changes to earlier rows are left to the worker. After an undo, it resumes nothing.
+func readEnd(ctx context.Context, db *livedb.DB, rows []listed, resume []byte) (livedb.Content, error) {
+	turns := parseOutline(resume).turns
+	if len(turns) == 0 || len(rows) > 1 || rows[0].Int("messages") < manyMessages {
+		return livedb.Content{}, nil
+	}
+	began := turns[len(turns)-1].began
+	s, err := read(ctx, db, rows, began)
+	first := slices.IndexFunc(s.messages, func(m message) bool { return m.opens && m.created == began })
+	if first < 0 || s.undoneFrom != "" {
+		return livedb.Content{}, err
+	}
+	s.messages = s.messages[first:]
+	content := s.content(resume)
+	content.Resumed = len(content.Retract) == 0
+	return content, nil
+}
+
+func read(ctx context.Context, db *livedb.DB, rows []listed, from int64) (story, error) {
 	latest := slices.MaxFunc(rows, func(a, b listed) int { return cmp.Compare(a.Int("time_updated"), b.Int("time_updated")) })
 	s := story{
 		Session: session.Session{
@@ -76,7 +103,7 @@ func read(ctx context.Context, db *livedb.DB, rows []listed) (story, error) {
 		dir: latest.Text("directory"), undoneFrom: gjson.Get(latest.Text("revert"), "messageID").Str,
 	}
 	for _, l := range rows {
-		records, err := l.in.records(ctx, db, s.ID)
+		records, err := l.in.records(ctx, db, s.ID, from)
 		if err != nil {
 			return story{}, err
 		}

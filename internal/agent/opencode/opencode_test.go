@@ -1,14 +1,17 @@
 package opencode_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/agent/opencode"
 	"github.com/baton/baton/internal/config"
 )
@@ -41,6 +44,42 @@ func TestOnlyAnUndoTakesAnythingOutOfTheHistory(t *testing.T) {
 		h.Read(t, opencode.Agent{}, path)
 		if got := h.String(); strings.Count(got, c.has) != 1 || c.lacks != "" && strings.Contains(got, c.lacks) {
 			t.Errorf("%s: want %q once, and no %q:\n%s", name, c.has, c.lacks, got)
+		}
+	}
+}
+
+func TestAHookReadsOnlyTheEndOfALongSession(t *testing.T) {
+	const turns = `WITH RECURSIVE n(i, at) AS (SELECT %d, 1790000100000 + %[1]d UNION SELECT i + 1, at + 1 FROM n WHERE i < %d) `
+	for fixture, c := range map[string]struct{ insert, sessions, table, spoil string }{
+		"version1.sql": {
+			turns + `INSERT INTO message SELECT 'msg_z' || i, 'ses_a', at, at, json_object('role', 'user', 'time', json_object('created', at)) FROM n;
+				INSERT OR IGNORE INTO part SELECT id, id, 'ses_a', time_updated, json_object('type', 'text', 'text', 'Say ' || id) FROM message WHERE id > 'msg_z'`,
+			"session", "message", "UPDATE part SET data = '{' WHERE id = 'msg_z5'",
+		},
+		"version2.sql": {
+			turns + `INSERT INTO session_message SELECT 'msg_z' || i, 'ses_a', 'user', 100 + i, at, json_object('text', 'Say msg_z' || i, 'time', json_object('created', at)) FROM n`,
+			"session_v2", "session_message", "UPDATE session_message SET data = '{' WHERE id = 'msg_z5'",
+		},
+	} {
+		// A hook must tell what the worker will store.
+		path, hook, worker := database(t, fixture), &agenttest.History{}, &agenttest.History{}
+		after := func(change string) {
+			t.Helper()
+			agenttest.Database(t, path, change)
+			hook.Read(t, opencode.Agent{}, path)
+			if worker.Read(t, opencode.Agent{}, path); hook.String() != worker.String() {
+				t.Fatalf("%s, after %s:\n%s", fixture, change, hook)
+			}
+			hook.Cursor = livedb.Since(worker.Cursor, time.Unix(1, 0))
+		}
+		after("UPDATE " + c.sessions + " SET revert = NULL;" + fmt.Sprintf(c.insert, 1, 200))
+		after(fmt.Sprintf(c.insert, 201, 203))
+		after("DELETE FROM " + c.table + " WHERE id IN ('msg_z202', 'msg_z203');" + fmt.Sprintf(c.insert, 204, 204))
+
+		agenttest.Database(t, path, c.spoil+";"+fmt.Sprintf(c.insert, 205, 205))
+		r := &agenttest.Reading{}
+		if err := (opencode.Agent{}).Read(t.Context(), path, hook.Cursor, r.Add); err != nil || r.Skipped > 0 || !strings.Contains(r.String(), "Say msg_z205") {
+			t.Errorf("%s: got %v, and %d damaged rows were looked at:\n%.900s", fixture, err, r.Skipped, r)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -80,7 +81,7 @@ func (s schema) list(ctx context.Context, db *livedb.DB, since time.Time) ([]lis
 		if all[i] = (listed{Row: row, in: s, stamp: row.Stamp()}); i >= watched {
 			continue
 		}
-		sums, err := s.query(ctx, db, row.Text("id"), func(contents) string {
+		sums, err := s.query(ctx, db, row.Text("id"), 0, func(contents) string {
 			return "count(*) AS n, total(time_updated % 1000000000) AS updated, total(octet_length(data)) AS size"
 		})
 		if err != nil {
@@ -94,16 +95,23 @@ func (s schema) list(ctx context.Context, db *livedb.DB, since time.Time) ([]lis
 }
 
 // query selects from a session's messages and parts in one statement, so that both are of one moment.
-func (s schema) query(ctx context.Context, db *livedb.DB, id string, columns func(contents) string) ([]livedb.Row, error) {
+// Unless from is 0, it takes only the messages that were written to from that time on.
+func (s schema) query(ctx context.Context, db *livedb.DB, id string, from int64, columns func(contents) string) ([]livedb.Row, error) {
+	const ofSession = " WHERE session_id = ?1"
+	where := []string{ofSession, ofSession}
+	if from != 0 {
+		where[0] += " AND time_updated >= " + strconv.FormatInt(from, 10)
+		where[1] = " WHERE message_id IN (SELECT id FROM " + s.contents[0].table + where[0] + ")"
+	}
 	var selects []string
-	for _, c := range s.contents {
-		selects = append(selects, "SELECT "+columns(c)+" FROM "+c.table+" WHERE session_id = ?1")
+	for i, c := range s.contents {
+		selects = append(selects, "SELECT "+columns(c)+" FROM "+c.table+where[i])
 	}
 	return db.Query(ctx, strings.Join(selects, " UNION ALL "), id)
 }
 
-func (s schema) records(ctx context.Context, db *livedb.DB, id string) ([]record, error) {
-	rows, err := s.query(ctx, db, id, func(c contents) string { return c.as + ", data" })
+func (s schema) records(ctx context.Context, db *livedb.DB, id string, from int64) ([]record, error) {
+	rows, err := s.query(ctx, db, id, from, func(c contents) string { return c.as + ", data" })
 	// SQLite would copy all the data to sort it.
 	slices.SortFunc(rows, func(a, b livedb.Row) int {
 		return cmp.Or(cmp.Compare(a.Int("rank"), b.Int("rank")), cmp.Compare(a.Text("id"), b.Text("id")))
