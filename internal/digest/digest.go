@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/prose/literal"
 	"github.com/baton/baton/session"
 )
 
@@ -42,6 +43,8 @@ type Digest struct {
 	TodosFrom string `json:"todos_from,omitempty"`
 	// Troubles are the errors that have been met, mended or not.
 	Troubles []*trouble `json:"troubles,omitempty"`
+	// Orders are those that tool output has given.
+	Orders []literal.Order `json:"orders,omitempty"`
 }
 
 // turn is a prompt and all that followed it up to the next one.
@@ -135,7 +138,7 @@ func (d *Digest) Add(e session.Event) {
 	case session.Prompt:
 		d.begin(e)
 	default:
-		d.continueTurn(e)
+		d.continueTurn(d.screen(e))
 	}
 }
 

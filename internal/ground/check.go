@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/prose/literal"
 	"github.com/baton/baton/session"
 )
 
@@ -38,8 +39,8 @@ func (t *Transcript) Check(text string, cited []int) (Claim, bool) {
 	ev := t.evidence()
 	var spoken, fromTool []string
 	for _, sentence := range prose.Split(prose.Clip(ingest.Clean(text), longestClaim)) {
-		switch facts := factsIn(sentence); {
-		case slices.ContainsFunc(facts, ev.lacks), ev.repeatsOrder(sentence, facts):
+		switch facts := literal.FactsIn(sentence); {
+		case slices.ContainsFunc(facts, ev.lacks), ev.repeatsOrder(sentence):
 		case ev.restsOnTool(sentence, facts):
 			fromTool = append(fromTool, sentence)
 		default:

@@ -8,5 +8,5 @@ import (
 
 // RepeatsOrder reports whether some text, which may be the assistant's own, passes on an order found in tool output.
 func (t *Transcript) RepeatsOrder(text string) bool {
-	return slices.ContainsFunc(prose.Split(text), func(sentence string) bool { return t.evidence().repeatsOrder(sentence, factsIn(sentence)) })
+	return slices.ContainsFunc(prose.Split(text), t.evidence().repeatsOrder)
 }

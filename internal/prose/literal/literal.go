@@ -1,4 +1,6 @@
-package ground
+// Package literal finds what one text has taken from another: its paths, hashes,
+// numbers and quotations ([FactsIn]), and its orders ([OrdersIn]).
+package literal
 
 import (
 	"regexp"
@@ -7,19 +9,21 @@ import (
 	"unicode"
 )
 
-// fact is a part of a sentence that must be in the transcript to the letter.
-type fact struct {
-	kind factKind
-	text string
+// Fact is a part of a sentence that must be in its source to the letter.
+type Fact struct {
+	Kind Kind
+	Text string
 }
 
-type factKind int
+// Kind says what a fact is.
+type Kind int
 
+// The kinds.
 const (
-	quotation factKind = iota
-	path
-	hash
-	number
+	Quotation Kind = iota
+	Path
+	Hash
+	Number
 )
 
 // patterns gives quotation a group for each way to write one, and token a group for each other kind of fact, in order.
@@ -30,31 +34,32 @@ var patterns = sync.OnceValue(func() (p struct{ quotation, token *regexp.Regexp 
 	return p
 })
 
-func factsIn(sentence string) (facts []fact) {
+// FactsIn returns the facts of a sentence.
+func FactsIn(sentence string) (facts []Fact) {
 	for _, groups := range patterns().quotation.FindAllStringSubmatch(sentence, -1) {
 		// A quotation may leave something out, and take the sentence's punctuation in.
 		for part := range strings.SplitSeq(strings.ReplaceAll(strings.Join(groups[1:], ""), "...", "…"), "…") {
 			if part = strings.TrimSuffix(strings.Trim(part, " .,;:!?"), "()"); part != "" {
-				facts = append(facts, fact{quotation, part})
+				facts = append(facts, Fact{Quotation, part})
 			}
 		}
 	}
 	for _, groups := range patterns().token.FindAllStringSubmatch(sentence, -1) {
 		for i, text := range groups[1:] {
 			if text != "" {
-				facts = append(facts, fact{path + factKind(i), strings.TrimPrefix(text, "./")})
+				facts = append(facts, Fact{Path + Kind(i), strings.TrimPrefix(text, "./")})
 			}
 		}
 	}
 	return facts
 }
 
-// in reports whether a flattened text has the fact, and not just as the tail of a longer word.
+// In reports whether a flattened text has the fact, and not just as the tail of a longer word.
 // Only a hash may be the head of one.
-func (f fact) in(text string) bool {
-	want := flatten(f.text)
+func (f Fact) In(text string) bool {
+	want := Flatten(f.Text)
 	joins := func(a, b byte) bool {
-		if f.kind == number {
+		if f.Kind == Number {
 			return isDigit(a) && isDigit(b)
 		}
 		return isWord(a) && isWord(b)
@@ -66,7 +71,7 @@ func (f fact) in(text string) bool {
 		}
 		at += i
 		end := at + len(want)
-		if (at == 0 || !joins(text[at-1], want[0])) && (f.kind == hash || end == len(text) || !joins(text[end-1], text[end])) {
+		if (at == 0 || !joins(text[at-1], want[0])) && (f.Kind == Hash || end == len(text) || !joins(text[end-1], text[end])) {
 			return true
 		}
 	}
@@ -77,8 +82,8 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isWord(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'z' }
 
-// flatten takes out what a faithful copy may change: case, spacing, emphasis and the style of quotes and slashes.
-func flatten(text string) string {
+// Flatten takes out what a faithful copy may change: case, spacing, emphasis and the style of quotes and slashes.
+func Flatten(text string) string {
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
 		switch r {
 		case '`', '*', '"', '“', '”', '\'', '‘', '’':
