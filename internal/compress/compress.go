@@ -158,7 +158,9 @@ func (t *Task) Run(ctx context.Context, s *store.Store) (result Result, err erro
 	}
 	if result.Kept == 0 {
 		nothing := &model.Error{Model: t.client.ID, Fault: model.BadReply, Remedy: t.client.Remedy(model.BadReply)}
-		nothing.Detail = fmt.Sprintf("the transcript bears out none of its %d statements", result.Dropped)
+		if nothing.Detail = "it has none of the fields that were asked for"; result.Dropped > 0 {
+			nothing.Detail = fmt.Sprintf("the transcript bears out none of its %d statements", result.Dropped)
+		}
 		return result, errors.Join(nothing, t.startOver(ctx, s))
 	}
 	return result, s.UpdateSince(ctx, t.era, func(tx *store.Tx) error {

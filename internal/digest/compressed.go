@@ -102,17 +102,22 @@ func (a *account) adopt(w *session.Work, told []session.Item, compressor string)
 	}
 	w.Compressor = compressor
 	told, rest = rankTold(told)
-	toldTerms := make([]prose.Terms, len(told))
-	for i, item := range told {
-		toldTerms[i] = prose.TermsOf(item.Text)
+	var toldTerms, askedTerms []prose.Terms
+	for _, item := range told {
+		if toldTerms = append(toldTerms, prose.TermsOf(item.Text)); item.Section == session.Questions {
+			askedTerms = append(askedTerms, prose.TermsOf(item.Text))
+		}
 	}
 	outcome := slices.IndexFunc(told, func(item session.Item) bool { return item.Section == session.Happened })
 	outcomeIsFact := len(w.Commits) > 0 || a.resetOutcome().Text != ""
 	// Where the calls say what comes next, as after a crash, that comes first.
 	var before, after []session.Item
 	for _, item := range w.Items {
-		terms := prose.TermsOf(item.Text)
-		repeated := slices.ContainsFunc(toldTerms, func(other prose.Terms) bool { return terms.Within(other) >= 0.6 })
+		terms, rivals := prose.TermsOf(item.Text), toldTerms
+		if item.Section == session.Questions {
+			rivals = askedTerms // a statement on the same matter does not ask it
+		}
+		repeated := slices.ContainsFunc(rivals, func(other prose.Terms) bool { return terms.Within(other) >= 0.6 })
 		switch quoted := item.Rank < rankNoted && (item.Section == session.Decided || item.Section == session.Questions); {
 		case item.Section == session.Happened && item.Role == "" && outcome >= 0 && !outcomeIsFact:
 			if item.Rank = rankFact / 2; !repeated {

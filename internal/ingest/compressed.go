@@ -11,10 +11,22 @@ import (
 // addCompression puts what a model has made of a session into its outline.
 func (f *folded) addCompression(ctx context.Context, r store.Reader, out *digest.Outline) error {
 	c, err := r.Compression(ctx, f.Record)
-	if len(c.Readings) > 0 && len(out.Branches) > 0 {
-		f.digest.Compress(out, c)
+	if err != nil || len(c.Readings) == 0 || len(out.Branches) == 0 {
+		return err
 	}
-	return err
+	// A line that is struck goes first, so that it does not displace one of the rules' and leave neither.
+	for i, reading := range c.Readings {
+		for j := range reading.Items {
+			reading.Items[j].Generated = true
+		}
+		for _, w := range out.Branches {
+			if c.Readings[i].Items, err = Unstruck(ctx, r, w, c.Readings[i].Items); err != nil {
+				return err
+			}
+		}
+	}
+	f.digest.Compress(out, c)
+	return nil
 }
 
 // Lines returns a session's turns on each of the branches that [View.Outline] has just given.

@@ -47,8 +47,7 @@ func StruckBy(s session.Strike, w session.Work) func(session.Item) bool {
 	stance, terms := prose.StanceOf(s.Line.Text+" "+s.Line.Quote), prose.TermsOf(s.Line.Text)
 	return func(item session.Item) bool {
 		if w.Key == *s.Line.From && slices.ContainsFunc(item.Events, func(id string) bool { return slices.Contains(s.Line.Events, id) }) {
-			own := prose.TermsOf(item.Text)
-			if item.ID == s.Line.ID || min(own.Within(terms), terms.Within(own)) >= 0.6 {
+			if item.ID == s.Line.ID || rewords(item, s.Line, terms) {
 				return true
 			}
 		}
@@ -56,6 +55,23 @@ func StruckBy(s session.Strike, w session.Work) func(session.Item) bool {
 		lasts := item.Section == session.Decided || item.Section == session.Questions || !w.Ended.After(s.Time)
 		return lasts && stance.Same(prose.StanceOf(item.Text+" "+item.Quote))
 	}
+}
+
+// rewords reports whether an item says what a line with some terms does, given that both rest on one event.
+// A model's wording is held to less: it strays further, and the rules' lines stand in for one that goes.
+func rewords(item, line session.Item, terms prose.Terms) bool {
+	own := prose.TermsOf(item.Text)
+	less, more := min(own.Within(terms), terms.Within(own)), max(own.Within(terms), terms.Within(own))
+	alike := item.Section == line.Section
+	switch {
+	case less >= 0.6:
+		return true
+	case own.Shared(terms) < 2:
+		return false
+	case item.Generated:
+		return more >= 0.6 || alike && more >= 0.4
+	}
+	return line.Generated && alike && item.Role != session.Goal && more >= 0.6
 }
 
 // takeOut removes items from a work, and from the lists and the index line that repeat them.

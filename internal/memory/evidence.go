@@ -22,6 +22,8 @@ type Evidence struct {
 	Origin session.Origin `json:"origin"`
 	Time   time.Time      `json:"time,omitzero"`
 	Text   string         `json:"text,omitempty"`
+	// Unrelated is set for a request that the agent was answering, and that does not say what it offered.
+	Unrelated bool `json:"unrelated,omitempty"`
 }
 
 // Case is a memory with all that a person needs to rule on it.
@@ -90,8 +92,11 @@ func evidenceIn(ctx context.Context, r store.Reader, scope store.Scope, source s
 			if err != nil {
 				return nil, err
 			}
-			passage, _ := closest(e.Text, prose.TermsOf(text))
-			found = append(found, Evidence{Ref: fmt.Sprintf("%s:%d", s.Ref(), e.Seq), Agent: s.Agent, Origin: e.Origin, Time: e.Time, Text: passage})
+			passage, share := closest(e.Text, prose.TermsOf(text))
+			found = append(found, Evidence{
+				Ref: fmt.Sprintf("%s:%d", s.Ref(), e.Seq), Agent: s.Agent, Origin: e.Origin, Time: e.Time, Text: passage,
+				Unrelated: e.Kind == session.Prompt && share == 0,
+			})
 		}
 	}
 	return found, nil
@@ -182,7 +187,7 @@ func (c Case) Describe() string {
 		if e.File != "" {
 			text += fmt.Sprintf("  From %s's own memory: %s\n", e.Agent, e.File)
 		} else {
-			text += fmt.Sprintf("  %s (%s, %s, %s): “%s”\n", speaker(e.Origin), e.Ref, e.Agent, day(e.Time), e.Text)
+			text += fmt.Sprintf("  %s (%s, %s, %s): “%s”\n", e.label(), e.Ref, e.Agent, day(e.Time), e.Text)
 		}
 	}
 	verb := "Supersedes"
@@ -197,8 +202,11 @@ func (c Case) Describe() string {
 
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
-func speaker(origin session.Origin) string {
-	switch origin {
+func (e Evidence) label() string {
+	if e.Unrelated {
+		return "Not in the user's words; offered while answering"
+	}
+	switch e.Origin {
 	case session.FromOwner:
 		return "The user said"
 	case session.FromPerson:

@@ -144,7 +144,7 @@ func (s *scribe) take(piece ground.Piece, reply string) error {
 
 // check returns a statement as an item, unless it is invented or rests on tool output.
 func (s *scribe) check(section session.Section, said statement) (session.Item, bool) {
-	item := session.Item{Section: section, Status: statusIn(section), Rank: rankModel}
+	item := session.Item{Section: section, Status: statusIn(section), Rank: rankModel, Generated: true}
 	if i := slices.IndexFunc(s.items, func(old session.Item) bool { return old.Text == said.Text }); i >= 0 {
 		item.Text, item.Origin, item.Events = said.Text, s.items[i].Origin, s.items[i].Events
 		return item, true

@@ -78,11 +78,12 @@ func (u *update) run(ctx context.Context, when When) error {
 	if unusable != nil {
 		d.Warning = "the rules wrote the last update, since " + ingest.Clean(unusable.Error())
 	} else if scribe != nil {
-		scribe.complete(&d, scribe.write(ctx, u.settings.Notes.MaxBytes))
+		failure := scribe.write(ctx, u.settings.Notes.MaxBytes)
 		err = u.reading(ctx, func(ctx context.Context, r store.Reader) (err error) {
-			d.byModel, err = ingest.Unstruck(ctx, r, out.Whole, d.byModel)
+			scribe.items, err = ingest.Unstruck(ctx, r, out.Whole, scribe.items)
 			return err
 		})
+		scribe.complete(&d, failure)
 	}
 	if err != nil {
 		return err
