@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/worker"
@@ -76,7 +78,11 @@ func (b *bench) settle() {
 	time.Sleep(5 * time.Millisecond) // for a worker that has unlocked to exit
 }
 
+// whileLocked runs work while no worker runs or waits, and no hook starts one.
 func (b *bench) whileLocked(work func()) {
+	turn := flock.New(config.Home(b.home()).TurnLock())
+	b.check(turn.Lock())
+	defer turn.Close()
 	b.check(worker.Locked(context.Background(), config.Home(b.home()), func() error {
 		work()
 		return nil

@@ -150,7 +150,10 @@ func TestWhenTheStoreCannotBeReadThePlainCopyIsServedWithItsAge(t *testing.T) {
 		"damaged":   func(w *world) { w.write(w.home.Database(), strings.Repeat("not a database ", 999)) },
 		"truncated": func(w *world) { w.check(os.Truncate(w.home.Database(), 6000)) },
 		"newer":     func(w *world) { w.check(w.sql("PRAGMA user_version = 999").Close()) },
-		"read-only": (*world).makeHomeReadOnly,
+		"read-only": func(w *world) {
+			w.check(w.sql("PRAGMA wal_checkpoint").Close()) // with its log's files left over, SQLite could still read it
+			w.makeHomeReadOnly()
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

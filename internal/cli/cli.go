@@ -42,7 +42,7 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	// The first Ctrl-C asks; the second kills.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr, interrupted: ctx.Done()}
 	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -68,6 +68,8 @@ type app struct {
 	getenv         func(string) string
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// interrupted is closed at the first Ctrl-C.
+	interrupted <-chan struct{}
 
 	// started is set once the arguments have been accepted.
 	started bool
@@ -141,7 +143,7 @@ func (a *app) workerCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			if err := worker.Run(ctx, a.env); err != nil {
+			if ours, err := worker.TakeTurn(ctx, a.env); err != nil || !ours {
 				return err
 			}
 			worker.Sweep(ctx, a.env)

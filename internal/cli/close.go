@@ -83,6 +83,9 @@ func (a *app) closeSession(ctx context.Context, ref string, anew bool) error {
 	if _, ofModel := errors.AsType[*model.Error](failure); failure != nil && !ofModel {
 		return failure
 	}
+	if failure == nil {
+		a.passOn(ctx, closer)
+	}
 	if err := a.read(ctx, func(r store.Reader) error {
 		h, err := handoff.OfSession(ctx, r, s.Key, time.Now(), handoff.Cap)
 		out.Text, out.Episodes = h.Text, h.Episodes
@@ -105,6 +108,12 @@ func (a *app) closeSession(ctx context.Context, ref string, anew bool) error {
 		a.warnf("closed %s; of what %s wrote, the transcript bears out %s and not %d", out.Ref, out.Model, handoff.Count(out.Kept, "statement"), out.Dropped)
 	}
 	return errors.Join(failure, a.printHistory(out, out.Text))
+}
+
+func (a *app) passOn(ctx context.Context, closer *worker.Closer) {
+	if err := closer.PassOn(ctx); err != nil {
+		a.warnf("other sessions wait for the model until the next hook: %v", err)
+	}
 }
 
 // compressed is the JSON of compressing the history. The calls and tokens are estimates.
@@ -156,6 +165,8 @@ func (a *app) compressHistory(ctx context.Context, f editFlags, paths []string) 
 	finish()
 	if a.sayf("Compressed %s.\n", handoff.Count(result.Compressed, "session")); err != nil {
 		err = fmt.Errorf("%w\nThe others stand as they were, and will be tried again in the background", err)
+	} else {
+		a.passOn(ctx, closer)
 	}
 	return result, err
 }

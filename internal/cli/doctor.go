@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/setup"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
 )
 
@@ -21,7 +22,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Check that capture works and the MCP server is registered for each agent, and say how\nto mend it. It exits with 1 if it finds a problem.",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			_ = worker.CatchUp(ctx, a.env, patience) // Examine finds the cause of any failure
+			// Reading catches up with the hooks and migrates the store. Examine finds the cause of any failure.
+			_ = worker.Read(ctx, a.env, func(error) {}, func(store.Reader) error { return nil })
 			health := setup.Examine(ctx, a.env)
 			if err := a.print(health, healthText(health, time.Now())); err != nil || health.OK {
 				return err

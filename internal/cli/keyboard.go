@@ -94,6 +94,9 @@ func (k *keyboard) edit(text string) (line string, err error) {
 		line, err = editor.ReadLine()
 		return err
 	})
+	if err != nil {
+		_, _ = fmt.Fprintln(k.out) // the line was left with no Enter
+	}
 	return line, err
 }
 

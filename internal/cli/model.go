@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"os/exec"
@@ -56,9 +55,12 @@ func (a *app) askForModel() string {
 		}
 	}
 	a.sayf("  ollama/NAME     a model on this machine\n  openai/NAME     OpenAI, or a server like it\n  anthropic/NAME  Anthropic's API\n")
-	for answers := bufio.NewReader(a.stdin); ; {
+	for {
 		a.sayf("Model (Enter for none): ")
-		line, err := answers.ReadString('\n')
+		line, err := a.readLine()
+		if err != nil {
+			a.sayf("\n")
+		}
 		id := strings.TrimSpace(line)
 		if err != nil || id == "" || id == "none" {
 			return ""

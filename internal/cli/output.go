@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -59,16 +60,35 @@ func (a *app) confirm(question string, yes bool) error {
 		return nil
 	}
 	_, _ = fmt.Fprintf(a.stderr, "%s [y/N] ", question)
-	answer, err := bufio.NewReader(a.stdin).ReadString('\n')
+	answer, err := a.readLine()
 	switch answer = strings.ToLower(strings.TrimSpace(answer)); {
 	case answer == "y" || answer == "yes":
 		return nil
+	case errors.Is(err, context.Canceled):
+		_, _ = fmt.Fprintln(a.stderr)
 	case err != nil:
 		_, _ = fmt.Fprintln(a.stderr)
 		return errors.New("nothing was changed, since there was no answer; --yes agrees without asking")
 	}
 	a.warnf("nothing was changed")
 	return errReported
+}
+
+// readLine reads the answer to a question. Ctrl-C ends it with [context.Canceled].
+func (a *app) readLine() (string, error) {
+	var line string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = bufio.NewReader(a.stdin).ReadString('\n')
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return line, err
+	case <-a.interrupted:
+		return "", context.Canceled
+	}
 }
 
 // progressBar returns a function that draws progress on a terminal, and one that clears it.

@@ -17,6 +17,9 @@ func (h Home) Spool() string { return h.path("spool") }
 // Lock is held by the one process that reads transcripts into the store.
 func (h Home) Lock() string { return h.path("worker.lock") }
 
+// TurnLock is held by the one worker that waits for [Home.Lock].
+func (h Home) TurnLock() string { return h.path("turn.lock") }
+
 // EmbedLock is held by the one process that embeds.
 func (h Home) EmbedLock() string { return h.path("embed.lock") }
 
@@ -80,6 +83,6 @@ func (h Home) Contents() []string {
 	return []string{
 		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
-		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.Lock(),
+		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.TurnLock(), h.Lock(),
 	}
 }

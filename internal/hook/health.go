@@ -14,14 +14,15 @@ import (
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
 
 // diagnose looks for signs that capture has died.
 func (c *call) diagnose(ctx context.Context, view *ingest.View, entries []spool.Entry) error {
-	if problem, err := os.ReadFile(c.env.Home.Problem()); err == nil {
-		return errors.New(string(problem))
+	if err := c.lastFailure(); err != nil {
+		return err
 	}
 	// The worker that an earlier start woke should have been done long ago.
 	stranded := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.Started && time.Since(e.Time) > time.Minute })
@@ -41,9 +42,20 @@ func (c *call) diagnose(ctx context.Context, view *ingest.View, entries []spool.
 	return nil
 }
 
+// lastFailure returns the worker's, if it still stands.
+func (c *call) lastFailure() error {
+	if problem, err := os.ReadFile(c.env.Home.Problem()); err == nil {
+		return errors.New(string(problem))
+	}
+	return nil
+}
+
 // warn adds trouble to what the user sees at a start. Mid-session it would only nag, and in
 // a chat with others the user is not the one to see it.
 func (c *call) warn(told handoff.Injection, trouble error) handoff.Injection {
+	if errors.Is(trouble, store.ErrOutdated) {
+		trouble = c.lastFailure() // unless it has failed to, the worker is migrating the store
+	}
 	if trouble != nil && c.isStart() && (!c.inChat() || c.Audience == session.OwnerOnly) {
 		warning := "baton: capture is not working: " + prose.ClipMiddle(ingest.Clean(trouble.Error()), 200) + ". Run: baton doctor"
 		told.Notice = strings.TrimSpace(told.Notice + "\n" + warning)

@@ -20,6 +20,7 @@ import (
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/worker"
@@ -192,7 +193,7 @@ func (c *call) entry(at time.Time) spool.Entry {
 // report leaves word for the worker. A prompt does not wake it: the end of the turn will.
 func (c *call) report() error {
 	entry := c.entry(c.began)
-	entry.Lags = c.Lags
+	entry.Lags, entry.NamesModel = c.Lags, model.Choice(c.env, config.ModelSettings{}) != ""
 	if !c.inChat() {
 		entry.Branch, entry.Head = c.project.Branch(), c.project.Head()
 	}

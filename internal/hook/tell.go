@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
 
@@ -73,7 +74,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		// The session's own transcript is wanted too, and may never have been named before.
 		peek.Entries = append(peek.Entries, c.entry(time.Now()))
 	}
-	s, err := store.OpenReadOnly(ctx, c.env.Home.Database())
+	s, err := c.open(ctx)
 	if err != nil {
 		return a, err
 	}
@@ -95,6 +96,22 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		return err
 	})
 	return a, err
+}
+
+// open opens the store. A hook never migrates it, so after an upgrade it gives the worker a moment to.
+func (c *call) open(ctx context.Context) (*store.Store, error) {
+	s, err := store.OpenReadOnly(ctx, c.env.Home.Database())
+	if !errors.Is(err, store.ErrOutdated) {
+		return s, err
+	}
+	if err := worker.Wake(c.env); err != nil {
+		return nil, err
+	}
+	for errors.Is(err, store.ErrOutdated) && time.Since(c.began) < freshness {
+		time.Sleep(5 * time.Millisecond)
+		s, err = store.OpenReadOnly(ctx, c.env.Home.Database())
+	}
+	return s, err
 }
 
 func (c *call) compose(ctx context.Context, desk *handoff.Desk, heard hearing) (handoff.Injection, error) {

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,6 +36,8 @@ type Entry struct {
 	Head       string
 	// Lags is set if the transcript may still lack what the hook reports.
 	Lags bool
+	// NamesModel is set if the hook's environment chooses a model.
+	NamesModel bool
 	// Chat, without its name, and Audience are set in a conversation.
 	Chat     session.Chat
 	Audience session.Audience
@@ -47,6 +50,7 @@ func Add(home config.Home, e Entry) error {
 		"time": {e.Time.UTC().Format(time.RFC3339Nano)}, "moment": {string(e.Moment)},
 		"agent": {e.Session.Agent}, "session": {e.Session.ID}, "transcript": {e.Transcript},
 		"dir": {e.Dir}, "branch": {e.Branch}, "head": {e.Head},
+		"lags": {strconv.FormatBool(e.Lags)}, "model": {strconv.FormatBool(e.NamesModel)},
 	}
 	if c := e.Chat; c.Conversation != "" {
 		maps.Copy(fields, url.Values{"conversation": {c.Conversation}, "type": {string(c.Type)}, "channel": {c.Channel}, "audience": {string(e.Audience)}})
@@ -83,6 +87,7 @@ func List(home config.Home) ([]Entry, error) {
 			Session:    session.Key{Agent: fields.Get("agent"), ID: fields.Get("session")},
 			Transcript: fields.Get("transcript"), Dir: fields.Get("dir"),
 			Branch: fields.Get("branch"), Head: fields.Get("head"), Audience: session.Audience(fields.Get("audience")),
+			Lags: fields.Get("lags") == "true", NamesModel: fields.Get("model") == "true",
 			Chat: session.Chat{Conversation: fields.Get("conversation"), Type: session.ChatType(fields.Get("type")), Channel: fields.Get("channel")},
 		})
 	}

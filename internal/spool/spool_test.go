@@ -32,7 +32,7 @@ func TestEntriesFromManyWritersComeBackWholeAndInOrder(t *testing.T) {
 	entry := func(i int) spool.Entry {
 		return spool.Entry{
 			Time: time.Unix(int64(i), 7).UTC(), Moment: session.TurnEnded, Session: session.Key{Agent: "codex", ID: "s1"},
-			Transcript: "/a b/c&d=é\n.jsonl", Dir: `C:\w;x`, Branch: "fix/100%", Head: "abc1234",
+			Transcript: "/a b/c&d=é\n.jsonl", Dir: `C:\w;x`, Branch: "fix/100%", Head: "abc1234", Lags: i%2 == 0, NamesModel: i%3 == 0,
 		}
 	}
 	const writers = 32

@@ -7,14 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/compress"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/model"
-	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -77,15 +74,11 @@ func Compress(ctx context.Context, env config.Env) error {
 	if err != nil || c.Model == nil {
 		return err
 	}
-	// A command may have taken the spool from this worker, and be about to enqueue the session.
-	if err := CatchUp(ctx, env, time.Minute); err != nil {
-		return err
-	}
 	return c.withStore(ctx, func(s *store.Store) (failures error) {
 		var tried []store.Record
 		for {
 			// The queue is looked at after each unlock, since a worker that found the lock taken has left.
-			lock := c.lock()
+			lock := lockAt(env.Home.CloseLock())
 			job, err := nextJob(ctx, s, tried)
 			if err != nil || job.Row == 0 {
 				return errors.Join(failures, err)
@@ -106,6 +99,17 @@ func Compress(ctx context.Context, env config.Env) error {
 	})
 }
 
+// PassOn starts a worker for the sessions that ended while a command had the model's lock: theirs found it taken, and left.
+func (c *Closer) PassOn(ctx context.Context) error {
+	return c.withStore(ctx, func(s *store.Store) error {
+		jobs, err := s.Jobs(ctx, store.Everywhere())
+		if err != nil || c.Model == nil || !slices.ContainsFunc(jobs, func(job store.Job) bool { return job.Fault == "" }) {
+			return err
+		}
+		return Wake(c.env)
+	})
+}
+
 func nextJob(ctx context.Context, s *store.Store, tried []store.Record) (store.Job, error) {
 	jobs, err := s.Jobs(ctx, store.Everywhere())
 	for _, job := range jobs {
@@ -118,7 +122,7 @@ func nextJob(ctx context.Context, s *store.Store, tried []store.Record) (store.J
 
 // attemptInTurn waits for the lock. A person has asked, so earlier failures no longer count.
 func (c *Closer) attemptInTurn(ctx context.Context, s *store.Store, record store.Record, effort compress.Effort) (compress.Result, error) {
-	lock := c.lock()
+	lock := lockAt(c.env.Home.CloseLock())
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return compress.Result{}, err
 	}
@@ -150,10 +154,6 @@ func (c *Closer) attempt(ctx context.Context, s *store.Store, job store.Job, eff
 	return result, errors.Join(failure, err)
 }
 
-func (c *Closer) lock() *flock.Flock {
-	return flock.New(c.env.Home.CloseLock(), flock.SetPermissions(safefile.FileMode))
-}
-
 func (c *Closer) withStore(ctx context.Context, work func(*store.Store) error) error {
 	s, err := store.Open(ctx, c.env.Home.Database())
 	if err != nil {
@@ -175,7 +175,8 @@ func enqueue(ctx context.Context, s *store.Store, records ...store.Record) error
 // Only hooks tell that a session has closed just now, so an import queues none.
 func (i Import) awaitsModel(env config.Env, entries []spool.Entry) func(store.Record) bool {
 	settings, err := config.LoadSettings(env)
-	chosen := err == nil && model.Choice(env, settings.Model) != ""
+	// This may be a command, which has not the environment of the hooks.
+	chosen := err == nil && model.Choice(env, settings.Model) != "" || slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.NamesModel })
 	return func(s store.Record) bool {
 		hooked := s.Open && s.Key != i.Over || slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Session == s.Key })
 		return chosen && hooked && !compress.Unattended(s)

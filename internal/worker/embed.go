@@ -5,11 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/embed"
-	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 )
@@ -35,7 +32,7 @@ func (e Embedding) Do(ctx context.Context, env config.Env) (id string, err error
 	if _, err := os.Stat(env.Home.Database()); os.IsNotExist(err) {
 		return model.ID, nil
 	}
-	lock := flock.New(env.Home.EmbedLock(), flock.SetPermissions(safefile.FileMode))
+	lock := lockAt(env.Home.EmbedLock())
 	locked, err := lock.TryLock()
 	if err == nil && !locked && e.Wait {
 		locked, err = lock.TryLockContext(ctx, lockPoll)

@@ -30,7 +30,7 @@ func Forget(ctx context.Context, env config.Env, plan *forget.Plan) error {
 		}
 		return errors.Join(plan.Do(ctx, s, env.Home), s.Close())
 	})
-	// A hook that found the lock taken has started no worker. Capture reports its own troubles.
+	// The reader may have gone by now. Capture reports its own troubles.
 	if _ = Run(ctx, env); errors.Is(err, forget.ErrPending) && !forget.Pending(env.Home) {
 		return nil
 	}

@@ -54,8 +54,8 @@ func AwaitNotes(ctx context.Context, env config.Env, key session.Key, patience t
 			if due, err := (notes.Keeper{Env: env}).IsDue(ctx, key); err != nil || !due {
 				return err
 			}
-			// A hook starts no worker while a command is emptying the spool.
-			if !woken && !Busy(env.Home) {
+			// The update that was to do it may have crashed.
+			if !woken {
 				if err := Wake(env); err != nil {
 					return err
 				}

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/replica/way"
@@ -35,8 +33,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// WakeAt is [Wake] for a hook. On a paired device it also asks for a sync, and
-// always starts a worker: a command that holds the lock would not see to that.
+// WakeAt is [Wake] for a hook. On a paired device it also asks for a sync.
 func WakeAt(env config.Env, moment session.Moment) error {
 	if !replica.Paired(env.Home) {
 		return Wake(env)
@@ -45,7 +42,7 @@ func WakeAt(env config.Env, moment session.Moment) error {
 	if moment == session.Started || moment == session.Resumed || moment == session.Ended {
 		due = exchangeDue(env.Home)
 	}
-	return errors.Join(safefile.Append(due, ""), start(env))
+	return errors.Join(safefile.Append(due, ""), Wake(env))
 }
 
 // WithReplica runs work with the device's replica, which takes the worker's lock only to publish and to apply.
@@ -70,7 +67,7 @@ func WithReplica(ctx context.Context, env config.Env, work func(*replica.Replica
 func SyncIfDue(ctx context.Context, env config.Env) error {
 	// The files are looked at after each unlock, as the spool is.
 	for exists(exchangeDue(env.Home)) || exists(sendDue(env.Home)) {
-		lock := flock.New(filepath.Join(env.Home.Sync(), "worker.lock"), flock.SetPermissions(safefile.FileMode))
+		lock := lockAt(filepath.Join(env.Home.Sync(), "worker.lock"))
 		locked, err := lock.TryLock()
 		if err != nil || !locked {
 			return err

@@ -1,5 +1,5 @@
 // Package worker does all the writing that hooks leave undone. There is no
-// daemon: a hook calls [Wake], which starts a process that calls [Run] and exits.
+// daemon: a hook calls [Wake], which starts a process that calls [TakeTurn] and exits.
 // One lock keeps the worker and imports from reading the same transcript at once.
 package worker
 
@@ -30,32 +30,31 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// Command is the hidden command that calls [Run].
+// Command is the hidden command that calls [TakeTurn].
 const Command = "worker"
 
 const lockPoll = 10 * time.Millisecond
 
-func lockOf(home config.Home) *flock.Flock {
-	return flock.New(home.Lock(), flock.SetPermissions(safefile.FileMode))
+func lockAt(path string) *flock.Flock {
+	return flock.New(path, flock.SetPermissions(safefile.FileMode))
 }
 
-// Busy reports whether a worker or an import is running.
-func Busy(home config.Home) bool {
-	lock := lockOf(home)
+func isHeld(path string) bool {
+	lock := lockAt(path)
 	free, err := lock.TryLock()
 	_ = lock.Close() // it was only a probe
 	return err == nil && !free
 }
 
-// Wake starts a worker, unless one is running: that one looks at the spool again before it leaves.
+// Busy reports whether a worker or an import is running.
+func Busy(home config.Home) bool { return isHeld(home.Lock()) }
+
+// Wake starts a worker, unless one is waiting for its turn. A command that holds the lock
+// would empty the spool, but it sees to no notes, compression or sync.
 func Wake(env config.Env) error {
-	if Busy(env.Home) {
+	if isHeld(env.Home.TurnLock()) {
 		return nil
 	}
-	return start(env)
-}
-
-func start(env config.Env) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -68,15 +67,42 @@ func start(env config.Env) error {
 	return startDetached(self, []string{Command}, environment, string(env.Home))
 }
 
+// TakeTurn waits for the lock, and then empties the spool and migrates the store. It reports
+// false if another worker is waiting already, which will see to all that is due.
+func TakeTurn(ctx context.Context, env config.Env) (bool, error) {
+	turn := lockAt(env.Home.TurnLock())
+	defer turn.Close()
+	if ours, err := turn.TryLock(); err != nil || !ours {
+		return false, err
+	}
+	return true, Locked(ctx, env.Home, func() error {
+		// A hook that comes after this starts the next worker.
+		if err := turn.Close(); err != nil {
+			return err
+		}
+		if entries, err := spool.List(env.Home); err != nil || len(entries) == 0 && !forget.Pending(env.Home) && !isOutdated(ctx, env.Home) {
+			return err
+		}
+		return drain(ctx, env)
+	})
+}
+
+func isOutdated(ctx context.Context, home config.Home) bool {
+	s, err := store.OpenReadOnly(ctx, home.Database())
+	if err == nil {
+		_ = s.Close() // nothing was read
+	}
+	return errors.Is(err, store.ErrOutdated)
+}
+
 // Run empties the spool and finishes a pending erasure, unless another process holds the lock.
 func Run(ctx context.Context, env config.Env) error {
 	for erasing := forget.Pending(env.Home); ; erasing = false {
-		// The spool is looked at after each unlock, since a hook that found the lock taken has started no worker.
 		entries, err := spool.List(env.Home)
 		if err != nil || len(entries) == 0 && !erasing {
 			return err
 		}
-		lock := lockOf(env.Home)
+		lock := lockAt(env.Home.Lock())
 		if locked, err := lock.TryLock(); err != nil || !locked {
 			return err
 		}
@@ -104,7 +130,7 @@ func Locked(ctx context.Context, home config.Home, work func() error) error {
 	if err := os.MkdirAll(string(home), safefile.FolderMode); err != nil {
 		return err
 	}
-	lock := lockOf(home)
+	lock := lockAt(home.Lock())
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return fmt.Errorf("lock %s: %w", home.Lock(), err)
 	}
