@@ -52,6 +52,7 @@ linters:
           deny:
             - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/monitor, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/replica, desc: the policies are above this package}

@@ -35,15 +35,15 @@ func run(history string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	onlySync := history == "--sync"
+	only := history
 	if history, err = filepath.Abs(history); err != nil {
 		return err
 	}
 	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
-	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.syncing}
-	if onlySync {
-		b.history, b.repo, steps = scratch, scratch, []func(){b.build, b.syncing}
+	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.syncing, b.monitoring}
+	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring}[only]; step != nil {
+		b.history, b.repo, steps = scratch, scratch, []func(){b.build, step}
 	}
 	for _, step := range steps {
 		if step(); b.err != nil {

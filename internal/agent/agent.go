@@ -129,6 +129,8 @@ type Hook struct {
 	Audience session.Audience
 	// Sender is the id of whoever wrote the turn, for [Identifier].
 	Sender string
+	// FromOwner is set with a Prompt in a conversation, if the owner is known to have written it.
+	FromOwner bool
 	// Unguarded is set if the agent does not keep other people out of the owner's
 	// conversation. Nothing is then injected there once any of them has written.
 	Unguarded bool

@@ -100,7 +100,7 @@ Start with: baton init`,
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
 		{"Your other devices", []*cobra.Command{a.pairCommand(), a.syncCommand(), a.devicesCommand(), a.shareCommand()}},
-		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
@@ -150,6 +150,7 @@ func (a *app) workerCommand() *cobra.Command {
 			// None waits for another's model. Where one fails, notes, doctor or search says so.
 			var jobs errgroup.Group
 			jobs.Go(func() error { return worker.SyncIfDue(ctx, a.env) })
+			jobs.Go(func() error { return worker.Reflect(ctx, a.env) })
 			jobs.Go(func() error { return worker.KeepNotes(ctx, a.env) })
 			jobs.Go(func() error { return worker.Compress(ctx, a.env) })
 			_, err := worker.Embedding{}.Do(ctx, a.env)

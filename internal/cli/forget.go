@@ -23,10 +23,10 @@ const fromStdin = "-"
 
 func (a *app) forgetCommand() *cobra.Command {
 	var yes, dryRun bool
-	var secret, project string
+	var secret, project, contact string
 	cmd := &cobra.Command{
-		Use:   "forget REF | --secret [TEXT] | --project [FOLDER]",
-		Short: "Erase a memory, message, session, project or secret for good",
+		Use:   "forget REF | --secret [TEXT] | --project [FOLDER] | --contact WHO",
+		Short: "Erase a memory, message, session, project, contact or secret for good",
 		Long: `Erase a memory, message, session, project or pasted secret from the history and
 from all that was made of it. No import brings it back. It shows what will go, and asks.
 
@@ -36,7 +36,7 @@ your shell's history. It exits with 0 only once no file of baton's holds the tex
 			"  baton forget --secret             # asks for it\n  baton forget --project ~/old/shop",
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			request, err := a.forgetRequest(args, secret, project)
+			request, err := a.forgetRequest(args, secret, project, contact)
 			if err != nil {
 				return err
 			}
@@ -48,20 +48,25 @@ your shell's history. It exits with 0 only once no file of baton's holds the tex
 	flags.BoolVar(&dryRun, "dry-run", false, "show what would go, and change nothing")
 	flags.StringVar(&secret, "secret", "", "forget `TEXT` wherever it stands, now and in later sessions")
 	flags.StringVar(&project, "project", "", "forget the project with this `FOLDER`, remote or key")
+	flags.StringVar(&contact, "contact", "", "forget all that `WHO` has written in chats: a name, an id, or the key of their direct chat")
 	flags.Lookup("secret").NoOptDefVal, flags.Lookup("project").NoOptDefVal = fromStdin, "."
 	return cmd
 }
 
-func (a *app) forgetRequest(args []string, secret, project string) (q forget.Request, err error) {
+func (a *app) forgetRequest(args []string, secret, project, contact string) (q forget.Request, err error) {
 	switch {
 	case secret != "" && project != "":
 		return q, wrongCall("give --secret or --project, not both")
+	case contact != "" && secret+project != "":
+		return q, wrongCall("give one thing to forget at a time")
+	case contact != "":
+		q.Kind, q.What = forget.Contact, contact
 	case secret != "":
 		q.Kind, q.What = forget.Secret, secret
 	case project != "":
 		q.Kind, q.What = forget.Project, project
 	case len(args) == 0:
-		return q, wrongCall("say what to forget: a REF, --secret or --project")
+		return q, wrongCall("say what to forget: a REF, --secret, --project or --contact")
 	}
 	if len(args) == 1 {
 		if q.What != "" && q.What != fromStdin && q.What != "." {

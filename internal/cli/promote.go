@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -65,6 +66,10 @@ func (a *app) promote(ctx context.Context, reviewer memory.Reviewer, id string, 
 		text, err = promotedText(ctx, tx.Reader, m)
 		return err
 	})
+	if err == nil {
+		a.caution(m.ID)
+		err = monitor.Publish(ctx, a.env.Home)
+	}
 	return m, text, err
 }
 
@@ -114,6 +119,9 @@ func (a *app) reject(ctx context.Context, reviewer memory.Reviewer, id string) (
 		}
 		return err
 	})
+	if err == nil {
+		err = monitor.Publish(ctx, a.env.Home)
+	}
 	return m, fmt.Sprintf("Rejected. To take that back: baton promote %s\n", id), err
 }
 

@@ -147,6 +147,7 @@ func (r *review) ask(options ...string) (byte, error) {
 }
 
 func (r *review) ruleOnProposal(ctx context.Context, c memory.Case) error {
+	r.caution(c.ID)
 	options := []string{"accept", "edit", "reject"}
 	if len(c.Replaces) > 0 {
 		options = append(options, "both stay")

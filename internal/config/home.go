@@ -41,6 +41,9 @@ func (h Home) Handoffs() string { return h.path("handoffs") }
 // Notes holds a folder of live notes for each session.
 func (h Home) Notes() string { return h.path("notes") }
 
+// Monitor holds what the session monitor knows of sessions, contacts and groups.
+func (h Home) Monitor() string { return h.path("monitor") }
+
 // Consulting holds a lock for each live consultation.
 func (h Home) Consulting() string { return h.path("consulting") }
 
@@ -81,7 +84,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(),
+		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Monitor(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.TurnLock(), h.Lock(),
 	}

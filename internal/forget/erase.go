@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -68,7 +69,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 		return err
 	}
 	// After the commit, nothing could tell which of a person's own lines quote what is gone.
-	return errors.Join(notes.Erase(ctx, home, notes.Erasure{Holds: sv.isQuotedIn}), todo.addTo(home))
+	return errors.Join(notes.Erase(ctx, home, notes.Erasure{Holds: sv.isQuotedIn}), monitor.Scrub(ctx, home, sv.isQuotedIn), todo.addTo(home))
 }
 
 func (l *loss) takeOut(ctx context.Context, er *store.Eraser) error {

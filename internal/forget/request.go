@@ -28,13 +28,14 @@ const (
 	Session  Kind = "session"
 	Project  Kind = "project"
 	Secret   Kind = "secret"
+	Contact  Kind = "contact"
 )
 
 // Request says what is to be forgotten.
 type Request struct {
 	// What is a REF, a project's folder, remote or key, or a secret.
 	What string
-	// Kind may be Project or Secret. Left empty, it is worked out from What.
+	// Kind may be Project, Secret or Contact. Left empty, it is worked out from What.
 	Kind Kind
 	// Dir is the folder that a relative path starts from.
 	Dir string
@@ -77,12 +78,19 @@ func (p *Plan) name(ctx context.Context, r store.Reader, env config.Env, q Reque
 	switch q.Kind {
 	case Secret:
 		return p.nameText(store.OfSecret, q.What)
+	case Contact:
+		return p.nameContact(ctx, r, q.What)
 	case Project:
 		found, err := p.nameProject(ctx, r, env, q)
 		if err == nil && !found {
 			err = fmt.Errorf("no history is filed under %s; give a project's folder, remote or key", q.What)
 		}
 		return err
+	}
+	if strings.HasPrefix(q.What, "contact:") || strings.Contains(q.What, ":direct:") {
+		if p.nameContact(ctx, r, q.What) == nil {
+			return nil
+		}
 	}
 	if m, err := r.Memory(ctx, store.Everywhere(), q.What); !errors.Is(err, store.ErrNotFound) {
 		return cmp.Or(err, p.nameMemory(ctx, r, m))

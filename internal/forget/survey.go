@@ -88,7 +88,7 @@ func (sv *survey) inOrder() []*loss {
 
 func (sv *survey) findEvents(ctx context.Context) error {
 	for t := range sv.tombstones {
-		if t.Kind != store.OfEvent && t.Kind != store.OfProject {
+		if t.Kind != store.OfEvent && t.Kind != store.OfProject && t.Kind != store.OfContact {
 			continue
 		}
 		positions, err := sv.PositionsOf(ctx, t)
@@ -101,6 +101,8 @@ func (sv *survey) findEvents(ctx context.Context) error {
 				return err
 			}
 			l.erased[int(p[1])], l.from, l.untitled = true, min(l.from, int(p[1])), true
+			// The very name and key of a direct chat are the contact's.
+			l.whole = l.whole || t.Kind == store.OfContact && l.Type == session.DirectChat
 		}
 	}
 	for _, l := range sv.losses {
@@ -108,7 +110,7 @@ func (sv *survey) findEvents(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		l.whole = len(sv.projects) > 0 && !slices.ContainsFunc(projects, func(project string) bool { return !slices.Contains(sv.projects, project) })
+		l.whole = l.whole || len(sv.projects) > 0 && !slices.ContainsFunc(projects, func(project string) bool { return !slices.Contains(sv.projects, project) })
 	}
 	return nil
 }

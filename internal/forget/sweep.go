@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
@@ -38,6 +39,7 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 	}
 	err = errors.Join(err,
 		notes.Erase(ctx, home, notes.Erasure{Sessions: todo.Gone, Changed: todo.Changed, Holds: g.Secrets.Holds}),
+		monitor.Erase(ctx, home, s.Reader, append(todo.Gone, todo.Changed...)),
 		removeFiles(home.Handoffs(), func(path string) bool {
 			data, err := os.ReadFile(path)
 			return err != nil || g.Secrets.Holds(string(data))

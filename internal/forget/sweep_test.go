@@ -10,7 +10,7 @@ import (
 
 func TestEveryFileIsSweptOrHoldsNoText(t *testing.T) {
 	home := config.Home("home")
-	swept := append(caches(home), home.Database(), home.Database()+"-wal", home.Handoffs(), home.Notes(), home.Retro(), home.Activity(), home.Erasing())
+	swept := append(caches(home), home.Database(), home.Database()+"-wal", home.Handoffs(), home.Notes(), home.Monitor(), home.Retro(), home.Activity(), home.Erasing())
 	// The worker empties the spool.
 	textless := []string{home.Database() + "-shm", home.Spool(), home.Gaps(), home.Only(), home.Installed(), home.Ledger(), home.Consulting(), home.Schedules(), home.Sync()}
 	for _, path := range home.Contents() {

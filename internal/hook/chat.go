@@ -19,6 +19,9 @@ func (c *call) forOthers() bool { return all.Audience(c.env.Getenv) != session.O
 // the model lacks it. News, past mistakes and plain copies belong to folders.
 func (c *call) tellChat(ctx context.Context) (handoff.Injection, error) {
 	unattended := c.Chat.Type == session.CronChat || c.Chat.Type == session.SubagentChat
+	if c.Moment == session.Prompted && !unattended {
+		return c.guide(ctx)
+	}
 	if !c.isStart() || unattended || c.Audience == "" || c.Audience == session.Unknown {
 		return handoff.Injection{}, nil
 	}
@@ -40,5 +43,6 @@ func (c *call) askChat(ctx context.Context, r store.Reader, peek ingest.Peek) (t
 	if err != nil || desk.View.Scope.Audience == session.Unknown {
 		return told, err
 	}
-	return desk.AtStart(ctx)
+	told, err = desk.AtStart(ctx)
+	return c.withSummary(told), err
 }

@@ -31,6 +31,7 @@ func (fo *folder) sift(ctx context.Context, r store.Reader, f *folded, part *age
 		g.Secrets.Hide(e)
 		e.Dir = dir
 	}
+	part.Events = g.WithoutContacts(part.Session.Chat, part.Events)
 	if !g.HasIDs {
 		return nil, nil
 	}

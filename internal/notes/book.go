@@ -58,7 +58,7 @@ func sketchOf(text string) prose.Terms {
 
 // book is a page, read against its ledger.
 type book struct {
-	folder folder
+	file File
 	// saved is the file as it was read.
 	saved  []byte
 	page   page
@@ -67,15 +67,15 @@ type book struct {
 	base revision
 }
 
-func open(f folder) (b *book, err error) {
-	b = &book{folder: f}
-	if b.saved, err = safefile.Read(f.page()); err != nil {
+func open(f File) (b *book, err error) {
+	b = &book{file: f}
+	if b.saved, err = safefile.Read(f.Path); err != nil {
 		return nil, err
 	}
-	if b.page, err = parsePage(b.saved); err != nil {
-		return nil, fmt.Errorf("%s: %w", f.page(), err)
+	if b.page, err = parsePage(b.saved, f.Sections); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	data, err := safefile.Read(f.ledger())
+	data, err := safefile.Read(f.Ledger)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (b *book) personsItems() []session.Item {
 			theirs.WriteString(l.raw + "\n")
 		}
 	}
-	cleaned, _ := parsePage([]byte(ingest.Clean(theirs.String()))) // it is valid UTF-8 now
+	cleaned, _ := parsePage([]byte(ingest.Clean(theirs.String())), sections) // it is valid UTF-8 now
 	items := []session.Item{}
 	for _, l := range cleaned.lines {
 		if l.heading || l.text() == "" {
@@ -190,8 +190,8 @@ func (b *book) save() error {
 	if err != nil {
 		return err
 	}
-	if err := safefile.WriteDurably(b.folder.ledger(), data, safefile.FileMode); err != nil {
+	if err := safefile.WriteDurably(b.file.Ledger, data, safefile.FileMode); err != nil {
 		return err
 	}
-	return safefile.Swap(b.folder.page(), b.saved, b.page.bytes())
+	return safefile.Swap(b.file.Path, b.saved, b.page.bytes())
 }

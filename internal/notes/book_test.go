@@ -40,7 +40,7 @@ func decisions(texts ...string) (d draft) {
 
 func (s sheet) update(texts ...string) string {
 	s.Helper()
-	s.check(edit(s.folder, func(b *book) bool {
+	s.check(edit(s.folder.file(), func(b *book) bool {
 		b.revise(decisions(texts...), 8000)
 		return true
 	}))
@@ -131,7 +131,7 @@ func TestASaveAtTheLastMomentIsNotLost(t *testing.T) {
 	s := newSheet(t)
 	s.update(queue)
 	saved := false
-	s.check(edit(s.folder, func(b *book) bool {
+	s.check(edit(s.folder.file(), func(b *book) bool {
 		if b.revise(decisions(backoff), 8000); !saved {
 			s.replace(queue+"\n", queue+"\n- Mine.\n")
 			saved = true
@@ -151,7 +151,7 @@ func TestDeletingTheFileBeginsAgain(t *testing.T) {
 func TestAFileInUTF16IsLeftAlone(t *testing.T) {
 	s := newSheet(t)
 	s.save("\xff\xfeh\x00i\x00")
-	if _, err := open(s.folder); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+	if _, err := open(s.folder.file()); err == nil || !strings.Contains(err.Error(), "UTF-8") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -190,7 +190,7 @@ func TestWhateverTheEditsTheyStayAndTheCapHolds(t *testing.T) {
 				added = append(added, fmt.Sprintf("Mine, number %d.", round))
 				b.page.lines = slices.Insert(b.page.lines, at, line{raw: added[len(added)-1]})
 			}
-			b.page, _ = parsePage(b.page.bytes())
+			b.page, _ = parsePage(b.page.bytes(), sections)
 			b.compare()
 		}
 	})

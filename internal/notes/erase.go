@@ -70,7 +70,7 @@ func (f folder) scrub(all bool, holds func(string) bool) error {
 		data, err := os.ReadFile(path)
 		return all || err != nil || slices.ContainsFunc(strings.Split(string(data), "\n"), holds)
 	})
-	return errors.Join(strays, edit(f, func(b *book) bool {
+	return errors.Join(strays, edit(f.file(), func(b *book) bool {
 		before := len(b.page.lines)
 		b.page.lines = slices.DeleteFunc(b.page.lines, func(l line) bool { return all && b.isOurs(l) || holds(l.raw) })
 		if all {

@@ -35,6 +35,8 @@ func folderOf(home config.Home, key session.Key) folder {
 func (f folder) page() string   { return filepath.Join(string(f), "notes.md") }
 func (f folder) ledger() string { return filepath.Join(string(f), "ledger.json") }
 
+func (f folder) file() File { return File{Path: f.page(), Ledger: f.ledger(), Sections: sections} }
+
 // lock is held for the whole of an update. The system releases it when a process dies.
 func (f folder) lock() string { return filepath.Join(string(f), "update.lock") }
 
@@ -63,7 +65,7 @@ func writing(ctx context.Context, home config.Home, change func() error) error {
 }
 
 // edit applies change to a folder's book and saves it, and does so again if a person saved in between.
-func edit(f folder, change func(*book) (changed bool)) error {
+func edit(f File, change func(*book) (changed bool)) error {
 	const mostAttempts = 8
 	for attempt := 1; ; attempt++ {
 		b, err := open(f)

@@ -105,6 +105,6 @@ func (k Keeper) begin(key session.Key) (u *update, err error) {
 	if u.era, err = safefile.Read(eraPath(k.Env.Home)); err != nil {
 		return nil, err
 	}
-	u.book, err = open(folderOf(k.Env.Home, key))
+	u.book, err = open(folderOf(k.Env.Home, key).file())
 	return u, err
 }

@@ -45,12 +45,12 @@ type Notes struct {
 
 // Read returns a session's notes.
 func Read(home config.Home, key session.Key) (Notes, error) {
-	b, err := open(folderOf(home, key))
+	b, err := open(folderOf(home, key).file())
 	if err != nil || b.page.isBlank() {
 		return Notes{Items: []session.Item{}}, err
 	}
 	return Notes{
-		Path: b.folder.page(), Text: ingest.Clean(b.page.text()), Items: append(b.personsItems(), b.items()...),
+		Path: b.file.Path, Text: ingest.Clean(b.page.text()), Items: append(b.personsItems(), b.items()...),
 		Writer: b.base.Writer, Updated: b.base.Time, Warning: b.base.Warning,
 	}, nil
 }
@@ -59,7 +59,7 @@ func Read(home config.Home, key session.Key) (Notes, error) {
 // told after a compaction, and takes out what a person has struck from them. The
 // lines of the rules are not added, since that state is a newer one by the same rules.
 func Amend(home config.Home, key session.Key) func([]session.Item) []session.Item {
-	b, err := open(folderOf(home, key))
+	b, err := open(folderOf(home, key).file())
 	return func(state []session.Item) []session.Item {
 		if err != nil {
 			return state // baton notes says what is wrong with the file

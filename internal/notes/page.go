@@ -33,7 +33,7 @@ type line struct {
 	heading bool
 }
 
-func parsePage(data []byte) (page, error) {
+func parsePage(data []byte, sections []session.Section) (page, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return page{}, errors.New("it is UTF-16; save it as UTF-8")
 	}

@@ -111,7 +111,7 @@ func (u *update) save(ctx context.Context, d draft) error {
 			return errErased
 		}
 		// The page is read again, for what a person has done to it meanwhile.
-		return edit(u.book.folder, func(b *book) bool {
+		return edit(u.book.file, func(b *book) bool {
 			b.revise(d, u.settings.Notes.MaxBytes)
 			return true
 		})

@@ -12,8 +12,11 @@ import (
 
 // These find what an erasure is to take, and what rests on that.
 
-// PositionsOf returns the events that a tombstone of an event or a project names.
+// PositionsOf returns the events that a tombstone of an event, a project or a contact names.
 func (r Reader) PositionsOf(ctx context.Context, t Tombstone) ([]Position, error) {
+	if t.Kind == OfContact {
+		return r.positionsOfContact(ctx, t)
+	}
 	condition, mark := "identity = ?", any([]byte(t.Mark))
 	if t.Kind == OfProject {
 		condition, mark = "project = ?", t.Mark

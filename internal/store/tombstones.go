@@ -23,11 +23,12 @@ type Tombstone struct {
 // TombstoneKind says what a tombstone's mark stands for.
 type TombstoneKind string
 
-// The kinds. The first six are what a user asks for, and the rest follow from those.
+// The kinds. The first seven are what a user asks for, and the rest follow from those.
 const (
 	OfEvent   TombstoneKind = "event"   // its identity, which its copies in forks share
 	OfSession TombstoneKind = "session" // its key; its later turns and its subagents are kept out too
 	OfProject TombstoneKind = "project" // its key; what was said there up to the tombstone's time is kept out
+	OfContact TombstoneKind = "contact" // their audience; their turns up to the tombstone's time are kept out
 	OfSecret  TombstoneKind = "secret"  // one spelling, as package redact marks it
 	OfMemory  TombstoneKind = "memory"  // its words
 	OfWords   TombstoneKind = "words"   // a spelling of a memory's text, which is a secret until a person remembers it again
@@ -52,12 +53,13 @@ type Graveyard struct {
 	HasIDs bool
 
 	projects map[string]time.Time
+	contacts map[Tombstone]time.Time
 	key      []byte
 }
 
 // Graveyard reads the tombstones that are not looked up one by one.
 func (r Reader) Graveyard(ctx context.Context) (*Graveyard, error) {
-	g := &Graveyard{projects: map[string]time.Time{}}
+	g := &Graveyard{projects: map[string]time.Time{}, contacts: map[Tombstone]time.Time{}}
 	err := r.q.QueryRowContext(ctx, "SELECT key, EXISTS (SELECT 1 FROM tombstones WHERE kind IN (?, ?, ?)) FROM tombstone_key",
 		OfEvent, OfSession, OfTitle).Scan(&g.key, &g.HasIDs)
 	if err != nil {
@@ -67,13 +69,16 @@ func (r Reader) Graveyard(ctx context.Context) (*Graveyard, error) {
 	if _, err = all(ctx, r, func(rows *sql.Rows) (kind TombstoneKind, err error) {
 		var mark []byte
 		var at time.Time
-		if err = rows.Scan(&kind, &mark, millis{&at}); kind == OfProject {
+		switch err = rows.Scan(&kind, &mark, millis{&at}); kind {
+		case OfProject:
 			g.projects[string(mark)] = at
-		} else {
+		case OfContact:
+			g.contacts[Tombstone{kind, string(mark)}] = at
+		default:
 			secrets = append(secrets, mark)
 		}
 		return kind, err
-	}, "SELECT kind, mark, time FROM tombstones WHERE kind IN (?, ?, ?)", OfSecret, OfWords, OfProject); err != nil {
+	}, "SELECT kind, mark, time FROM tombstones WHERE kind IN (?, ?, ?, ?)", OfSecret, OfWords, OfProject, OfContact); err != nil {
 		return nil, err
 	}
 	g.Secrets, err = redact.NewForgotten(secrets)

@@ -33,8 +33,13 @@ func (Agent) Identify(env config.Env, hook *agent.Hook) {
 		hook.Transcript = store(filepath.Join(folder(env), "agents", r.agentID)).transcript(hook.Session)
 	}
 	// The settings are read only when there may be something to inject.
-	if hook.Moment != session.Prompted && hook.Moment != session.TurnEnded {
+	if hook.Moment != session.Prompted && hook.Moment != session.TurnEnded || hook.Prompt != "" {
 		hook.Audience, hook.Unguarded = readers(env, r, channel, hook.Sender)
+	}
+	if hook.Prompt != "" {
+		s, _ := readSettings(settingsFile(env)) // a broken file names no owner
+		// An early version names neither the channel nor the sender of a direct message in a shared main session.
+		hook.FromOwner = s.isOwner(cmp.Or(r.Channel, channel), hook.Sender) || hook.Audience == session.OwnerOnly && (!hook.Unguarded || channel == "webchat")
 	}
 }
 

@@ -1,7 +1,6 @@
 package openclaw
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/baton/baton/internal/agent"
@@ -14,6 +13,6 @@ func (Agent) MemoryFiles(env config.Env, root string) []agent.MemoryFile {
 		return nil
 	}
 	s, _ := readSettings(settingsFile(env)) // doctor reports a broken file
-	workspace := env.Expand(cmp.Or(s.Get("agents.defaults.workspace").Str, filepath.Join(folder(env), "workspace")))
+	workspace := s.workspace(env, s.defaultAgent())
 	return []agent.MemoryFile{{Path: filepath.Join(workspace, "MEMORY.md")}}
 }

@@ -1,18 +1,27 @@
 import { hook } from "../plugin/hook.js";
 
 /** @typedef {{ sessionKey?: string, sessionId?: string, workspaceDir?: string, runId?: string, trigger?: string, channel?: string, messageProvider?: string, senderId?: string }} Context */
-/** @typedef {{ sessionKey?: string, sessionId?: string, messages?: { role?: string }[] }} Event */
+/** @typedef {{ sessionKey?: string, sessionId?: string, prompt?: string, messages?: { role?: string }[] }} Event */
 /** @typedef {{ on(name: string, handler: (event: Event, context: Context) => unknown): void }} API */
 
 /**
  * What each conversation's session has been told, at whose turn, and whether it is to be asked for again.
- * @type {Map<string | undefined, { session?: string, sender?: string, spoken: boolean, stale: boolean, asked: number, text?: string }>}
+ * @type {Map<string | undefined, { session?: string, sender?: string, spoken: boolean, stale: boolean, asked: number, text?: string, guidance?: string }>}
  */
 const told = new Map();
 
-/** @type {(moment: "start" | "resume" | "prompt" | "turn" | "end", c: Context) => ReturnType<typeof hook>} */
-const call = (moment, c) =>
-  hook({ moment, session: c.sessionId ?? "", dir: c.workspaceDir, key: c.sessionKey, channel: c.channel ?? c.messageProvider, sender: c.senderId });
+/** @type {(moment: "start" | "resume" | "prompt" | "turn" | "end", c: Context, prompt?: string) => ReturnType<typeof hook>} */
+const call = (moment, c, prompt) =>
+  hook({ moment, prompt, session: c.sessionId ?? "", dir: c.workspaceDir, key: c.sessionKey, channel: c.channel ?? c.messageProvider, sender: c.senderId });
+
+/**
+ * Returns a message's last line if that may be a request to the monitor. Metadata may come before it.
+ * @param {Event} event
+ */
+function requestIn(event) {
+  const line = event.prompt?.trim().split("\n").pop() ?? "";
+  return line.length < 200 && /summari|learn|clean|stat/i.test(line) ? line : undefined;
+}
 
 /** @type {(event: Event, c: Context) => Promise<object | undefined>} */
 async function beforePrompt(event, c) {
@@ -27,12 +36,13 @@ async function beforePrompt(event, c) {
   // A reset may keep the id, but empties the history.
   const same = last?.session === c.sessionId && (spoken || !last?.spoken) ? last : undefined;
   const knows = same ? same.sender === sender && !same.stale : saves && spoken;
-  const reply = await call(knows ? "prompt" : spoken ? "resume" : "start", c);
-  const text = knows ? same?.text : reply.context;
+  const text = knows ? same?.text : (await call(spoken ? "resume" : "start", c)).context;
+  const guidance = (await call("prompt", c, requestIn(event))).context;
   // On a busy machine, no answer may mean that baton ran out of time.
   const asked = (same?.asked ?? 0) + 1;
-  told.set(c.sessionKey, { session: c.sessionId, sender, spoken, asked, stale: !knows && !text && asked < 3, text: saves ? undefined : text });
-  if (text) return saves ? { prependContext: text } : { appendSystemContext: text };
+  told.set(c.sessionKey, { session: c.sessionId, sender, spoken, asked, stale: !knows && !text && asked < 3, text: saves ? undefined : text, guidance });
+  const context = [text, saves && knows && guidance === same?.guidance ? "" : guidance].filter(Boolean).join("\n");
+  if (context) return saves ? { prependContext: context } : { appendSystemContext: context };
 }
 
 export default {

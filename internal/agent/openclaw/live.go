@@ -1,0 +1,223 @@
+package openclaw
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
+)
+
+const running = "running"
+
+// Workspaces implements [agent.Warden].
+func (Agent) Workspaces(env config.Env) []string {
+	if existing(folder(env)) == nil {
+		return nil
+	}
+	s, _ := readSettings(settingsFile(env)) // Live reports a broken file
+	all := []string{s.workspace(env, s.defaultAgent())}
+	for _, home := range stores(env) {
+		if workspace := s.workspace(env, filepath.Base(string(home))); home.isUsed() && !slices.Contains(all, workspace) {
+			all = append(all, workspace)
+		}
+	}
+	return all
+}
+
+// Variables implements [agent.Warden].
+func (Agent) Variables() []string {
+	return []string{"OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_CONFIG_PATH", "OPENCLAW_GATEWAY_PORT"}
+}
+
+func (s store) isUsed() bool { return existing(s.list()) != nil || existing(s.database()) != nil }
+
+// Seat implements [agent.Warden].
+func (Agent) Seat(env config.Env, conversation string) agent.Seat {
+	s, _ := readSettings(settingsFile(env)) // Live reports a broken file
+	r := parseKey(conversation)
+	return agent.Seat{Workspace: s.workspace(env, filepath.Base(r.agentID)), With: r.audience()}
+}
+
+// agents returns the settings of each agent that has its own, by id. Versions differ in whether they are a list.
+func (s settings) agents() (ids []string, own map[string]gjson.Result) {
+	own = map[string]gjson.Result{}
+	for _, list := range []string{"agents.list", "agents.entries"} {
+		s.Get(list).ForEach(func(key, value gjson.Result) bool {
+			id := strings.ToLower(cmp.Or(value.Get("id").Str, key.Str))
+			ids, own[id] = append(ids, id), value
+			return true
+		})
+	}
+	return ids, own
+}
+
+func (s settings) defaultAgent() string {
+	ids, own := s.agents()
+	if i := slices.IndexFunc(ids, func(id string) bool { return own[id].Get("default").Bool() }); i >= 0 {
+		return ids[i]
+	}
+	return cmp.Or(append(ids, "main")...)
+}
+
+func (s settings) workspace(env config.Env, agentID string) string {
+	_, own := s.agents()
+	fallback := filepath.Join(folder(env), "workspace-"+agentID)
+	if agentID == s.defaultAgent() {
+		fallback = cmp.Or(s.Get("agents.defaults.workspace").Str, filepath.Join(folder(env), "workspace"))
+	}
+	path := env.Expand(cmp.Or(own[agentID].Get("workspace").Str, fallback))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(folder(env), path)
+	}
+	return path
+}
+
+// Live implements [agent.Warden].
+func (Agent) Live(ctx context.Context, env config.Env, known func(key, stamp string) (int64, bool)) (all []agent.Live, failed error) {
+	s, err := readSettings(settingsFile(env))
+	if err != nil {
+		return nil, err // there is no telling where the workspaces are
+	}
+	for _, home := range stores(env) {
+		found, migrated, err := home.liveRows(ctx, known)
+		if !migrated && err == nil {
+			found, err = home.liveFiles()
+		}
+		workspace := s.workspace(env, filepath.Base(string(home)))
+		for i := range found {
+			found[i].Workspace = workspace
+		}
+		all, failed = append(all, found...), errors.Join(failed, err)
+	}
+	return all, failed
+}
+
+func liveOf(key, object string) (agent.Live, entry) {
+	e := parseEntry(key, object)
+	return agent.Live{
+		Key: key, ID: e.current, Chat: e.Chat, Seat: agent.Seat{With: e.audience()},
+		Active: time.UnixMilli(jsonl.Member(object, "updatedAt").Int()), Busy: jsonl.Member(object, "status").Str == running,
+	}, e
+}
+
+func (s store) liveFiles() (all []agent.Live, failed error) {
+	if !s.isUsed() {
+		return nil, nil
+	}
+	data, err := safefile.Read(s.list())
+	list := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	if err != nil || list == "" {
+		return nil, err
+	} else if !gjson.Valid(list) {
+		return nil, fmt.Errorf("%s is not valid JSON, so its sessions were not checked", s.list())
+	}
+	for key, object := range jsonl.Members(list) {
+		live, e := liveOf(key, string(object))
+		if live.ID == "" {
+			continue
+		}
+		live.Transcript = filepath.Join(s.sessions(), cmp.Or(e.file, filepath.Base(e.current)+ending))
+		// A session has no file until its first turn.
+		if info, err := os.Stat(live.Transcript); err == nil {
+			live.Bytes, live.Active = info.Size(), info.ModTime()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			failed = errors.Join(failed, err)
+		}
+		live.Stamp, live.Busy = fmt.Sprint(live.ID, " ", live.Bytes, " ", live.Active.UnixNano()), live.Busy || isLocked(live.Transcript)
+		all = append(all, live)
+	}
+	return all, failed
+}
+
+// isLocked reports whether a turn holds a transcript's lock. One that a crash has left names a
+// process that is gone, or is so old that the number may be another's.
+func isLocked(transcript string) bool {
+	const longestTurn = 2 * time.Hour
+	info, err := os.Stat(transcript + ".lock")
+	if err != nil || time.Since(info.ModTime()) > longestTurn {
+		return false
+	}
+	data, _ := os.ReadFile(transcript + ".lock") // one that names nobody may be half written
+	pid := int(gjson.GetBytes(data, "pid").Int())
+	return pid <= 0 || isAlive(pid)
+}
+
+// sinceReset is a condition on the rows of the session ?1: those from its last reset on.
+const sinceReset = `session_id = ?1 AND seq >= coalesce((SELECT seq FROM ` + eventsTable + ` WHERE session_id = ?1 AND
+	CASE WHEN instr(event_json, '"reset"') AND json_valid(event_json) THEN event_json ->> 'type' = 'reset' END ORDER BY seq DESC LIMIT 1), -1)`
+
+// liveRows reports false for a store whose sessions are still files.
+func (s store) liveRows(ctx context.Context, known func(key, stamp string) (int64, bool)) (all []agent.Live, migrated bool, err error) {
+	if existing(s.database()) == nil {
+		return nil, false, nil
+	}
+	err = livedb.Glance(ctx, s.database(), func(db *livedb.DB) error {
+		if all, migrated = nil, db.Has(eventsTable); !migrated {
+			return nil
+		}
+		rows, err := readHeads(ctx, db)
+		if err != nil {
+			return err
+		}
+		events, err := db.Table(ctx, eventsTable, "session_id", "seq", "event_json")
+		if err != nil {
+			return err
+		}
+		size := "octet_length(event_json)"
+		if events.Has("event_utf8_bytes") {
+			size = "coalesce(event_utf8_bytes, " + size + ")"
+		}
+		for _, row := range rows {
+			live, _ := liveOf(row.Text("session_key"), row.Text("entry_json"))
+			live.ID, live.Transcript, live.Busy = row.Text("id"), s.database(), live.Busy || row.Text("status") == running
+			live.Stamp = strings.Join([]string{live.ID, row.Text("last"), row.Text("generation")}, " ")
+			var measured bool
+			if live.Bytes, measured = known(live.Key, live.Stamp); !measured {
+				sum, err := db.Query(ctx, "SELECT sum("+size+") AS bytes FROM "+eventsTable+" WHERE "+sinceReset, live.ID)
+				if err != nil {
+					return err
+				}
+				live.Bytes = sum[0].Int("bytes")
+			}
+			all = append(all, live)
+		}
+		return nil
+	})
+	return all, migrated, err
+}
+
+// readHeads returns each entry with what changes when its session does. It touches only the index of the events.
+func readHeads(ctx context.Context, db *livedb.DB) ([]livedb.Row, error) {
+	table := nodesTable
+	if !db.Has(table) && db.Has("session_entries") {
+		table = "session_entries" // its first name
+	}
+	nodes, err := db.Table(ctx, table, "session_key", "entry_json")
+	if err != nil {
+		return nil, err
+	}
+	id := "CASE WHEN json_valid(n.entry_json) THEN n.entry_json ->> 'sessionId' END"
+	if nodes.Has("current_session_id") {
+		id = "n.current_session_id"
+	}
+	query := "SELECT " + nodes.Select("session_key", "entry_json", "status") + ", " + id + " AS id" +
+		", (SELECT max(seq) FROM " + eventsTable + " e WHERE e.session_id = " + id + ") AS last"
+	if rewrites, err := db.Table(ctx, rewritesTable); err == nil && rewrites.Has("generation") {
+		query += ", (SELECT generation FROM " + rewritesTable + " r WHERE r.session_id = " + id + ") AS generation"
+	}
+	return db.Query(ctx, query+" FROM "+table+" n ORDER BY session_key")
+}

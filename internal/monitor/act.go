@@ -1,0 +1,289 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// standing changes whenever a session's files may have to.
+func (w *watched) standing() string {
+	return session.Hash(w.live.Stamp, w.live.Name, w.live.Workspace, string(w.Level), fmt.Sprint(w.rules.unprofiled, w.rules.fileBytes))
+}
+
+func (w *watched) isUnsaved() bool { return w.progress.Saved != w.standing() || w.progress.Retiring }
+
+// isKept reports whether a session has someone at the other end, whose files are written and whose session may be retired.
+func (w *watched) isKept() bool {
+	_, kept := w.chat().subject()
+	return kept
+}
+
+// act takes the steps that each session's level calls for.
+func (c *check) act(ctx context.Context) {
+	c.setUp()
+	var due []*watched
+	for _, w := range c.watched {
+		if c.mayCapture(w) && (w.isUnsaved() || w.Level == Critical && c.obstacle(w, w.live) == "") {
+			due = append(due, w)
+		} else if w.Level == Critical && w.Waiting == "" {
+			w.Waiting = c.obstacle(w, w.live)
+		}
+	}
+	log := c.logSizes(ctx)
+	if len(due) > 0 {
+		c.report.fail(c.tendAll(ctx, due, tend))
+	}
+	for _, w := range due {
+		if w.Retired || w.Error != "" {
+			log += logLine(w.Session, strings.Join(append(slices.Clone(w.Steps), w.Error), "; "))
+		}
+	}
+	if log != "" {
+		c.report.fail(c.note(log))
+	}
+	if c.sizes != nil {
+		c.report.fail(writeJSON(c.folder.sizes(), c.sizes))
+	}
+	c.report.fail(errors.Join(c.saveProgress(), Publish(ctx, c.Env.Home)))
+}
+
+// setUp writes each workspace's first config, and asks for leave to retire.
+func (c *check) setUp() {
+	for _, workspace := range slices.Sorted(maps.Keys(c.rules)) {
+		r := c.rules[workspace]
+		if r == nil {
+			continue
+		}
+		err := r.writeIfMissing()
+		if err == nil && !r.answered && c.Agree != nil {
+			if yes, answered := c.Agree(r.path); answered {
+				err = r.answer(yes)
+			}
+		}
+		if c.report.fail(err); err == nil && !r.answered {
+			c.report.Notes = append(c.report.Notes, "No session is retired until you agree: run baton monitor --once --yes, or set \"retire\": true in "+r.path)
+		}
+	}
+}
+
+// mayCapture reports whether the user lets baton keep what is said in a session.
+func (c *check) mayCapture(w *watched) bool {
+	may, known := c.captured[w.live.Workspace]
+	if !known {
+		policy, err := config.LoadPolicy(c.Env)
+		pauses, pauseErr := config.Pauses(c.Env.Home)
+		c.report.fail(errors.Join(err, pauseErr))
+		may = err == nil && pauseErr == nil && !c.Env.Off() && !pauses.Off() && policy.Allows(w.live.Workspace)
+		c.captured[w.live.Workspace] = may
+	}
+	if !may && w.Level.Reaches(Warning) {
+		w.Waiting = uncaptured
+	}
+	return may
+}
+
+const uncaptured = "capture is paused, off or excluded there, so nothing of it can be saved"
+
+// logSizes returns a line for each large session that has changed. It says what takes up one of another agent's when its level rises.
+func (c *check) logSizes(ctx context.Context) (log string) {
+	for _, s := range c.report.Sessions {
+		p := c.progressOf(s.Agent, s.id)
+		if s.Level.Reaches(Notice) && (p.Bytes != s.Bytes || p.Level != s.Level) {
+			s.did("logged its size")
+			if s.Level.Reaches(Warning) && !p.Level.Reaches(s.Level) {
+				s.explain(ctx)
+			}
+			log += logLine(s, "")
+		}
+		p.Bytes, p.Level = s.Bytes, s.Level
+	}
+	for _, w := range c.watched {
+		w.progress.Stamp = session.Hash(w.live.Stamp)
+	}
+	return log
+}
+
+func logLine(s *Session, more string) string {
+	line := fmt.Sprintf("%s %s %s %s %d bytes %s", time.Now().UTC().Format(time.RFC3339), s.Level, s.Agent, s.Key, s.Bytes, more)
+	return strings.TrimRight(strings.Join(strings.Fields(line), " "), ";") + "\n"
+}
+
+func (c *check) saveProgress() error {
+	now := map[string]progress{}
+	// A session that could not be listed this time may be in the middle of its retirement.
+	if len(c.report.Errors) > 0 {
+		maps.Copy(now, c.before)
+	}
+	for id, p := range c.after {
+		now[id] = *p
+	}
+	if maps.Equal(now, c.before) {
+		return nil
+	}
+	if err := writeJSON(c.folder.progress(), now); err != nil {
+		return err
+	}
+	c.before = now
+	return nil
+}
+
+// tending is the part of a check that needs the store.
+type tending struct {
+	*check
+	keeper keeper
+	// client is nil if no model is to be used, or if it has failed in this check.
+	client *model.Client
+	// unread says why some transcripts could not be archived.
+	unread []error
+}
+
+// tendAll archives the sessions, and then takes each through a step.
+func (c *check) tendAll(ctx context.Context, due []*watched, step func(context.Context, *tending, *watched) error) error {
+	t := &tending{check: c}
+	var wardens []agent.Warden
+	for _, w := range due {
+		if !slices.Contains(wardens, w.warden) {
+			wardens = append(wardens, w.warden)
+		}
+	}
+	if err := t.archive(ctx, wardens...); err != nil {
+		return fmt.Errorf("nothing was saved or retired, since the sessions could not be archived: %w", err)
+	}
+	s, err := store.Open(ctx, c.Env.Home.Database())
+	if err != nil {
+		return err
+	}
+	t.keeper = keeper{c.folder, s}
+	settings, err := config.LoadSettings(c.Env)
+	if err == nil {
+		t.client, err = model.Chosen(c.Env, settings.Model)
+	}
+	if err != nil {
+		c.report.Notes = append(c.report.Notes, "The rules alone wrote the files, since "+ingest.Clean(err.Error()))
+	}
+	for _, w := range due {
+		if ctx.Err() != nil {
+			break
+		}
+		if err := step(ctx, t, w); err != nil {
+			w.Error = ingest.Clean(err.Error())
+		}
+	}
+	return s.Close()
+}
+
+// archive stores all of the wardens' transcripts, since a reset gives a file another name.
+func (t *tending) archive(ctx context.Context, wardens ...agent.Warden) error {
+	var files []ingest.File
+	for _, warden := range wardens {
+		for _, path := range warden.Transcripts(t.Env) {
+			files = append(files, ingest.File{Reader: warden, Path: path})
+		}
+	}
+	report, err := t.Archive(ctx, files)
+	t.unread = report.Failures
+	return err
+}
+
+func tend(ctx context.Context, t *tending, w *watched) error {
+	if w.isUnsaved() {
+		if err := t.save(ctx, w, w.Level.Reaches(Warning)); err != nil {
+			return err
+		}
+	}
+	if w.Level != Critical {
+		return nil
+	}
+	return t.retire(ctx, w)
+}
+
+// save brings a session's files up to date from the archive. The rules write them first, so a model that fails or is slow loses nothing.
+func (t *tending) save(ctx context.Context, w *watched, detail bool) error {
+	for _, failure := range t.unread {
+		if strings.Contains(failure.Error(), filepath.Base(w.live.Transcript)) {
+			return fmt.Errorf("it could not be archived: %w", failure)
+		}
+	}
+	// A check that was killed during a retirement has left what slipped in unsaved.
+	profiles, err := t.keeper.learn(ctx, w.chat(), w.rules, detail || w.progress.Retiring)
+	if err != nil {
+		return fmt.Errorf("its memory files could not be written: %w", err)
+	}
+	if detail && len(profiles) > 0 {
+		w.did("archived it")
+		if err := t.extract(ctx, w, profiles); err != nil {
+			return fmt.Errorf("its memory files could not be written: %w", err)
+		}
+	}
+	w.progress.Saved, w.progress.Retiring = w.standing(), false
+	return nil
+}
+
+func (t *tending) extract(ctx context.Context, w *watched, profiles []*profile) error {
+	for _, p := range profiles {
+		if p.isLeftOut() {
+			w.did("left it unprofiled")
+		} else if p.Path != "" && !p.isOwner() {
+			w.wrote(p.Path)
+		}
+		if t.client == nil {
+			continue
+		}
+		if err := t.keeper.enrich(ctx, t.client, p.subject); err != nil {
+			// Only the kind of fault is told, since a server's own words may quote the chat.
+			fault := model.Broken
+			_ = errors.As(err, &fault)
+			w.Warning = fmt.Sprintf("%s %s, so the rules alone wrote the files; %s", t.client.ID, fault, t.client.Remedy(fault))
+			if fault != model.BadReply && fault != model.TooLong && fault != model.CutOff {
+				t.client = nil
+			}
+		}
+	}
+	p := profiles[0]
+	if p.isOwner() {
+		waiting, err := t.keeper.propose(ctx, p.subject)
+		if err != nil {
+			return err
+		} else if waiting > 0 {
+			w.did("has %s for MEMORY.md waiting in baton review", handoff.Count(waiting, "proposal"))
+		}
+	}
+	if w.Level != Critical && !p.isOwner() {
+		return nil
+	}
+	w.explain(ctx)
+	if err := t.keeper.addReview(ctx, p, w.key(), w.Bloat); errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	w.wrote(t.learning(p.Workspace).Path)
+	return nil
+}
+
+func (w *watched) key() session.Key { return session.Key{Agent: w.Agent, ID: ingest.Clean(w.live.ID)} }
+
+func (w *watched) wrote(path string) {
+	if !slices.Contains(w.Files, path) {
+		w.Files = append(w.Files, path)
+		w.did("wrote %s", w.relative(path))
+	}
+}
+
+func (w *watched) relative(path string) string {
+	return strings.TrimPrefix(path, w.live.Workspace+string(filepath.Separator))
+}

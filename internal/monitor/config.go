@@ -1,0 +1,230 @@
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/agent/jsonedit"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+// KB is the unit of sizes.
+const KB = 1024
+
+// Level says how large a session has grown.
+type Level string
+
+// The levels, lowest first.
+const (
+	OK       Level = "ok"
+	Notice   Level = "notice"
+	Warning  Level = "warning"
+	Critical Level = "critical"
+)
+
+var levels = [...]Level{Notice, Warning, Critical}
+
+// Reaches reports whether l is other, or higher.
+func (l Level) Reaches(other Level) bool {
+	return slices.Index(levels[:], l) >= slices.Index(levels[:], other)
+}
+
+// firstConfig is what the first run writes, and gives the defaults.
+const firstConfig = `{
+  "thresholds": {
+    "group": { "notice_kb": 300, "warning_kb": 500, "critical_kb": 800 },
+    "dm": { "notice_kb": 500, "warning_kb": 1024, "critical_kb": 1536 },
+    "main": { "notice_kb": 1024, "warning_kb": 2048, "critical_kb": 3072 }
+  },
+  "interval_minutes": 5,
+  "reflect": true,
+  "max_file_kb": 16,
+  "unprofiled": []
+}
+`
+
+// rules is one workspace's config.
+type rules struct {
+	path string
+	// saved is the file as it was read, or nil if there is none.
+	saved      []byte
+	thresholds map[session.ChatType][len(levels)]int64
+	interval   time.Duration
+	reflects   bool
+	fileBytes  int
+	unprofiled unprofiled
+	// answered is set once the owner has said whether sessions may be retired.
+	retires, answered bool
+}
+
+func configPath(workspace string) string {
+	return filepath.Join(workspace, "memory", "session-monitor-config.json")
+}
+
+func defaultRules() *rules {
+	r := &rules{thresholds: map[session.ChatType][len(levels)]int64{}}
+	_ = r.apply(gjson.Parse(firstConfig)) // it is valid
+	return r
+}
+
+func loadRules(workspace string) (r *rules, err error) {
+	r = defaultRules()
+	r.path = configPath(workspace)
+	if r.saved, err = safefile.Read(r.path); err != nil || r.saved == nil {
+		return r, err
+	}
+	doc, err := jsonedit.JSON5.Parse(r.saved)
+	if err == nil {
+		err = r.apply(gjson.ParseBytes(doc.Standard()))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.path, err)
+	}
+	return r, nil
+}
+
+func (r *rules) apply(doc gjson.Result) error {
+	return eachField(doc, "the config", func(field string, value gjson.Result) (err error) {
+		var n float64
+		switch field {
+		case "thresholds":
+			err = eachField(value, field, r.applyThresholds)
+		case "interval_minutes":
+			n, err = number(field, value, 0.01, 24*60)
+			r.interval = time.Duration(n * float64(time.Minute))
+		case "max_file_kb":
+			n, err = number(field, value, 2, 1024)
+			r.fileBytes = int(n * KB)
+		case "reflect":
+			r.reflects, err = boolean(field, value)
+		case "retire":
+			r.retires, err = boolean(field, value)
+			r.answered = true
+		case "unprofiled":
+			for _, item := range value.Array() {
+				if item.Type != gjson.String && item.Type != gjson.Number {
+					return fmt.Errorf("%s has %s, which is no key, id or name", field, item.Raw)
+				}
+				r.unprofiled = append(r.unprofiled, strings.ToLower(strings.TrimSpace(item.String())))
+			}
+			if !value.IsArray() {
+				err = fmt.Errorf("%s must be a list, and is %s", field, value.Raw)
+			}
+		default:
+			err = fmt.Errorf("%s is no setting; there are thresholds, interval_minutes, reflect, retire, max_file_kb and unprofiled", field)
+		}
+		return err
+	})
+}
+
+func (r *rules) applyThresholds(name string, value gjson.Result) error {
+	field, kind := "thresholds."+name, session.ChatType(name)
+	if kind != session.GroupChat && kind != session.DirectChat && kind != session.MainChat {
+		return fmt.Errorf("%s is no type of session; there are group, dm and main", field)
+	}
+	limits := r.thresholds[kind]
+	err := eachField(value, field, func(name string, value gjson.Result) error {
+		i := slices.IndexFunc(levels[:], func(l Level) bool { return name == string(l)+"_kb" })
+		if i < 0 {
+			return fmt.Errorf("%s.%s is no threshold; there are notice_kb, warning_kb and critical_kb", field, name)
+		}
+		kb, err := number(field+"."+name, value, 0.001, 1e9)
+		limits[i] = int64(math.Round(kb * KB))
+		return err
+	})
+	for i := 1; i < len(limits) && err == nil; i++ {
+		if limits[i] < limits[i-1] {
+			err = fmt.Errorf("%s.%s_kb is below %s.%s_kb", field, levels[i], field, levels[i-1])
+		}
+	}
+	r.thresholds[kind] = limits
+	return err
+}
+
+func eachField(object gjson.Result, name string, visit func(string, gjson.Result) error) (err error) {
+	if !object.IsObject() {
+		return errors.New(name + " must be an object, in braces")
+	}
+	object.ForEach(func(key, value gjson.Result) bool {
+		err = visit(key.Str, value)
+		return err == nil
+	})
+	return err
+}
+
+func number(field string, value gjson.Result, least, most float64) (float64, error) {
+	if value.Type != gjson.Number || value.Num < least || value.Num > most {
+		return 0, fmt.Errorf("%s must be a number from %v to %.0f, and is %s", field, least, most, value.Raw)
+	}
+	return value.Num, nil
+}
+
+func boolean(field string, value gjson.Result) (bool, error) {
+	if !value.IsBool() {
+		return false, fmt.Errorf("%s must be true or false, and is %s", field, value.Raw)
+	}
+	return value.Bool(), nil
+}
+
+// level gives every type that has no thresholds of its own those of main.
+func (r *rules) level(kind session.ChatType, bytes int64) Level {
+	limits, own := r.thresholds[kind]
+	if !own {
+		limits = r.thresholds[session.MainChat]
+	}
+	level := OK
+	for i, limit := range limits {
+		if bytes >= limit {
+			level = levels[i]
+		}
+	}
+	return level
+}
+
+func (r *rules) writeIfMissing() error {
+	if r.saved != nil {
+		return nil
+	}
+	r.saved = []byte(firstConfig)
+	return safefile.Swap(r.path, nil, r.saved)
+}
+
+// answer records whether sessions may be retired, and leaves the rest of the file as it is.
+func (r *rules) answer(yes bool) error {
+	edited, _, err := jsonedit.JSON5.Edit(r.saved, func(doc *jsonedit.Document) error { return doc.Add([]string{"retire"}, yes) })
+	if err == nil {
+		err = safefile.Swap(r.path, r.saved, edited)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.path, err)
+	}
+	r.saved, r.retires, r.answered = edited, yes, true
+	return nil
+}
+
+// unprofiled lists, in lower case, the keys, audiences, ids and names of those about whom nothing is written.
+type unprofiled []string
+
+func (u unprofiled) has(audience session.Audience, names ...string) bool {
+	return len(u) > 0 && slices.ContainsFunc(append(names, string(audience), idOf(audience)), func(name string) bool {
+		return name != "" && slices.Contains(u, strings.ToLower(name))
+	})
+}
+
+func idOf(audience session.Audience) string      { return partOf(audience, 2) }
+func channelOf(audience session.Audience) string { return partOf(audience, 1) }
+
+func partOf(audience session.Audience, i int) string {
+	if parts := strings.SplitN(string(audience), ":", 3); len(parts) == 3 {
+		return parts[i]
+	}
+	return ""
+}
