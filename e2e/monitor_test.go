@@ -173,3 +173,13 @@ func TestFilesGetSafeNamesAndFollowARename(t *testing.T) {
 	c.baton("monitor", "--once")
 	c.page("channels/trail-club.md").isEmpty()
 }
+
+func TestAnUnchangedSessionIsNotReadAgain(t *testing.T) {
+	c := watched(t)
+	c.baton("monitor", "--once").has("wrote memory/channels")
+	info, err := os.Stat(c.file("club.jsonl"))
+	c.check(err)
+	c.write(c.file("club.jsonl"), strings.Repeat("x", int(info.Size())))
+	c.check(os.Chtimes(c.file("club.jsonl"), info.ModTime(), info.ModTime()))
+	c.with("BATON_MODEL=ollama/m", "OLLAMA_ENDPOINT="+c.endpoint()).baton("monitor", "--once", "--json").has("critical").lacks("bloat", "archived", "ollama")
+}
