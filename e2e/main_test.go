@@ -5,6 +5,7 @@
 package e2e_test
 
 import (
+	"runtime"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,13 +13,14 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/baton/baton/internal/cli" // so that a change to the program outdates cached results
+	"github.com/baton/baton/internal/cli"
 )
 
 // bin is a folder with just baton and git in it.
 var bin string
 
 func TestMain(m *testing.M) {
+	runtime.KeepAlive(cli.Main) // linked in, any change to the program outdates cached results
 	dir, err := os.MkdirTemp("", "baton-e2e")
 	if err == nil {
 		bin = dir

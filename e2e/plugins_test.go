@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -75,7 +76,8 @@ func TestPiTakesOverAndHandsOn(t *testing.T) {
 	text{t, w.Run("baton", "show", fork.ID()+":1-")}.has("Log each replay.", "PI_SESSION_ID="+fork.ID()).lacks(parkTask)
 
 	w.Run("baton", "uninstall", "--yes")
-	if turn := pi.Run("Hello."); strings.Contains(turn.FirstRequest().Body, "baton") {
+	// pi tells the model where it is installed, and that folder may be named after baton.
+	if body := pi.Run("Hello.").FirstRequest().Body; strings.Contains(strings.ReplaceAll(body, os.Getenv("BATON_TEST_CLIENTS"), ""), "baton") {
 		t.Error("after uninstall, pi still tells the model of baton")
 	}
 }

@@ -22,9 +22,9 @@ const retroSchema = `CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, s
 	CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT,
 		tool_call_id TEXT, tool_calls TEXT, tool_name TEXT, timestamp REAL);`
 
-// retroScripts returns some sessions of testdata/retro.txt, or with no ids all of them.
+// retroScripts returns some sessions of testdata/retro.sessions, or with no ids all of them.
 func retroScripts(t *testing.T, ids ...string) string {
-	data, err := os.ReadFile("testdata/retro.txt")
+	data, err := os.ReadFile("testdata/retro.sessions")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func retroScripts(t *testing.T, ids ...string) string {
 	return picked
 }
 
-// writeHermes adds sessions, in the notation of testdata/retro.txt, to a database. It returns the type of each.
+// writeHermes adds sessions, in the notation of testdata/retro.sessions, to a database. It returns the type of each.
 func writeHermes(t *testing.T, path, scripts string) map[string]string {
 	t.Helper()
 	quote := func(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/model"
-	"github.com/baton/baton/internal/model/wire"
 )
 
 //go:embed roles.toml
@@ -97,12 +96,14 @@ func isNo(value string) bool {
 
 func (r Role) variable(suffix string) string { return strings.ToUpper(r.Name) + "_" + suffix }
 
+const onOllama = "ollama/"
+
 // modelID is the role's model as PROVIDER/NAME. One that names no provider is Ollama's.
 func (r Role) modelID() string {
-	if provider, _, _ := strings.Cut(r.Model, "/"); slices.Contains([]string{wire.Ollama, wire.OpenAI, wire.Anthropic, "claude", "codex"}, provider) {
+	if model.NamesProvider(r.Model) {
 		return r.Model
 	}
-	return wire.Ollama + "/" + r.Model
+	return onOllama + r.Model
 }
 
 // named takes a name in any case, with hyphens or spaces for underscores.
@@ -158,5 +159,5 @@ func IsSetUp(env config.Env) bool {
 	}
 	// The endpoint says nothing of consulting if it is there for another model.
 	others := []string{model.Choice(env, settings.Model), cmp.Or(env.Getenv("BATON_EMBED"), settings.Embed.Model)}
-	return env.Getenv("OLLAMA_ENDPOINT") != "" && !slices.ContainsFunc(others, func(id string) bool { return strings.HasPrefix(id, wire.Ollama+"/") })
+	return env.Getenv("OLLAMA_ENDPOINT") != "" && !slices.ContainsFunc(others, func(id string) bool { return strings.HasPrefix(id, onOllama) })
 }

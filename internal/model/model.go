@@ -211,3 +211,9 @@ func objectIn(text string) string {
 	}
 	return string(object)
 }
+
+// NamesProvider reports whether an id starts with a provider, as a model's own name with a slash in it does not.
+func NamesProvider(id string) bool {
+	provider, _, _ := strings.Cut(id, "/")
+	return usualWindow(provider) > 0
+}
