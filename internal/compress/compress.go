@@ -79,7 +79,7 @@ func Load(ctx context.Context, s *store.Store, c *model.Client, policy config.Po
 			draft = session.Compression{}
 		}
 		for i, line := range view.Lines(key) {
-			rd := &reader{work: out.Branches[i], line: line, transcript: ground.Of(eventsOf(line, out.Branches[i].Audience, events))}
+			rd := &reader{work: out.Branches[i], line: line, transcript: ground.Of(eventsOf(line, out.Branches[i].Audience, events), out.Orders...)}
 			if at := slices.IndexFunc(draft.Readings, line.Continues); at >= 0 {
 				rd.Reading = draft.Readings[at]
 			} else if len(line.Prompts) == 0 || effort == IfWorthIt && rd.work.Weight == session.Trivial {

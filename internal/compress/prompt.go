@@ -25,33 +25,25 @@ const instructions = `You write the handoff of a work session, for an agent that
 Leave out commits, pushes, test results and lists of files: they are added from the record.
 `
 
-// statement is one line of a model's answer.
-type statement struct {
-	Text   string `json:"text"`
-	Events []int  `json:"events"`
-}
-
 // answer is a model's reply to one piece.
 type answer struct {
-	Outcome     statement   `json:"outcome"`
-	Decisions   []statement `json:"decisions"`
-	DeadEnds    []statement `json:"dead_ends"`
-	Rationale   []statement `json:"rationale"`
-	InProgress  []statement `json:"in_progress"`
-	Next        []statement `json:"next"`
-	Questions   []statement `json:"questions"`
-	Preferences []statement `json:"preferences"`
-	Reversed    []int       `json:"reversed"`
+	Outcome     ground.Statement   `json:"outcome"`
+	Decisions   []ground.Statement `json:"decisions"`
+	DeadEnds    []ground.Statement `json:"dead_ends"`
+	Rationale   []ground.Statement `json:"rationale"`
+	InProgress  []ground.Statement `json:"in_progress"`
+	Next        []ground.Statement `json:"next"`
+	Questions   []ground.Statement `json:"questions"`
+	Preferences []ground.Statement `json:"preferences"`
+	Reversed    []int              `json:"reversed"`
 }
 
 func request() model.Request {
-	const numbers = `{"type":"array","items":{"type":"integer"}}`
-	const line = `{"type":"object","properties":{"text":{"type":"string"},"events":` + numbers + `},"required":["text","events"],"additionalProperties":false}`
-	properties, required := `"outcome":`+line, `"outcome"`
+	properties, required := `"outcome":`+ground.StatementSchema, `"outcome"`
 	for _, list := range []string{"decisions", "dead_ends", "rationale", "in_progress", "next", "questions", "preferences"} {
-		properties, required = properties+`,"`+list+`":{"type":"array","items":`+line+`}`, required+`,"`+list+`"`
+		properties, required = properties+`,"`+list+`":`+ground.ListSchema, required+`,"`+list+`"`
 	}
-	schema := `{"type":"object","properties":{` + properties + `,"reversed":` + numbers + `},"required":[` + required + `,"reversed"],"additionalProperties":false}`
+	schema := `{"type":"object","properties":{` + properties + `,"reversed":{"type":"array","items":{"type":"integer"}}},"required":[` + required + `,"reversed"],"additionalProperties":false}`
 	return model.Request{Purpose: "close", System: instructions + ground.Rules, Schema: json.RawMessage(schema), Temperature: new(0.2)}
 }
 

@@ -52,7 +52,7 @@ func (r *reader) take(piece ground.Piece, reply string) error {
 	r.add(session.Decided, "", a.Decisions)
 	r.add(session.Decided, "Dead end: ", a.DeadEnds)
 	r.add(session.Rationale, "", a.Rationale)
-	r.add(session.Happened, "", []statement{a.Outcome})
+	r.add(session.Happened, "", []ground.Statement{a.Outcome})
 	r.add(session.InProgress, "", a.InProgress[:min(mostOpen, len(a.InProgress))])
 	r.add(session.Next, "", a.Next[:min(mostOpen, len(a.Next))])
 	r.add(session.Questions, "", a.Questions[:min(mostOpen, len(a.Questions))])
@@ -66,7 +66,7 @@ func (r *reader) take(piece ground.Piece, reply string) error {
 	return nil
 }
 
-func (r *reader) add(section session.Section, label string, statements []statement) {
+func (r *reader) add(section session.Section, label string, statements []ground.Statement) {
 	for _, s := range statements {
 		if strings.TrimSpace(s.Text) == "" {
 			continue

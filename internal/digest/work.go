@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/prose/literal"
 	"github.com/baton/baton/session"
 )
 
@@ -23,6 +24,8 @@ type Outline struct {
 	Chunks  []session.Chunk
 	// Lost is like Branches, for just those turns of a chat that its model no longer has.
 	Lost []session.Work
+	// Orders are the latest that tool output has given.
+	Orders []literal.Order
 }
 
 // Outline writes up the session. It reports false if nothing has been said in it.
@@ -43,7 +46,7 @@ func (d *Digest) Outline(s session.Session) (Outline, bool) {
 		}
 	}
 	out := Outline{Whole: whole.work(s, main.place), Story: identify(whole.story()), Standing: identify(whole.standing()), Typed: whole.typed()}
-	if len(lines) == 1 {
+	if out.Orders = d.Orders; len(lines) == 1 {
 		out.Branches = []session.Work{out.Whole}
 		return out, true
 	}

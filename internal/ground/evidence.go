@@ -28,8 +28,8 @@ type source struct {
 
 func (s *source) isSpoken() bool { return s.origin != session.FromTool }
 
-func gather(events []session.Event) *evidence {
-	ev := &evidence{}
+func gather(events []session.Event, orders []literal.Order) *evidence {
+	ev := &evidence{orders: slices.Clone(orders)}
 	var all, spoken strings.Builder
 	for _, e := range events {
 		s := &source{seq: e.Seq, id: e.ID, origin: e.Origin, terms: prose.TermsOf(shown(e))}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/ground"
 	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/prose/literal"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -22,21 +23,13 @@ open_items: what is still to be done or answered.
 context: what else is needed to go on. Files, commits and test results are listed for you.
 ` + ground.Rules
 
-const (
-	listSchema = `{"type":"array","items":{"type":"object","properties":{"text":{"type":"string"},"events":{"type":"array","items":{"type":"integer"}}},` +
-		`"required":["text","events"],"additionalProperties":false}}`
-	schema = `{"type":"object","properties":{"key_points":` + listSchema + `,"decisions_made":` + listSchema + `,"open_items":` + listSchema + `,"context":` + listSchema +
-		`},"required":["key_points","decisions_made","open_items","context"],"additionalProperties":false}`
-)
+const schema = `{"type":"object","properties":{"key_points":` + ground.ListSchema + `,"decisions_made":` + ground.ListSchema +
+	`,"open_items":` + ground.ListSchema + `,"context":` + ground.ListSchema +
+	`},"required":["key_points","decisions_made","open_items","context"],"additionalProperties":false}`
 
 // fieldOf returns a section's name in the schema.
 func fieldOf(section session.Section) string {
 	return strings.ReplaceAll(strings.ToLower(string(section)), " ", "_")
-}
-
-type statement struct {
-	Text   string `json:"text"`
-	Events []int  `json:"events"`
 }
 
 // scribe has a model rewrite its own earlier lines from the events that it has not seen.
@@ -50,7 +43,7 @@ type scribe struct {
 }
 
 // gather loads the new events, and the few old ones that the model's lines rest on.
-func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record) error {
+func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record, orders []literal.Order) error {
 	var events []session.Event
 	collect := func(e session.Event) error {
 		events = append(events, e)
@@ -62,7 +55,7 @@ func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record
 	// The lines may tell of a turn that has since been taken back.
 	if s.read > 0 && slices.ContainsFunc(events, func(e session.Event) bool { return e.Kind == session.Rewind }) {
 		s.items, s.read = nil, 0
-		return s.gather(ctx, r, record)
+		return s.gather(ctx, r, record, orders)
 	}
 	var cited []int
 	for _, item := range s.items {
@@ -84,7 +77,7 @@ func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record
 		}
 	}
 	slices.SortFunc(events, func(a, b session.Event) int { return a.Seq - b.Seq })
-	s.transcript = ground.Of(events)
+	s.transcript = ground.Of(events, orders...)
 	return nil
 }
 
@@ -124,7 +117,7 @@ func (s *scribe) take(piece ground.Piece, reply string) error {
 	}
 	var items []session.Item
 	for _, section := range sections {
-		var statements []statement
+		var statements []ground.Statement
 		if list := lists[fieldOf(section)]; list != nil && json.Unmarshal(list, &statements) != nil {
 			return model.BadReply
 		}
@@ -143,7 +136,7 @@ func (s *scribe) take(piece ground.Piece, reply string) error {
 }
 
 // check returns a statement as an item, unless it is invented or rests on tool output.
-func (s *scribe) check(section session.Section, said statement) (session.Item, bool) {
+func (s *scribe) check(section session.Section, said ground.Statement) (session.Item, bool) {
 	item := session.Item{Section: section, Status: statusIn(section), Rank: rankModel, Generated: true}
 	if i := slices.IndexFunc(s.items, func(old session.Item) bool { return old.Text == said.Text }); i >= 0 {
 		item.Text, item.Origin, item.Events = said.Text, s.items[i].Origin, s.items[i].Events

@@ -66,7 +66,7 @@ func (u *update) run(ctx context.Context, when When) error {
 		if out, spoken, err = ingest.Stored(r, store.Everywhere()).Outline(ctx, u.key); err != nil || scribe == nil {
 			return err
 		}
-		return scribe.gather(ctx, r, u.record)
+		return scribe.gather(ctx, r, u.record, out.Orders)
 	})
 	switch {
 	case err != nil, when == IfDue && !u.isDue():
