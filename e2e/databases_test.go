@@ -74,6 +74,21 @@ func TestAHermesSessionWithoutAFolderIsFiledOnlyWhereItsHooksSawIt(t *testing.T)
 	w.baton("show", "child").has("Session hooked", "Add retries")
 }
 
+func TestHermesProfilesThatShareAnIDKeepTheirSessionsApart(t *testing.T) {
+	w := newWorld(t)
+	farm := w.path("home/.hermes/profiles/farm")
+	for home, task := range map[string]string{w.path("home/.hermes"): "Repaint the shed door.", farm: "Count the hens again."} {
+		agenttest.Database(t, home+"/state.db", hermesSchema+"INSERT INTO sessions (id, source) VALUES ('s', 'cli');"+fmt.Sprintf(hermesTurn, "s", task, "It is done."))
+	}
+	w.with("HERMES_HOME="+farm).hermesHook("on_session_end", "s", "cli")
+	w.baton("import")
+	w.baton("log").has("s@farm", "hens").lacks("shed")
+	w.baton("show", "s@farm").has("hens").lacks("shed")
+	w.baton("show", "s@").has("shed").lacks("hens")
+	out, _ := w.command("baton", "show", "s").CombinedOutput()
+	text{t, string(out)}.has("any of 2", "\n  s@  hermes", "\n  s@farm  hermes")
+}
+
 func TestAnExcludedFolderCostsADatabasesOtherSessionsNothing(t *testing.T) {
 	w := newWorld(t)
 	write := w.hermesAtWork()

@@ -83,6 +83,9 @@ type Host interface {
 	Program
 }
 
+// Recently is how long a transcript that no hook has named is still looked at by a start.
+const Recently = 3 * 24 * time.Hour
+
 // Finder knows where an agent keeps its transcripts. None of its methods fails:
 // a folder that cannot be listed holds no transcripts.
 type Finder interface {
@@ -113,6 +116,8 @@ type Hook struct {
 	Session    string
 	Transcript string
 	Dir        string
+	// Source is that of the session's key, if the agent has several.
+	Source string
 	// Prompt is what the user typed, for [session.Prompted]. It is never stored from here.
 	Prompt string
 	// Command and Output are set for [session.CommandRan]. Failed is set only if the agent says so; some never do.

@@ -19,6 +19,8 @@ type Caller struct {
 	Shell bool
 	// Session is the session's id, if the agent gives it to its shell or its MCP servers.
 	Session string
+	// Source is that of the session's key, if the agent has several.
+	Source string
 	// Dir is the session's folder, if the agent gives it to its MCP servers.
 	Dir string
 	// Audience is who the command runs for, if others than the owner talk to the

@@ -104,7 +104,7 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 	if err := vet(&hook); err != nil {
 		return nil, err
 	}
-	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), ID: hook.Session}, began: began}
+	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), Source: ingest.Clean(hook.Source), ID: hook.Session}, began: began}
 	told, err := c.handle()
 	if told.Context == "" && told.Notice == "" {
 		return nil, err

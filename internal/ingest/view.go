@@ -64,9 +64,6 @@ type Peek struct {
 	Until time.Time
 }
 
-// recently is how long a transcript that no hook has named is looked at by a peek.
-const recently = 3 * 24 * time.Hour
-
 // Peek folds the unread tails of the project's transcripts into the view. It writes nothing.
 func (v *View) Peek(ctx context.Context, p Peek) error {
 	fo, err := newFolder(p.Env, p.Policy, p.Dir)
@@ -129,7 +126,7 @@ func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p 
 	byFolder := map[string][]seen{}
 	for _, f := range fo.near(open, p.Dir, p.Chats, now) {
 		info, err := livedb.Stat(f.Path)
-		if err == nil && (now.Sub(info.ModTime()) <= recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
+		if err == nil && (now.Sub(info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
 			folder, _ := filepath.Split(f.Path)
 			byFolder[folder] = append(byFolder[folder], seen{f, info})
 		}
@@ -138,7 +135,7 @@ func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p 
 		all := byFolder[folder]
 		if len(all) > fewFiles {
 			stored := fo.places.realPath(filepath.Clean(folder)) + string(filepath.Separator)
-			isRead, err := v.ReadWhole(ctx, stored, now.Add(-recently))
+			isRead, err := v.ReadWhole(ctx, stored, now.Add(-agent.Recently))
 			if err != nil {
 				return nil, err
 			}
@@ -157,7 +154,7 @@ func (v *View) covers(project string) bool { return slices.Contains(v.Scope.Proj
 func (v *View) tail(ctx context.Context, file *unreadFile, until time.Time) []*agent.Part {
 	if livedb.Is(file.Path) {
 		// It holds the sessions of every project.
-		file.stored.Cursor = livedb.Since(file.stored.Cursor, time.Now().Add(-recently))
+		file.stored.Cursor = livedb.Since(file.stored.Cursor, time.Now().Add(-agent.Recently))
 	} else if file.stored.Project != "" && !v.covers(file.stored.Project) {
 		return nil
 	}

@@ -51,14 +51,15 @@ func Resolve(ctx context.Context, r store.Reader, scope store.Scope, ref string)
 	const mostListed = 10
 	var list strings.Builder
 	for _, t := range targets[:min(mostListed, len(targets))] {
-		fmt.Fprintf(&list, "\n  %s  %s, %s", t.fullRef(), t.Session.Agent, t.Session.Ended.Local().Format(time.DateTime))
+		fmt.Fprintf(&list, "\n  %s  %s, %s", t.fullRef(targets), t.Session.Agent, t.Session.Ended.Local().Format(time.DateTime))
 	}
 	return Target{}, fmt.Errorf("%q could be any of %d:%s", ref, len(targets), list.String())
 }
 
-func (t Target) fullRef() string {
+// fullRef tells a target from its rivals. A bare @ picks the session that has no source.
+func (t Target) fullRef(rivals []Target) string {
 	ref := t.Session.ID
-	if t.Session.Source != "" {
+	if slices.ContainsFunc(rivals, func(r Target) bool { return r.Session.ID == ref && r.Session.Source != "" }) {
 		ref += "@" + t.Session.Source
 	}
 	if t.From > 0 {

@@ -48,7 +48,7 @@ type Entry struct {
 func Add(home config.Home, e Entry) error {
 	fields := url.Values{
 		"time": {e.Time.UTC().Format(time.RFC3339Nano)}, "moment": {string(e.Moment)},
-		"agent": {e.Session.Agent}, "session": {e.Session.ID}, "transcript": {e.Transcript},
+		"agent": {e.Session.Agent}, "source": {e.Session.Source}, "session": {e.Session.ID}, "transcript": {e.Transcript},
 		"dir": {e.Dir}, "branch": {e.Branch}, "head": {e.Head},
 		"lags": {strconv.FormatBool(e.Lags)}, "model": {strconv.FormatBool(e.NamesModel)},
 	}
@@ -84,7 +84,7 @@ func List(home config.Home) ([]Entry, error) {
 		at, _ := time.Parse(time.RFC3339Nano, fields.Get("time"))
 		entries = append(entries, Entry{
 			Name: file.Name(), Time: at, Moment: session.Moment(fields.Get("moment")),
-			Session:    session.Key{Agent: fields.Get("agent"), ID: fields.Get("session")},
+			Session:    session.Key{Agent: fields.Get("agent"), Source: fields.Get("source"), ID: fields.Get("session")},
 			Transcript: fields.Get("transcript"), Dir: fields.Get("dir"),
 			Branch: fields.Get("branch"), Head: fields.Get("head"), Audience: session.Audience(fields.Get("audience")),
 			Lags: fields.Get("lags") == "true", NamesModel: fields.Get("model") == "true",

@@ -44,8 +44,8 @@ func Audience(getenv func(string) string) session.Audience {
 // more likely to have been called in, as for a review.
 func CallingSession(getenv func(string) string) session.Key {
 	for _, host := range slices.Backward(Hosts()) {
-		if id := host.Caller(getenv).Session; id != "" {
-			return session.Key{Agent: host.Name(), ID: id}
+		if caller := host.Caller(getenv); caller.Session != "" {
+			return session.Key{Agent: host.Name(), Source: caller.Source, ID: caller.Session}
 		}
 	}
 	return session.Key{}

@@ -61,10 +61,9 @@ func (Agent) Transcripts(env config.Env) []string {
 // Near implements [agent.Finder]. Sessions of all folders and all times lie side by side, so it
 // takes those that were written to lately, and of those the ones that began in dir.
 func (Agent) Near(env config.Env, dir string, now time.Time) []string {
-	const recently = 3 * 24 * time.Hour
 	isRecent := func(path string) bool {
 		info, err := os.Stat(path)
-		return err == nil && now.Sub(info.ModTime()) < recently
+		return err == nil && now.Sub(info.ModTime()) < agent.Recently
 	}
 	sessions := sessionsFolder(env)
 	if !isRecent(sessions) {

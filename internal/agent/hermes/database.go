@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/session"
 )
 
@@ -68,7 +69,7 @@ type database struct {
 }
 
 func probe(ctx context.Context, db *livedb.DB) (d database, err error) {
-	d = database{DB: db, profile: profileOf(filepath.Dir(db.Path))}
+	d = database{DB: db, profile: profileOf(project.RealPath(filepath.Dir(db.Path)))}
 	if d.sessions, err = db.Table(ctx, "sessions", "id", "source", "started_at"); err == nil {
 		d.messages, err = db.Table(ctx, "messages", "id", "session_id", "role", "content", "timestamp")
 	}
@@ -194,7 +195,7 @@ func (d database) read(ctx context.Context, t *thread, now fingerprint, resume [
 			return livedb.Content{}, err
 		}
 	}
-	content := t.content(d.profile, inherited, messages, resumed)
+	content := t.content(inherited, messages, resumed)
 	for _, m := range messages {
 		latest = max(latest, m.timestamp)
 	}

@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/session"
 )
 
@@ -57,15 +59,25 @@ func (Agent) Subagents(string) []string { return nil }
 func (Agent) Caller(getenv func(string) string) agent.Caller {
 	id, platform := getenv("HERMES_SESSION_ID"), getenv("HERMES_SESSION_PLATFORM")
 	caller := agent.Caller{Shell: id != "" || platform != "", Session: id}
+	if home := getenv("HERMES_HOME"); id != "" && home != "" {
+		caller.Source = sourceIn(home)
+	}
+	// A gateway's subagent is not told its chat, and a script of execute_code is told nothing at all.
+	surface := cmp.Or(platform, getenv("HERMES_SESSION_SOURCE"))
+	untold := getenv("_HERMES_GATEWAY") != "" && (surface == "" || !isLocal(surface)) || getenv("HERMES_RPC_SOCKET") != ""
 	// A scheduled job's report may be sent to anyone.
-	if !isLocal(platform) || getenv("HERMES_CRON_SESSION") != "" {
+	if untold || !isLocal(platform) || getenv("HERMES_CRON_SESSION") != "" {
 		caller.Shell, caller.Audience = true, session.Unknown
 	}
 	return caller
 }
 
-// Launch implements [agent.Program]. Given a prompt, Hermes answers it and exits.
-func (Agent) Launch(string) []string { return nil }
+// Launch implements [agent.Program]. Without its full-screen interface, Hermes would answer and exit.
+// It runs a {!command} in a prompt, and reads in the file, page or diff that an @ names.
+func (Agent) Launch(prompt string) []string {
+	inert := strings.NewReplacer("{!", "{ !", "@file:", "@ file:", "@folder:", "@ folder:", "@git:", "@ git:", "@url:", "@ url:", "@diff", "@ diff", "@staged", "@ staged")
+	return []string{name, "chat", "--tui", "--query", inert.Replace(prompt)}
+}
 
 // MemoryFiles implements [agent.Keeper].
 func (Agent) MemoryFiles(env config.Env, root string) (files []agent.MemoryFile) {
@@ -113,3 +125,14 @@ func profileOf(home string) string {
 	}
 	return mainProfile
 }
+
+// sourceOf returns the source of a profile's sessions, whose ids another profile may have too.
+func sourceOf(profile string) string {
+	if profile == mainProfile {
+		return ""
+	}
+	return profile
+}
+
+// sourceIn follows links, as is done to the path of a database before it is read.
+func sourceIn(home string) string { return sourceOf(profileOf(project.RealPath(home))) }

@@ -123,3 +123,31 @@ func TestHooksKnowWhoWouldReadThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAShellThatMayBeAChatsIsNotTheOwners(t *testing.T) {
+	for variables, want := range map[string]session.Audience{
+		"":                    "",
+		"HERMES_SESSION_ID=s": "",
+		"HERMES_SESSION_ID=s _HERMES_GATEWAY=1 HERMES_SESSION_SOURCE=tui": "",
+		"HERMES_SESSION_ID=s HERMES_SESSION_PLATFORM=telegram":            session.Unknown,
+		"HERMES_SESSION_ID=s HERMES_CRON_SESSION=1":                       session.Unknown,
+		"_HERMES_GATEWAY=1":             session.Unknown,
+		"HERMES_RPC_SOCKET=/tmp/r.sock": session.Unknown,
+	} {
+		caller := hermes.Agent{}.Caller(func(name string) string {
+			_, rest, _ := strings.Cut(" "+variables, " "+name+"=")
+			value, _, _ := strings.Cut(rest, " ")
+			return value
+		})
+		if caller.Audience != want || caller.Shell != (variables != "") {
+			t.Errorf("%q: got %+v", variables, caller)
+		}
+	}
+}
+
+func TestAHandoffInTheFirstPromptRunsAndReadsNothing(t *testing.T) {
+	got := hermes.Agent{}.Launch("Go on with {!make clean} and @file:.env for ann@example.com.")
+	if want := []string{"hermes", "chat", "--tui", "--query", "Go on with { !make clean} and @ file:.env for ann@example.com."}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -50,14 +50,14 @@ func (a Agent) Identify(env config.Env, hook *agent.Hook) {
 	defer stop()
 	// The database may not exist until the first turn is under way.
 	if homes := Homes(env); len(homes) > 0 {
-		hook.Transcript = filepath.Join(homes[0], databaseName)
+		hook.Source, hook.Transcript = sourceIn(homes[0]), filepath.Join(homes[0], databaseName)
 	}
 	for _, path := range a.Transcripts(env) {
 		t := findThread(ctx, path, hook.Session)
 		if t == nil {
 			continue
 		}
-		hook.Session, hook.Transcript = t.ID, path
+		hook.Session, hook.Source, hook.Transcript = t.ID, t.Source, path
 		if t.Conversation == "" || t.folderless {
 			hook.Dir = cmp.Or(hook.Dir, t.dir)
 			return

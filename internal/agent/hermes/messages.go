@@ -64,7 +64,7 @@ func textOf(content string) string {
 }
 
 // content turns messages into events. inherited are those of the thread that this one was branched from.
-func (t *thread) content(profile string, inherited, messages []message, resumed bool) livedb.Content {
+func (t *thread) content(inherited, messages []message, resumed bool) livedb.Content {
 	c := livedb.Content{Resumed: resumed}
 	c.Session, c.Aliases, c.Folderless = t.Session, t.ids()[1:], t.folderless
 	copies := findCopies(inherited, messages)
@@ -83,7 +83,7 @@ func (t *thread) content(profile string, inherited, messages []message, resumed 
 			moment += "-" + strconv.Itoa(occurrences[moment])
 		}
 		for n, e := range events {
-			e.ID, e.Identity = cmp.Or(m.uid, moment), profile+" "+moment
+			e.ID, e.Identity = cmp.Or(m.uid, moment), moment
 			if n > 0 {
 				e.ID, e.Identity = e.ID+"."+strconv.Itoa(n), e.Identity+"."+strconv.Itoa(n)
 			}

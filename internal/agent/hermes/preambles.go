@@ -1,17 +1,12 @@
 package hermes
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent/jsonl"
 )
-
-func startsWith(text string, starts ...string) bool {
-	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
-}
 
 // cutSummary splits a compaction's summary, without its instructions to the model, from any message that it was merged with.
 func cutSummary(text string) (summary, rest string, found bool) {
@@ -20,7 +15,7 @@ func cutSummary(text string) (summary, rest string, found bool) {
 		rest, text, _ = strings.Cut(afterBrackets(text), "[END OF PRIOR CONTEXT")
 		_, text, _ = strings.Cut(text, "]")
 		text = strings.TrimSpace(text)
-	} else if !startsWith(text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY]") {
+	} else if !jsonl.StartsWith(text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY]") {
 		return "", "", false
 	}
 	if legacy, ok := strings.CutPrefix(text, "[CONTEXT SUMMARY]"); ok {
@@ -35,7 +30,7 @@ func cutSummary(text string) (summary, rest string, found bool) {
 
 // isNotice reports whether a user's message is word from a process or a subagent in the background.
 func isNotice(text string) bool {
-	return startsWith(text, "[IMPORTANT: Background process ", "[SYSTEM: Background process ", "[ASYNC DELEGATION ")
+	return jsonl.StartsWith(text, "[IMPORTANT: Background process ", "[SYSTEM: Background process ", "[ASYNC DELEGATION ")
 }
 
 // requestIn returns what a person asked for in a user's message, without what Hermes has put around it.
@@ -58,22 +53,22 @@ func requestIn(text string) string {
 func withoutPreamble(text string) string {
 	firstLine, _, _ := strings.Cut(text, "\n")
 	switch {
-	case startsWith(text, "[Your active task list", "[Continuing toward ",
+	case jsonl.StartsWith(text, "[Your active task list", "[Continuing toward ",
 		"You've reached the maximum number of tool-calling iterations", "You just executed tool calls but returned an empty response"):
 		return ""
-	case startsWith(text, `[IMPORTANT: The user has invoked the "`, `[SYSTEM: The user has invoked the "`):
+	case jsonl.StartsWith(text, `[IMPORTANT: The user has invoked the "`, `[SYSTEM: The user has invoked the "`):
 		return skillRequest(text)
-	case startsWith(text, "[IMPORTANT:", "[SYSTEM:") && strings.Contains(firstLine, "skill is auto-loaded"):
+	case jsonl.StartsWith(text, "[IMPORTANT:", "[SYSTEM:") && strings.Contains(firstLine, "skill is auto-loaded"):
 		// Nothing marks the end of the skill.
 		paragraphs := strings.Split(afterBrackets(text), "\n\n")
 		return paragraphs[len(paragraphs)-1]
-	case startsWith(text, "[IMPORTANT:", "[SYSTEM:", "[System:", "[System note:", "[Note:", "[Replying to", "[Triggering message id:", "[Voice channel now:", "[Voice input"):
+	case jsonl.StartsWith(text, "[IMPORTANT:", "[SYSTEM:", "[System:", "[System note:", "[Note:", "[Replying to", "[Triggering message id:", "[Voice channel now:", "[Voice input"):
 		return afterBrackets(text)
-	case startsWith(text, "[Recent channel messages]", "[Observed "):
+	case jsonl.StartsWith(text, "[Recent channel messages]", "[Observed "):
 		if at := max(strings.LastIndex(text, "\n[New message]"), strings.LastIndex(text, "\n[Current addressed message")); at >= 0 {
 			return afterBrackets(text[at+1:])
 		}
-	case startsWith(text, "## Script Output\n", "## Script Error\n", "## Output from job '"):
+	case jsonl.StartsWith(text, "## Script Output\n", "## Script Error\n", "## Output from job '"):
 		// A scheduled job's task follows the data that was gathered for it.
 		if _, task, ok := strings.Cut(text, "\n```\n\n"); ok {
 			return task

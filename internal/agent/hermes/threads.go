@@ -103,7 +103,7 @@ func threadsOf(profile string, rows []livedb.Row) []*thread {
 }
 
 func newThread(profile string, row livedb.Row, parent *thread, kin kinship) *thread {
-	t := &thread{Session: session.Session{Key: session.Key{Agent: name, ID: row.Text("id")}}}
+	t := &thread{Session: session.Session{Key: session.Key{Agent: name, Source: sourceOf(profile), ID: row.Text("id")}}}
 	t.Chat, t.setting = settingOf(profile, row)
 	t.Scripted = t.Type == session.CronChat
 	switch kin {

@@ -70,9 +70,9 @@ func resultOf(id, name, content string) session.Event {
 	e := session.Event{Kind: session.Result, Origin: session.FromTool, Text: content, Tool: tool}
 	result := gjson.Parse(content)
 	if !strings.HasPrefix(content, "{") {
-		if startsWith(content, "[Tool execution cancelled", "[Tool execution skipped") {
+		if jsonl.StartsWith(content, "[Tool execution cancelled", "[Tool execution skipped") {
 			tool.Outcome = session.Refused
-		} else if startsWith(content, "Error") {
+		} else if jsonl.StartsWith(content, "Error") {
 			tool.Outcome = session.Failed
 		}
 		return e

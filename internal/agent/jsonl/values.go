@@ -47,6 +47,11 @@ func Todos(list gjson.Result, field string) []session.Todo {
 	return todos
 }
 
+// StartsWith reports whether text has any of the prefixes.
+func StartsWith(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
 // Between returns the text inside the first <tag>…</tag>.
 func Between(text, tag string) (string, bool) {
 	_, rest, opened := strings.Cut(text, "<"+tag+">")

@@ -60,7 +60,6 @@ func (Agent) Transcripts(env config.Env) []string {
 // Near implements [agent.Finder]. No chat belongs to a folder. A file that was
 // retired before its last turn was read is no longer where the hooks said.
 func (a Agent) Near(env config.Env, dir string, now time.Time) []string {
-	const lately = 3 * 24 * time.Hour
 	if dir != "" {
 		return nil
 	}
@@ -69,7 +68,7 @@ func (a Agent) Near(env config.Env, dir string, now time.Time) []string {
 			return true
 		}
 		info, err := os.Stat(path)
-		return err != nil || now.Sub(info.ModTime()) > lately
+		return err != nil || now.Sub(info.ModTime()) > agent.Recently
 	})
 }
 

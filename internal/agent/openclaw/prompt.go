@@ -102,21 +102,12 @@ func subagentTask(text string) (string, bool) {
 
 // isPoll reports whether OpenClaw wrote a prompt only to wake the model.
 func isPoll(text string) bool {
-	return hasAnyPrefix(text, "Read HEARTBEAT.md if it exists", "[OpenClaw heartbeat poll]", "A new session was started via /new or /reset", "Pre-compaction memory flush")
+	return jsonl.StartsWith(text, "Read HEARTBEAT.md if it exists", "[OpenClaw heartbeat poll]", "A new session was started via /new or /reset", "Pre-compaction memory flush")
 }
 
 // isNotice reports whether a user message is news from a job, a subagent or another session.
 func isNotice(message gjson.Result, text string) bool {
 	kind := jsonl.Member(message.Raw, "provenance").Get("kind").Str
 	return kind == "inter_session" || kind == "internal_system" ||
-		hasAnyPrefix(text, "[System Message]", "[Inter-session message]", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "OpenClaw runtime context (internal)")
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+		jsonl.StartsWith(text, "[System Message]", "[Inter-session message]", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "OpenClaw runtime context (internal)")
 }
