@@ -142,6 +142,18 @@ func TestAChatsShellAndServerSeeNoOtherAudience(t *testing.T) {
 	text{t, group.run(started)}.isEmpty()
 }
 
+func TestAContactsMemorySaysWhoseItIsAndReachesNobodyElse(t *testing.T) {
+	c := everyone(t)
+	c.mcp("--audience", "contact:telegram:2").use("remember", object{"text": "Mira swims on Fridays.", "global": true})
+	id := gjson.Get(c.baton("review", "--json").s, "proposals.0.id").Str
+	c.baton("show", id).has("for contact:telegram:2 alone")
+	c.baton("promote", "--yes", id)
+	c.baton("memories").has("(contact:telegram:2 alone) Mira swims")
+	c.told("start", miraKey, "mira2").has("Fridays")
+	c.told("start", clubKey, "club2").lacks("Fridays")
+	c.told("start", tomasKey, "tomas2").lacks("Fridays")
+}
+
 func TestASharedMainSessionIsToldNothing(t *testing.T) {
 	c := newWorld(t).openClaw("")
 	c.talk(mainKey, "main1", 1, "My locker is 4417.", "Noted.")

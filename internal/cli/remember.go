@@ -127,7 +127,9 @@ func (a *app) memoriesCommand() *cobra.Command {
 				var text strings.Builder
 				for _, m := range memories {
 					where := ""
-					if m.Project == "" {
+					if m.Audience != session.OwnerOnly {
+						where = "(" + string(m.Audience) + " alone) "
+					} else if m.Project == "" {
 						where = "(every project) "
 					} else if name, _ := r.ProjectName(ctx, m.Project); all && name != "" {
 						where = "(" + name + ") "

@@ -167,7 +167,9 @@ func trace(ctx context.Context, r store.Reader, key session.Key, text string) ([
 // Describe returns a case for reading.
 func (c Case) Describe() string {
 	where := "this project"
-	if c.Project == "" {
+	if c.Audience != session.OwnerOnly {
+		where = string(c.Audience) + " alone"
+	} else if c.Project == "" {
 		where = "every project"
 	}
 	text := fmt.Sprintf("%s: a %s for %s, by %s on %s", c.ID, c.Kind, where, c.Author, day(c.Proposed))
