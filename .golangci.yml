@@ -26,36 +26,13 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point down the layers of docs/architecture.md, or along one.
+    # Imports point down the layers of docs/architecture.md, or along one. A package that no rule names is a foundation.
     depguard:
       rules:
         nouns:
           files: ["**/session/*.go", "!$test"]
           deny:
             - {pkg: github.com/baton/baton, desc: the nouns import nothing of ours}
-        foundations:
-          files: ["**/internal/{config,embed,index,model,project,prose,redact,safefile,schedule,shell,solution,spool,store}/**", "!$test"]
-          deny:
-            - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
-        agents:
-          files: ["**/internal/{agent,config,embed,index,model,project,prose,redact,safefile,schedule,shell,solution,spool,store}/**", "!$test"]
-          deny:
-            - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/ground, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/handoff, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
-            - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
-        below-policies:
-          files: ["**/internal/{agent,config,digest,embed,handoff,index,ingest,project,prose,redact,safefile,schedule,search,shell,solution,spool,store,why}/**", "!$test"]
-          deny:
-            - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
-            - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
-            - {pkg: github.com/baton/baton/internal/monitor, desc: the policies are above this package}
-            - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
-            - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
-            - {pkg: github.com/baton/baton/internal/replica, desc: the policies are above this package}
         below-front-ends:
           files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker}/**", "!$test"]
           deny:
@@ -65,6 +42,31 @@ linters:
             - {pkg: github.com/baton/baton/internal/mcp, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/setup, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
+        below-policies:
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker,consult,forget,monitor,notes,replica,retro}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/monitor, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/replica, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
+        below-pipeline:
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker,consult,forget,monitor,notes,replica,retro,compress,digest,ground,handoff,ingest,memory,search,transfer,why}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/ground, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/handoff, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/ingest, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/memory, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/search, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/transfer, desc: the pipeline is above this package}
+            - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
+        foundations:
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,worker,consult,forget,monitor,notes,replica,retro,compress,digest,ground,handoff,ingest,memory,search,transfer,why,agent}/**", "!$test"]
+          deny:
+            - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         wire:
           files: ["!**/internal/{embed,model}/**", "!**/internal/{embed,model}/*.go"]
           deny:
