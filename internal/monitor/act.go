@@ -134,7 +134,7 @@ func (c *check) saveProgress() error {
 	if maps.Equal(now, c.before) {
 		return nil
 	}
-	if err := writeJSON(c.folder.progress(), now); err != nil {
+	if err := writeJSON(c.progress(), now); err != nil {
 		return err
 	}
 	c.before = now

@@ -123,9 +123,10 @@ func (m Monitor) RunErrands(ctx context.Context) (err error) {
 			continue
 		}
 		var failure error
-		if e.Request == AskSummary {
+		switch e.Request {
+		case AskSummary:
 			_, _, failure = m.Summarize(ctx, e.Key)
-		} else if e.Request == AskCleanUp {
+		case AskCleanUp:
 			_, failure = m.Check(ctx)
 		}
 		if failure != nil {
