@@ -40,7 +40,7 @@ func decisions(texts ...string) (d draft) {
 
 func (s sheet) update(texts ...string) string {
 	s.Helper()
-	s.check(edit(s.folder.file(), func(b *book) bool {
+	s.check(edit(s.file(), func(b *book) bool {
 		b.revise(decisions(texts...), 8000)
 		return true
 	}))
@@ -131,7 +131,7 @@ func TestASaveAtTheLastMomentIsNotLost(t *testing.T) {
 	s := newSheet(t)
 	s.update(queue)
 	saved := false
-	s.check(edit(s.folder.file(), func(b *book) bool {
+	s.check(edit(s.file(), func(b *book) bool {
 		if b.revise(decisions(backoff), 8000); !saved {
 			s.replace(queue+"\n", queue+"\n- Mine.\n")
 			saved = true
@@ -151,7 +151,7 @@ func TestDeletingTheFileBeginsAgain(t *testing.T) {
 func TestAFileInUTF16IsLeftAlone(t *testing.T) {
 	s := newSheet(t)
 	s.save("\xff\xfeh\x00i\x00")
-	if _, err := open(s.folder.file()); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+	if _, err := open(s.file()); err == nil || !strings.Contains(err.Error(), "UTF-8") {
 		t.Errorf("got %v", err)
 	}
 }
