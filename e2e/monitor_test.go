@@ -26,7 +26,9 @@ func watched(t *testing.T) *clawFiles {
 	return c
 }
 
-func (c *clawFiles) memory(name string) string { return c.path("home/.openclaw/workspace/memory/" + name) }
+func (c *clawFiles) memory(name string) string {
+	return c.path("home/.openclaw/workspace/memory/" + name)
+}
 
 func (c *clawFiles) page(name string) text {
 	data, _ := os.ReadFile(c.memory(name))
