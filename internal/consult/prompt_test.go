@@ -105,7 +105,7 @@ func TestWarningsAtTheirBoundaries(t *testing.T) {
 
 func TestEachRoleUsesItsModel(t *testing.T) {
 	o := newOffice(t)
-	o.variables["BATON_MODEL"] = "anthropic/for-closing"
+	o.set("[model]\nmodel = 'anthropic/for-closing'")
 	for name, roles := range map[string][]string{
 		"llama3.1:8b": {"ceo", "chro", "product_manager", "uiux_engineer"}, "mistral:7b": {"operations_head"},
 		"deepseek-coder:6.7b": {"cto", "senior_architect", "senior_developer", "test_lead"},
@@ -133,6 +133,12 @@ func TestOverridesFromWeakestToStrongest(t *testing.T) {
 	o.has(o.last().System, "technical debt")
 	uses("counsel", "ollama llama3.1:8b")
 	o.has(o.last().System, "licences")
+	o.variables["BATON_MODEL"] = "off"
+	uses("ceo", "ollama llama3.1:8b")
+	o.variables["BATON_MODEL"] = "anthropic/this-run"
+	uses("ceo", "anthropic this-run")
+	uses("counsel", "anthropic this-run")
+	uses("cto", "ollama hf.co/some/coder")
 	o.set("[consult]\nmodel = 'openai/one-for-all'\n" + roles)
 	uses("cto", "openai one-for-all")
 	o.variables["SENIOR_ARCHITECT_MODEL"], o.variables["CTO_MODEL"] = "anthropic/big", "qwen:1b"

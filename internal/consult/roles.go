@@ -48,10 +48,12 @@ func loadRoles(env config.Env, s config.ConsultSettings) (roles, error) {
 		}
 		data[name] = merged(data[name], changes)
 	}
+	// The model in the settings is for closing sessions. One in the environment is for whatever the run does.
+	thisRun := model.Choice(env, config.ModelSettings{})
 	var all roles
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		r := Role{Name: name, RoleSettings: merged(usual(name), data[name])}
-		r.Model = cmp.Or(strings.TrimSpace(env.Getenv(r.variable("MODEL"))), s.Model, r.Model)
+		r.Model = cmp.Or(strings.TrimSpace(env.Getenv(r.variable("MODEL"))), s.Model, s.Roles[name].Model, thisRun, r.Model)
 		switch own := r.variable("LLM_ENABLED"); {
 		case isNo(env.Getenv("LLM_ENABLED")):
 			r.offBy = "LLM_ENABLED"
