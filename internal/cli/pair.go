@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/replica"
+	"github.com/baton/baton/internal/replica/stream"
 	"github.com/baton/baton/internal/replica/way"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
@@ -152,6 +153,9 @@ func (a *app) join(ctx context.Context, f pairFlags) error {
 		return a.syncBy(ctx, f.way) // as when a container is rebuilt
 	case !fresh && d.Key() == code.Inviter.Key:
 		return errors.New("that invitation is from this very device; run the command on the other one")
+	case !fresh && a.isPairedWith(ctx, code.Inviter.Key, f.way):
+		a.warnf("this device is already paired with %s, so the invitation is not used", code.Inviter.Name)
+		return a.syncBy(ctx, f.way)
 	case time.Now().After(code.Expires):
 		return fmt.Errorf("that invitation expired at %s, by this device's clock; make another with baton pair", code.Expires.Local().Format(time.DateTime))
 	case f.way.Folder != "":
@@ -187,6 +191,22 @@ func (a *app) join(ctx context.Context, f pairFlags) error {
 		}
 	}
 	return a.syncBy(ctx, f.way)
+}
+
+// isPairedWith asks for news before it says yes: a device that is invited again has often been revoked meanwhile.
+func (a *app) isPairedWith(ctx context.Context, key stream.Key, w replica.Way) bool {
+	paired := func() bool {
+		status, err := a.syncStatus(ctx)
+		return err == nil && status.PairedWith(key)
+	}
+	if !paired() {
+		return false
+	}
+	// The sync that follows reports a failure.
+	_ = worker.WithReplica(ctx, a.env, func(r *replica.Replica) error {
+		return way.Syncer{Replica: r, Home: a.env.Home, Attended: a.atTerminal()}.All(ctx, []replica.Way{w})
+	})
+	return paired()
 }
 
 // chooseSnapshots records whether snapshots travel. With no answer given, it may ask a person at a terminal.

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
 )
 
 // An erasure reaches other devices as its tombstones. Each device works out for
@@ -58,11 +62,51 @@ func (sv *survey) findReports(ctx context.Context) error {
 	return err
 }
 
+// unseenEdits names the conflicting edits of a memory, which another device may
+// have kept under new ids. Once one is here, the user knows it as a memory of its own.
+func unseenEdits(ctx context.Context, r store.Reader, m session.Memory) ([]store.Tombstone, error) {
+	all, err := r.Memories(ctx, store.Everywhere(), "")
+	if err != nil || slices.ContainsFunc(all, func(other session.Memory) bool { return other.EditOf == m.ID }) {
+		return nil, err
+	}
+	return []store.Tombstone{store.EditsOf(m.ID)}, nil
+}
+
+// takesEdit reports whether a memory is an unseen edit of one that goes, or has the words of a kept edit of it that goes.
+func (sv *survey) takesEdit(m session.Memory) bool {
+	return sv.tombstones[store.EditsOf(m.EditOf)] || sv.tombstones[store.Tombstone{Kind: store.OfSubject, Mark: memory.IDFor(m)}]
+}
+
+// recordsOf returns tombstones for the records that hold a memory.
+func (sv *survey) recordsOf(ctx context.Context, m session.Memory) (names []store.Tombstone, err error) {
+	all, allErr := sv.Editions(ctx, store.MemoryRecord, []string{m.ID, m.EditOf}, false)
+	applied, err := sv.Editions(ctx, store.MemoryRecord, []string{m.ID}, true)
+	// A memory that arrives with an erasure of its words was remembered again. The copy here goes, but not the original.
+	if arriving := len(all[m.ID]) > len(applied[m.ID]); !arriving || !sv.secrets.Holds(m.Text) {
+		names = append(names, store.Tombstone{Kind: store.OfSubject, Mark: m.ID})
+	}
+	// A kept edit was first written under the id of the memory that it is an edit of, and so were those that led to it.
+	for _, e := range all[m.EditOf] {
+		text := gjson.Get(e.Payload, "value.text").Str
+		if memory.IDFor(session.Memory{ID: m.EditOf, Project: e.Project, Text: text}) == m.ID {
+			names = append(names, store.Tombstone{Kind: store.OfRecord, Mark: e.Sum})
+			for _, sum := range gjson.Get(e.Payload, "seen").Array() {
+				names = append(names, store.Tombstone{Kind: store.OfRecord, Mark: sum.Str})
+			}
+		}
+	}
+	return names, errors.Join(allErr, err)
+}
+
 // eraseRecords takes out of sync's records what the survey has found, and has that announced.
 func (sv *survey) eraseRecords(ctx context.Context, er *store.Eraser) error {
 	var gone []store.Tombstone
 	for _, m := range sv.memories {
-		gone = append(gone, store.Tombstone{Kind: store.OfSubject, Mark: m.ID})
+		names, err := sv.recordsOf(ctx, m)
+		if err != nil {
+			return err
+		}
+		gone = append(gone, names...)
 	}
 	for _, strike := range sv.strikes {
 		gone = append(gone, store.Tombstone{Kind: store.OfSubject, Mark: strike.ID})

@@ -72,7 +72,7 @@ func (sv *survey) findMemories(ctx context.Context) error {
 	sv.memories = slices.DeleteFunc(sv.memories, func(m session.Memory) bool {
 		rests := slices.ContainsFunc(m.Sources, func(s session.Source) bool { return sv.undermines(byKey[s.Key], s.Events, m.Text) })
 		// An agent that was told a memory often says it back, which does not make it a quotation.
-		return !rests && !sv.tombstones[g.Memory(m.Text)] && !slices.Contains(sv.projects, m.Project) &&
+		return !rests && !sv.tombstones[g.Memory(m.Text)] && !sv.takesEdit(m) && !slices.Contains(sv.projects, m.Project) &&
 			!sv.said.quotedIn(m.Text, m.Proposed) && !sv.holds(&m)
 	})
 	sv.strikes, err = sv.Strikes(ctx, store.Everywhere())

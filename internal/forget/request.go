@@ -126,11 +126,12 @@ func (p *Plan) nameText(kind store.TombstoneKind, text string) error {
 func (p *Plan) nameMemory(ctx context.Context, r store.Reader, m session.Memory) error {
 	// A few words, such as "Use pnpm", are said in many places that are no copies.
 	const distinctive = 20
-	g, err := r.Graveyard(ctx)
-	if err != nil {
+	g, graveyardErr := r.Graveyard(ctx)
+	unseen, err := unseenEdits(ctx, r, m)
+	if err = errors.Join(graveyardErr, err); err != nil {
 		return err
 	}
-	p.Kind, p.Name, p.tombstones = Memory, m.ID, []store.Tombstone{g.Memory(m.Text)}
+	p.Kind, p.Name, p.tombstones = Memory, m.ID, append(unseen, g.Memory(m.Text), store.Tombstone{Kind: store.OfSubject, Mark: m.ID})
 	if text := strings.TrimRight(m.Text, ".!"); len(text) >= distinctive {
 		return p.nameText(store.OfWords, text)
 	}

@@ -121,6 +121,14 @@ type history struct {
 	standing, forgotten map[string]string
 	// wordings gives all the texts that an id has had.
 	wordings map[string][]string
+	// editOf gives the id that each kept edit came from.
+	editOf map[string]string
+}
+
+func (d *device) forget(what string) {
+	plan, err := forget.Request{What: what}.Plan(d.t.Context(), d.Store.Reader, d.env)
+	must(d.t, err)
+	must(d.t, plan.Do(d.t.Context(), d.Store, d.env.Home))
 }
 
 func (h *history) act(d *device, step int) {
@@ -134,16 +142,14 @@ func (h *history) act(d *device, step int) {
 	}
 	m := memories[h.random.IntN(len(memories))]
 	delete(h.standing, m.Text)
-	h.wordings[m.ID] = append(h.wordings[m.ID], m.Text)
+	h.wordings[m.ID], h.editOf[m.ID] = append(h.wordings[m.ID], m.Text), m.EditOf
 	switch action {
 	case 1:
 		h.standing[text] = d.remember(text, reviewer.Now, m.ID).ID
 	case 2:
 		d.rule(func(tx *store.Tx) (session.Memory, error) { return reviewer.Reject(ctx, tx, m) })
 	case 3:
-		plan, err := forget.Request{What: m.ID}.Plan(ctx, d.Store.Reader, d.env)
-		must(d.t, err)
-		must(d.t, plan.Do(ctx, d.Store, d.env.Home))
+		d.forget(m.ID)
 		h.forgotten[m.ID] = m.Text
 	default:
 		h.standing[text] = d.rule(func(tx *store.Tx) (session.Memory, error) {
@@ -153,10 +159,11 @@ func (h *history) act(d *device, step int) {
 }
 
 func TestAnyOrderOfEditsForgetsAndDeliveriesConverges(t *testing.T) {
-	for seed := range uint64(12) {
+	// With seed 75, an edit is both kept under a new id and wins the old one, and is then forgotten.
+	for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 75} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			h := &history{rand.New(rand.NewPCG(seed, 9)), map[string]string{}, map[string]string{}, map[string][]string{}}
+			h := &history{rand.New(rand.NewPCG(seed, 9)), map[string]string{}, map[string]string{}, map[string][]string{}, map[string]string{}}
 			devices := paired(t, "a", "b", "c")
 			var inFlight []stream.Parcel
 			for step := range 70 {
@@ -208,10 +215,10 @@ func (h *history) check(t *testing.T, devices []*device) {
 		}
 	}
 	for text, id := range h.standing {
-		// Forgetting a memory also takes any other that has, or once had, its words.
-		_, gone := h.forgotten[id]
-		for _, words := range h.forgotten {
-			gone = gone || slices.Contains(h.wordings[id], words)
+		// Forgetting a memory also takes any other that has, or once had, its words, and may take its conflicting edits.
+		gone := h.forgotten[id] != "" || h.forgotten[h.editOf[id]] != ""
+		for other := range h.forgotten {
+			gone = gone || slices.ContainsFunc(h.wordings[other], func(words string) bool { return slices.Contains(h.wordings[id], words) })
 		}
 		if !gone && !strings.Contains(account, text) {
 			t.Errorf("%q is lost from\n%s", text, account)

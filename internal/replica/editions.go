@@ -25,6 +25,11 @@ func entryOf[T any](record stream.Record[T]) store.Entry {
 	return store.Entry{Sum: stream.Sum([]byte(payload)), Subject: record.Subject, Rank: record.Rank, Payload: payload}
 }
 
+// editionIn returns one record of a link as [decode] takes it.
+func editionIn(l store.Link, e store.Entry) []store.Edition {
+	return []store.Edition{{Entry: e, Stream: l.Stream, Project: l.Project, Kind: l.Kind}}
+}
+
 func parse[T any](e store.Entry) (record stream.Record[T], err error) {
 	err = json.Unmarshal([]byte(e.Payload), &record)
 	return record, err

@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/baton/baton/internal/replica/stream"
 )
@@ -70,7 +69,7 @@ func (r *Replica) member(ctx context.Context, key stream.Key) (*stream.Member, e
 	case m != nil:
 		return nil, Revocation(roster, m)
 	}
-	return nil, &stream.Refusal{Reason: fmt.Sprintf("device %s is not paired with %s", key.Short(), r.Name)}
+	return nil, notPaired(key)
 }
 
 func (r *Replica) endTurn(ctx context.Context, ch Channel, last bool) error {

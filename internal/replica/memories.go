@@ -50,11 +50,6 @@ func wordings(editions []edition[session.Memory]) (merged []session.Memory) {
 	return merged
 }
 
-func isAsKept(e edition[session.Memory]) bool {
-	m := e.Value
-	return e.Rank == 1 && m.EditOf != "" && m.ID == memory.IDFor(session.Memory{ID: m.EditOf, Project: m.Project, Text: m.Text})
-}
-
 func (s *settling) publishMemories(ctx context.Context, ids []string) error {
 	stored, storedErr := s.tx.Editions(ctx, store.MemoryRecord, ids, true)
 	memories, err := s.tx.MemoriesNamed(ctx, ids)
@@ -89,7 +84,8 @@ func (s *settling) publishMemories(ctx context.Context, ids []string) error {
 
 func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []store.Entry) error {
 	ids := subjectsOf(entries)
-	stored, storedErr := s.tx.Editions(ctx, store.MemoryRecord, ids, true)
+	// Later links count already, or a wording that one of them replaces would be kept as a conflict.
+	stored, storedErr := s.tx.Editions(ctx, store.MemoryRecord, ids, false)
 	memories, memoriesErr := s.tx.MemoriesNamed(ctx, ids)
 	graveyard, err := s.tx.Graveyard(ctx)
 	if err = errors.Join(storedErr, memoriesErr, err); err != nil {
@@ -100,7 +96,8 @@ func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []st
 		local[m.ID] = m
 	}
 	for _, id := range ids {
-		merged := wordings(decode(s, stored[id], fitMemory))
+		editions := decode(s, stored[id], fitMemory)
+		merged := wordings(editions)
 		if len(merged) == 0 {
 			continue
 		}
@@ -112,7 +109,7 @@ func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []st
 				_, err = s.tx.Revive(ctx, m.Text)
 			}
 		}
-		if err = errors.Join(err, s.tx.SaveMemory(ctx, withOwn(m, own)), s.keepEdits(ctx, merged[1:])); err != nil {
+		if err = errors.Join(err, s.tx.SaveMemory(ctx, withOwn(m, own)), s.keepEdits(ctx, merged[1:]), s.retireReworded(ctx, editions)); err != nil {
 			return err
 		}
 	}
@@ -130,22 +127,4 @@ func withOwn(m, own session.Memory) session.Memory {
 		}
 	}
 	return m
-}
-
-// keepEdits makes a memory of each concurrent edit that did not keep the id, which puts both before a reviewer.
-// Every device gives it the same new id, and it travels like any other from then on.
-func (s *settling) keepEdits(ctx context.Context, edits []session.Memory) error {
-	for _, m := range edits {
-		m.ID, m.EditOf = memory.IDFor(m), m.ID
-		known, knownErr := s.tx.MemoriesNamed(ctx, []string{m.ID})
-		buried, err := s.tx.Buried(ctx, []store.Tombstone{{Kind: store.OfSubject, Mark: m.ID}})
-		if err = errors.Join(knownErr, err); err == nil && m.Status == session.Promoted && len(known)+len(buried) == 0 {
-			s.Note("%s was edited on two devices, and both edits are kept; baton review settles that", m.EditOf)
-			err = s.tx.SaveMemory(ctx, m)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

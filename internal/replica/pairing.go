@@ -39,6 +39,8 @@ type Code struct {
 	Ticket string `json:"ticket,omitempty"`
 	// Snapshots is the inviter's choice, which the other device starts from.
 	Snapshots Shares `json:"snapshots,omitempty"`
+	// Limit tells the other device what not to send. The one that binds it is in the [Invitation].
+	Limit stream.Limit `json:"limit,omitempty"`
 }
 
 const codePrefix = "baton1"
@@ -70,7 +72,7 @@ func (r *Replica) Invite(ctx context.Context, limit stream.Limit, expires time.T
 	if _, err := r.mayRule(ctx, r.Store.Reader); err != nil {
 		return Code{}, err
 	}
-	c := Code{Inviter: r.Public(), Secret: newSeed(), Expires: expires.UTC().Truncate(time.Second), Snapshots: maps.Clone(r.Snapshots)}
+	c := Code{Inviter: r.Public(), Secret: newSeed(), Expires: expires.UTC().Truncate(time.Second), Snapshots: maps.Clone(r.Snapshots), Limit: limit}
 	r.Invitations = slices.DeleteFunc(r.Invitations, func(old Invitation) bool { return time.Now().After(old.Expires) })
 	r.Invitations = append(r.Invitations, Invitation{stream.KeyOf(ed25519.NewKeyFromSeed(c.Secret)), c.Expires, limit})
 	return c, r.Save(r.env.Home)
@@ -78,7 +80,13 @@ func (r *Replica) Invite(ctx context.Context, limit stream.Limit, expires time.T
 
 // Join trusts a code's inviter, and from now on asks it to admit this device.
 func (r *Replica) Join(ctx context.Context, c Code) error {
-	if err := r.Store.Update(ctx, func(tx *store.Tx) error { return r.rule(ctx, tx, 0, stream.Ruling{Device: c.Inviter}) }); err != nil {
+	if err := r.Store.Update(ctx, func(tx *store.Tx) error {
+		roster, err := r.roster(ctx, tx.Reader)
+		if err == nil && len(c.Limit) > 0 && len(roster) == 1 {
+			err = r.rule(ctx, tx, 0, stream.Ruling{Device: r.Public(), Limit: c.Limit})
+		}
+		return errors.Join(err, r.rule(ctx, tx, 0, stream.Ruling{Device: c.Inviter}))
+	}); err != nil {
 		return err
 	}
 	r.Claim = stream.NewClaim(r.Public(), c.Inviter.Key, ed25519.NewKeyFromSeed(c.Secret))
@@ -99,7 +107,7 @@ func (r *Replica) admit(ctx context.Context, tx *store.Tx, roster stream.Roster,
 	reason := ""
 	switch _, err := age.ParseX25519Recipient(c.Recipient); {
 	case err != nil || !c.Valid():
-		reason = "is not one that " + r.Name + " made"
+		reason = "is not genuine"
 	case slices.ContainsFunc(roster.Members(), func(m *stream.Member) bool { return slices.Contains(m.Invitations, c.Invitation) }):
 		reason = "has been used"
 	case i < 0 || time.Now().After(r.Invitations[i].Expires):
@@ -114,6 +122,18 @@ func (r *Replica) admit(ctx context.Context, tx *store.Tx, roster stream.Roster,
 
 func (r *Replica) rule(ctx context.Context, tx *store.Tx, rank int64, ruling stream.Ruling) error {
 	return r.write(ctx, tx, store.DeviceRecord, "", []store.Entry{entryOf(stream.Record[stream.Ruling]{Subject: rulings, Rank: rank, Value: ruling})})
+}
+
+// applyRulings has a device look at everything again once its limit has changed, since it may now write more.
+// For all else, rulings are read when they are needed.
+func (s *settling) applyRulings(ctx context.Context, _ store.Link, entries []store.Entry) error {
+	if slices.ContainsFunc(entries, func(e store.Entry) bool {
+		ruling, err := parse[stream.Ruling](e)
+		return err == nil && ruling.Value.Key == s.Key() && ruling.Value.Invitation == "" && ruling.Rank > 0
+	}) {
+		return s.tx.TouchAll(ctx)
+	}
+	return nil
 }
 
 func (r *Replica) mayRule(ctx context.Context, reader store.Reader) (stream.Roster, error) {

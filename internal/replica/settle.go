@@ -26,6 +26,8 @@ type content struct {
 
 func contentOf(kind store.RecordKind) content {
 	switch kind {
+	case store.DeviceRecord:
+		return content{apply: (*settling).applyRulings}
 	case store.ErasureRecord:
 		return content{(*settling).publishErasure, (*settling).applyErasures}
 	case store.MemoryRecord:
@@ -39,7 +41,7 @@ func contentOf(kind store.RecordKind) content {
 	case store.TranscriptRecord:
 		return content{apply: (*settling).applyTranscripts}
 	}
-	return content{} // rulings are read when they are needed, and a newer baton's kinds only passed on
+	return content{} // a newer baton's kinds are only passed on
 }
 
 // settling is one transaction of [Replica.Settle].
@@ -195,6 +197,9 @@ func (s *settling) takeBack(ctx context.Context, l store.Link) error {
 		if err == nil && len(left[e.Subject]) == 0 {
 			err = s.tx.Withdraw(ctx, l.Kind, e.Subject)
 		}
+	}
+	if err == nil && l.Kind == store.MemoryRecord {
+		err = s.retireVoid(ctx, l, entries, left)
 	}
 	return errors.Join(err, contentOf(l.Kind).apply(s, ctx, l, entries))
 }

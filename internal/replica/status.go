@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/config"
@@ -18,6 +19,11 @@ type Status struct {
 	Waiting string `json:"waiting_for,omitempty"`
 	// TurnedAway says why this device has been refused for good.
 	TurnedAway string `json:"turned_away,omitempty"`
+}
+
+// PairedWith reports whether a device is one of the others, as far as this one has heard.
+func (s Status) PairedWith(key stream.Key) bool {
+	return s.Waiting == "" && s.TurnedAway == "" && slices.ContainsFunc(s.Devices, func(d DeviceStatus) bool { return d.ID == key.Short() && !d.Revoked })
 }
 
 // DeviceStatus is one device's line.

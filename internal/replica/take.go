@@ -74,9 +74,14 @@ func (t *taking) checkSender(ctx context.Context, p stream.Parcel) error {
 		}
 		return t.readRoster(ctx)
 	case m == nil:
-		return &stream.Refusal{Reason: fmt.Sprintf("device %s is not paired with %s", p.From.Short(), t.Name)}
+		return notPaired(p.From)
 	}
 	return nil
+}
+
+// notPaired returns what a stranger is told, which is not even this device's name.
+func notPaired(key stream.Key) *stream.Refusal {
+	return &stream.Refusal{Reason: fmt.Sprintf("device %s is not paired with this one", key.Short())}
 }
 
 // Revocation returns what a revoked device is told.

@@ -79,7 +79,7 @@ func (s *settling) applyTranscripts(ctx context.Context, l store.Link, entries [
 		return err
 	}
 	for _, entry := range entries {
-		for _, x := range decode(s, []store.Edition{{Entry: entry, Stream: l.Stream, Project: l.Project, Kind: l.Kind}}, fitExcerpt) {
+		for _, x := range decode(s, editionIn(l, entry), fitExcerpt) {
 			var events []session.Event
 			for _, e := range x.Value.Events {
 				e.Identity = store.HashedIdentity(e.Hash)

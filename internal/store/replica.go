@@ -21,9 +21,9 @@ func (tx *Tx) SaveFact(ctx context.Context, name string, value any) error {
 	return tx.exec(ctx, "INSERT INTO replica (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, toJSON(value))
 }
 
-// Unpair deletes all that sync keeps for itself. What has arrived stays.
+// Unpair deletes what sync keeps for itself, but for the erasures that it has yet to publish. What has arrived stays.
 func (tx *Tx) Unpair(ctx context.Context) error {
-	return tx.exec(ctx, "DELETE FROM replica; DELETE FROM unsent; DELETE FROM links; DELETE FROM records")
+	return errors.Join(tx.exec(ctx, "DELETE FROM unsent WHERE kind <> ?", ErasureRecord), tx.exec(ctx, "DELETE FROM replica; DELETE FROM links; DELETE FROM records"))
 }
 
 // touch notes a change for the next sync, if the device is paired.

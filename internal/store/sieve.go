@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/baton/baton/internal/redact"
 )
 
@@ -40,11 +42,15 @@ func ParseTombstone(text string) (Tombstone, error) {
 	return t, err
 }
 
-// Announce has the next sync tell the other devices of some tombstones.
+// EditsOf returns the tombstone of the memories that were made, elsewhere, of conflicting edits of one.
+func EditsOf(id string) Tombstone { return Tombstone{OfSubject, "edits of " + id} }
+
+// Announce has the next sync tell the other devices of some tombstones. It does so
+// even if there are none yet, since one that is paired later may hold a copy.
 func (tx *Tx) Announce(ctx context.Context, tombstones []Tombstone) (err error) {
 	for _, t := range tombstones {
 		if err == nil && t.Kind.Travels() {
-			err = tx.touch(ctx, ErasureRecord, t.String())
+			err = tx.exec(ctx, "INSERT INTO unsent (kind, subject) VALUES (?, ?) ON CONFLICT DO NOTHING", ErasureRecord, t.String())
 		}
 	}
 	return err
@@ -85,6 +91,9 @@ func (r Reader) Sieve(ctx context.Context) (*Sieve, error) {
 func (s *Sieve) Catches(kind RecordKind, e Entry) bool {
 	if kind == DeviceRecord || kind == ErasureRecord {
 		return false // they hold nothing that was said, and all else depends on them
+	}
+	if kind == MemoryRecord && len(s.named) > 0 && s.named[EditsOf(gjson.Get(e.Payload, "value.edit_of").Str).Mark] {
+		return true
 	}
 	return s.named[e.Subject] || s.named[e.Sum] || s.secrets.Holds(e.Payload) || kind != MemoryRecord && s.words.Holds(e.Payload)
 }

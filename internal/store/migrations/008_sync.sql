@@ -1,4 +1,4 @@
--- Sync. All but reports are empty until the device is paired. docs/sync.md has the format.
+-- Sync. Until the device is paired, there are only reports and unsent erasures. docs/sync.md has the format.
 
 -- What this store knows of itself as a replica: its stream, its contacts, and what it has read of each folder.
 CREATE TABLE replica (
