@@ -29,7 +29,7 @@ func Conflicts(ctx context.Context, r store.Reader, scope store.Scope) ([]Confli
 	memories, err := r.Memories(ctx, scope, session.Promoted)
 	conflicts, heirs := []Conflict{}, map[string][]session.Memory{}
 	for _, m := range slices.Backward(memories) {
-		met := map[string]bool{}
+		met := map[string]bool{m.ID: true} // a kept edit may also supersede the memory that it came from
 		for _, origin := range slices.Concat([]string{m.ID, m.EditOf}, m.Supersedes) {
 			for _, other := range heirs[origin] {
 				apart := m.Device != other.Device || m.EditOf == origin || other.EditOf == origin

@@ -94,6 +94,20 @@ func TestARevokedDevicesEditDoesNotLiveOnAsAKeptOne(t *testing.T) {
 	}
 }
 
+func TestKeepingEitherEditSettlesAConflict(t *testing.T) {
+	for kept := range 2 {
+		_, b, _ := inConflict(t)
+		edits := b.memories()
+		must(t, b.Store.Update(t.Context(), func(tx *store.Tx) error {
+			return memory.Reviewer{Name: b.Name, Now: time.Now()}.KeepOne(t.Context(), tx, edits[kept].ID, edits[1-kept].ID)
+		}))
+		left, err := memory.Conflicts(t.Context(), b.Store.Reader, store.Everywhere())
+		if must(t, err); len(left) > 0 || !slices.Equal(b.inForce(), []string{edits[kept].Text}) {
+			t.Errorf("after keeping %q, %q are in force, with the conflicts %v", edits[kept].Text, b.inForce(), left)
+		}
+	}
+}
+
 func TestForgettingAKeptEditErasesTheRecordsThatItCameFrom(t *testing.T) {
 	a, b, id := inConflict(t)
 	b.sendTo(a)
