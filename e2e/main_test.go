@@ -5,11 +5,11 @@
 package e2e_test
 
 import (
-	"runtime"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
