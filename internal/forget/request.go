@@ -131,7 +131,7 @@ func (p *Plan) nameMemory(ctx context.Context, r store.Reader, m session.Memory)
 	if err = errors.Join(graveyardErr, err); err != nil {
 		return err
 	}
-	p.Kind, p.Name, p.tombstones = Memory, m.ID, append(unseen, g.Memory(m.Text), store.Tombstone{Kind: store.OfSubject, Mark: m.ID})
+	p.Kind, p.Name, p.tombstones = Memory, m.ID, append([]store.Tombstone{g.Memory(m.Text), {Kind: store.OfSubject, Mark: m.ID}}, unseen...)
 	if text := strings.TrimRight(m.Text, ".!"); len(text) >= distinctive {
 		return p.nameText(store.OfWords, text)
 	}

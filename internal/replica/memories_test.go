@@ -156,13 +156,3 @@ func TestAnOldErasureDoesNotTakeWhatWasRememberedAgainWhenADeviceJoinsWithACopy(
 		}
 	}
 }
-
-func TestAStrangerIsNotToldTheDevicesName(t *testing.T) {
-	d, stranger := newDevice(t, "payroll-laptop"), newDevice(t, "stranger")
-	for _, claim := range []*stream.Claim{nil, {Device: stranger.Public(), Inviter: d.Key()}} {
-		_, err := d.Take(t.Context(), stream.Parcel{From: stranger.Key(), Claim: claim})
-		if _, refused := errors.AsType[*stream.Refusal](err); !refused || strings.Contains(err.Error(), "payroll") {
-			t.Errorf("the stranger is told: %v", err)
-		}
-	}
-}

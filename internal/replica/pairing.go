@@ -196,7 +196,10 @@ func (r *Replica) Heed(ctx context.Context, from stream.Key, refusal stream.Refu
 		return err
 	}
 	refusal.Reason = roster.Name(from) + " refused: " + cleanLine(refusal.Reason)
-	if by := roster[from]; refusal.Final && by.Active() && len(by.Limit) == 0 {
+	// An inviter that does not admit this device cannot cut it off from those that it is paired with.
+	claim := r.pendingClaim(roster)
+	hasOthers := claim != nil && claim.Inviter == from && len(roster) > 2
+	if by := roster[from]; refusal.Final && by.Active() && len(by.Limit) == 0 && !hasOthers {
 		if err := r.Store.Update(ctx, func(tx *store.Tx) error { return tx.SaveFact(ctx, refusalFact, refusal) }); err != nil {
 			return err
 		}
