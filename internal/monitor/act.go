@@ -244,9 +244,11 @@ func (t *tending) extract(ctx context.Context, w *watched, profiles []*profile) 
 			continue
 		}
 		if err := t.keeper.enrich(ctx, t.client, p.subject); err != nil {
+			var fault model.Fault
+			if !errors.As(err, &fault) {
+				return err // a full disk, say, is not the model's doing
+			}
 			// Only the kind of fault is told, since a server's own words may quote the chat.
-			fault := model.Broken
-			_ = errors.As(err, &fault)
 			w.Warning = fmt.Sprintf("%s %s, so the rules alone wrote the files; %s", t.client.ID, fault, t.client.Remedy(fault))
 			if fault != model.BadReply && fault != model.TooLong && fault != model.CutOff {
 				t.client = nil
