@@ -154,20 +154,16 @@ func TestLessonsAndProfilesStayWithTheirAudienceUntilForgotten(t *testing.T) {
 
 func TestFilesGetSafeNamesAndFollowARename(t *testing.T) {
 	c := watched(t)
-	name := func(key, label string) {
-		c.entries[key]["origin"] = object{"label": label}
-		c.talk(mainKey, "main", 1, "Hello", "Hi")
-	}
 	for i, label := range []string{"../x", "שרה", "🎉", "Sam", "Sam"} {
 		key := fmt.Sprint("agent:main:telegram:direct:1", i)
 		c.talk(key, fmt.Sprint("dm", i), 2, "I live in Porto.", "Noted.")
-		name(key, label)
+		c.label(key, label)
 		c.baton("monitor", "--once")
 	}
 	for _, file := range []string{"x", "שרה", "contact-12", "sam", "sam-14"} {
 		c.page("telegram/contacts/" + file + ".md").has("Porto")
 	}
-	name(clubKey, "Trail Club")
+	c.label(clubKey, "Trail Club")
 	c.baton("monitor", "--once")
 	c.page("channels/trail-club.md").has("# Trail Club", "7731")
 	c.page("channels/group-5.md").isEmpty()

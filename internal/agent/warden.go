@@ -16,6 +16,8 @@ type Warden interface {
 	Workspaces(env config.Env) []string
 	// Variables names those of the environment that say where it and its files are. None holds a secret.
 	Variables() []string
+	// Connected reports whether the hooks that hand a fresh session its summary are installed.
+	Connected(env config.Env) bool
 	// Seat says where a conversation's memory files go.
 	Seat(env config.Env, conversation string) Seat
 	// Live returns each conversation's present session. It reads none whose size known gives.

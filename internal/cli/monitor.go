@@ -75,7 +75,9 @@ func (a *app) newMonitor(f monitorFlags) monitor.Monitor {
 	m := worker.NewMonitor(a.env)
 	m.DryRun, m.Quiet = f.dryRun, f.quiet
 	// Whatever an agent reads can tell it to agree.
-	if !a.inAgent() && (f.yes || a.atTerminal()) {
+	if a.inAgent() && f.yes {
+		a.warnf("--yes counts for nothing in an agent's shell; only a person can agree to retiring, in a terminal of their own")
+	} else if !a.inAgent() && (f.yes || a.atTerminal()) {
 		m.Agree = func(path string) (yes, answered bool) {
 			err := a.confirm("A critical session is archived and summarised, and then begins afresh with its summary.\nThe answer is kept in "+path+".\nRetire critical sessions?", f.yes)
 			return err == nil, err == nil || errors.Is(err, errReported)

@@ -77,11 +77,24 @@ func (sv *survey) suspects(ctx context.Context, env config.Env) (map[string]agen
 			suspects[path] = reader
 		}
 	}
+	// A retired transcript has the reason and the time after its name.
+	stems := map[string]bool{}
+	stemOf := func(path string) string {
+		stem, _, _ := strings.Cut(path, ".jsonl")
+		return stem
+	}
 	for _, l := range sv.losses {
 		add(l.Transcript, readers[l.Agent])
+		stems[stemOf(l.Transcript)] = true
 	}
-	if sv.secrets == nil {
-		return suspects, nil
+	read, err := sv.TranscriptsRead(ctx)
+	for _, t := range read {
+		if sv.secrets != nil || stems[stemOf(t.Path)] {
+			add(t.Path, readers[t.Agent])
+		}
+	}
+	if err != nil || sv.secrets == nil {
+		return suspects, err
 	}
 	for _, m := range sv.memories {
 		for _, source := range m.Sources {
@@ -98,11 +111,7 @@ func (sv *survey) suspects(ctx context.Context, env config.Env) (map[string]agen
 	for _, f := range ingest.Discover(env) {
 		add(f.Path, f.Reader)
 	}
-	read, err := sv.TranscriptsRead(ctx)
-	for _, t := range read {
-		add(t.Path, readers[t.Agent])
-	}
-	return suspects, err
+	return suspects, nil
 }
 
 // lostParts returns a test for whether a part of a transcript has anything that goes.

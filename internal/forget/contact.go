@@ -2,6 +2,7 @@ package forget
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
+
+var errNoContact = errors.New("no contact is called")
 
 // nameContact finds the one contact with a name, an id, an audience or a direct chat's key.
 func (p *Plan) nameContact(ctx context.Context, r store.Reader, what string) error {
@@ -33,7 +36,7 @@ func (p *Plan) nameContact(ctx context.Context, r store.Reader, what string) err
 	case err != nil:
 		return err
 	case len(contacts) == 0:
-		return fmt.Errorf("no contact is called %q; give their whole name, their id, or the key of their direct chat", what)
+		return fmt.Errorf("%w %q; give their whole name, their id, or the key of their direct chat", errNoContact, what)
 	case len(contacts) > 1:
 		return fmt.Errorf("%d contacts are called %q; give one of %v", len(contacts), what, contacts)
 	}

@@ -109,6 +109,10 @@ func (p *Plan) name(ctx context.Context, r store.Reader, env config.Env, q Reque
 	if found, err := p.nameProject(ctx, r, env, q); err != nil || found {
 		return err
 	}
+	// Taken for a secret, a contact's name would go and all that they said would stay.
+	if err := p.nameContact(ctx, r, q.What); !errors.Is(err, errNoContact) {
+		return err
+	}
 	if p.Kind = Secret; p.nameText(store.OfSecret, q.What) != nil {
 		return ErrNoMatch
 	}

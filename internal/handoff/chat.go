@@ -26,6 +26,8 @@ type Conversation struct {
 	Audience session.Audience
 	// Unguarded is set if the agent does not keep other people's messages out of it.
 	Unguarded bool
+	// Afresh is set if the session being told has none of the turns that are stored under its id.
+	Afresh bool
 	// Workspace is the desk of the assistant's folder. Its handoff is for the owner alone.
 	Workspace *Desk
 }
@@ -90,7 +92,7 @@ func (d *Desk) unheard(ctx context.Context) (works []session.Work, err error) {
 		works, err = d.View.Works(ctx, store.WorkQuery{Limit: chatWorks})
 	}
 	i := slices.IndexFunc(works, func(w session.Work) bool { return w.Key == d.Self })
-	if err != nil || i < 0 {
+	if err != nil || i < 0 || d.chat.Afresh {
 		return works, err
 	}
 	out, _, err := d.View.Outline(ctx, d.Self)

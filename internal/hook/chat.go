@@ -2,6 +2,8 @@ package hook
 
 import (
 	"context"
+	"errors"
+	"os"
 
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/handoff"
@@ -34,6 +36,10 @@ func (c *call) tellChat(ctx context.Context) (handoff.Injection, error) {
 
 func (c *call) askChat(ctx context.Context, r store.Reader, peek ingest.Peek) (told handoff.Injection, err error) {
 	conversation := handoff.Conversation{Agent: c.key.Agent, Chat: c.Chat, Audience: c.Audience, Unguarded: c.Unguarded}
+	// A session whose transcript was put away keeps its id, and shows no reset until it is written to again.
+	if _, err := os.Stat(c.Transcript); c.Moment == session.Started && c.Transcript != "" && errors.Is(err, os.ErrNotExist) {
+		conversation.Afresh = true
+	}
 	if c.Audience == session.OwnerOnly {
 		if conversation.Workspace, err = handoff.Open(ctx, r, c.project, peek); err != nil {
 			return told, err

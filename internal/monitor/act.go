@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -24,7 +25,7 @@ func (w *watched) standing() string {
 	return session.Hash(w.live.Stamp, w.live.Name, w.live.Workspace, string(w.Level), fmt.Sprint(w.rules.unprofiled, w.rules.fileBytes))
 }
 
-func (w *watched) isUnsaved() bool { return w.progress.Saved != w.standing() || w.progress.Retiring }
+func (w *watched) isUnsaved() bool { return w.progress.Saved != w.standing() || w.progress.Ending }
 
 // isKept reports whether a session has someone at the other end, whose files are written and whose session may be retired.
 func (w *watched) isKept() bool {
@@ -35,8 +36,13 @@ func (w *watched) isKept() bool {
 // act takes the steps that each session's level calls for.
 func (c *check) act(ctx context.Context) {
 	c.setUp()
+	c.warnUnconnected()
 	var due []*watched
 	for _, w := range c.watched {
+		// The agent's daily reset, a person's /reset, or a call that was never confirmed may have ended it since the last check.
+		if w.progress.Level.Reaches(Warning) && !w.Level.Reaches(Warning) {
+			w.progress.Ending = true
+		}
 		if c.mayCapture(w) && (w.isUnsaved() || w.Level == Critical && c.obstacle(w, w.live) == "") {
 			due = append(due, w)
 		} else if w.Level == Critical && w.Waiting == "" {
@@ -76,6 +82,16 @@ func (c *check) setUp() {
 		}
 		if c.report.fail(err); err == nil && !r.answered {
 			c.report.Notes = append(c.report.Notes, "No session is retired until you agree: run baton monitor --once --yes, or set \"retire\": true in "+r.path)
+		}
+	}
+}
+
+// warnUnconnected says so if a session that may be retired would begin with no summary.
+func (c *check) warnUnconnected() {
+	for _, warden := range wardens() {
+		atRisk := func(w *watched) bool { return w.warden == warden && w.Level == Critical && w.isKept() }
+		if slices.ContainsFunc(c.watched, atRisk) && !warden.Connected(c.Env) {
+			c.report.Notes = append(c.report.Notes, "A fresh session gets no summary or lessons until you run baton init, which connects "+warden.Name()+".")
 		}
 	}
 }
@@ -214,12 +230,11 @@ func tend(ctx context.Context, t *tending, w *watched) error {
 // save brings a session's files up to date from the archive. The rules write them first, so a model that fails or is slow loses nothing.
 func (t *tending) save(ctx context.Context, w *watched, detail bool) error {
 	for _, failure := range t.unread {
-		if strings.Contains(failure.Error(), filepath.Base(w.live.Transcript)) {
+		if concerns(failure, w.live.Transcript) {
 			return fmt.Errorf("it could not be archived: %w", failure)
 		}
 	}
-	// A check that was killed during a retirement has left what slipped in unsaved.
-	profiles, err := t.keeper.learn(ctx, w.chat(), w.rules, detail || w.progress.Retiring)
+	profiles, err := t.keeper.learn(ctx, w.chat(), w.rules, detail || w.progress.Ending)
 	if err != nil {
 		return fmt.Errorf("its memory files could not be written: %w", err)
 	}
@@ -229,8 +244,16 @@ func (t *tending) save(ctx context.Context, w *watched, detail bool) error {
 			return fmt.Errorf("its memory files could not be written: %w", err)
 		}
 	}
-	w.progress.Saved, w.progress.Retiring = w.standing(), false
+	w.progress.Saved, w.progress.Ending = w.standing(), false
 	return nil
+}
+
+// concerns reports whether a failure to archive is that of a transcript. All of an agent's databases have one name.
+func concerns(failure error, transcript string) bool {
+	if db := ingest.AsDatabase(failure); db != nil {
+		return project.RealPath(db.Path) == project.RealPath(transcript)
+	}
+	return strings.Contains(failure.Error(), string(filepath.Separator)+filepath.Base(transcript))
 }
 
 func (t *tending) extract(ctx context.Context, w *watched, profiles []*profile) error {

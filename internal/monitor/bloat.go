@@ -3,7 +3,6 @@ package monitor
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,8 +24,8 @@ func (s scale) add(l agent.Load) {
 }
 
 func (s scale) bloat() (b Bloat) {
-	for _, cause := range slices.Collect(maps.Keys(s)) {
-		if cause.Bytes = s[cause]; cause.Bytes > 0 {
+	for cause, bytes := range s {
+		if cause.Bytes = bytes; cause.Bytes > 0 {
 			cause.Name = ingest.Clean(cause.Name)
 			b = append(b, cause)
 		}
@@ -57,7 +56,9 @@ func (b Bloat) without(hides func(id, name string) bool) Bloat {
 }
 
 // String gives the size and its main causes.
-func (b Bloat) String() string {
+func (b Bloat) String() string { return Size(b.total()) + ", of which " + b.causes() }
+
+func (b Bloat) causes() string {
 	const most, leastShare = 4, 3
 	var causes []string
 	total := b.total()
@@ -66,7 +67,7 @@ func (b Bloat) String() string {
 			causes = append(causes, fmt.Sprintf("%s %s (%d%%)", causeOf(l), Size(l.Bytes), share))
 		}
 	}
-	return Size(total) + ", of which " + strings.Join(causes, ", ")
+	return strings.Join(causes, ", ")
 }
 
 func causeOf(l agent.Load) string {

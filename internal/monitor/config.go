@@ -33,9 +33,9 @@ const (
 var levels = [...]Level{Notice, Warning, Critical}
 
 // Reaches reports whether l is other, or higher.
-func (l Level) Reaches(other Level) bool {
-	return slices.Index(levels[:], l) >= slices.Index(levels[:], other)
-}
+func (l Level) Reaches(other Level) bool { return highestFirst(l, other) <= 0 }
+
+func highestFirst(a, b Level) int { return slices.Index(levels[:], b) - slices.Index(levels[:], a) }
 
 // firstConfig is what the first run writes, and gives the defaults.
 const firstConfig = `{

@@ -84,7 +84,7 @@ func Erase(ctx context.Context, home config.Home, r store.Reader, lost []session
 }
 
 func (f folder) remake(ctx context.Context, r store.Reader, g *store.Graveyard, p *profile) error {
-	p.reading, p.Name = reading{}, g.Secrets.Text(p.Name)
+	p.reading, p.Name, p.ListedAs = reading{}, g.Secrets.Text(p.Name), g.Secrets.Text(p.ListedAs)
 	if _, err := p.catchUp(ctx, r); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (f folder) remake(ctx context.Context, r store.Reader, g *store.Graveyard, 
 			return err
 		}
 	}
-	if err := f.save(p); err != nil || p.Turns > 0 || p.Path != "" || len(p.Proposals) > 0 {
+	if err := f.save(p); err != nil || p.Turns > 0 || p.Path != "" || len(p.Proposals) > 0 || p.ListedAs != "" {
 		return err
 	}
 	return safefile.Remove(f.profilePath(p.id()))

@@ -24,7 +24,7 @@ const (
 )
 
 // learning is the file that every session of a workspace can read. Its lines are
-// made of counts and fixed words, and of the name of a tool or a sender that caused bloat.
+// made of counts and fixed words, and of the name of a tool or a group's member that caused bloat.
 func (f folder) learning(workspace string) notes.File {
 	return notes.File{
 		Path: filepath.Join(workspace, "memory", "session-learning.md"), Ledger: filepath.Join(f.ledgers(), "learning-"+session.Hash(workspace)+".json"),
@@ -103,9 +103,9 @@ func (k keeper) addReview(ctx context.Context, p *profile, key session.Key, b Bl
 			if err != nil {
 				return err
 			}
-			// The sizes are from the agent's own files, which still have whoever was forgotten.
+			// The sizes are from the agent's own files, which still have whoever was forgotten. Who writes to the assistant in private is not for others to know.
 			b = b.without(func(id, name string) bool {
-				return g.Secrets.Holds(name) || p.isLeftOut() || !slices.ContainsFunc(v.People, func(who *person) bool { return who.Name == name && (who.ID == id || who.Owner) })
+				return !p.isGroup() || g.Secrets.Holds(name) || p.isLeftOut() || !slices.ContainsFunc(v.People, func(who *person) bool { return who.Name == name && who.ID == id })
 			})
 			source := session.Hash(key.ID, fmt.Sprint(v.since))
 			_, err = k.learning(p.Workspace).Revise(p.Room, func(ours []session.Item) []session.Item {

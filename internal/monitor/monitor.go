@@ -97,9 +97,10 @@ type progress struct {
 	Level Level  `json:"level,omitempty"`
 	// Saved is how the session and the rules stood when its files were last brought up to date.
 	Saved string `json:"saved,omitempty"`
-	// Retiring is set from before a reset is asked for until what slipped in is saved. Retired is how the session stood when one was confirmed.
-	Retiring bool   `json:"retiring,omitempty"`
-	Retired  string `json:"retired,omitempty"`
+	// Ending is set from when a large session is about to begin afresh, or is found to have, until its last turns are saved.
+	Ending bool `json:"ending,omitempty"`
+	// Retired is how the session stood when a reset was confirmed.
+	Retired string `json:"retired,omitempty"`
 }
 
 // check is one pass over all sessions.
@@ -223,7 +224,7 @@ func (c *check) measure(ctx context.Context, everyone bool) {
 		c.measureOthers(ctx, others)
 	}
 	slices.SortStableFunc(c.report.Sessions, func(a, b *Session) int {
-		return cmp.Or(slices.Index(levels[:], b.Level)-slices.Index(levels[:], a.Level), cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(highestFirst(a.Level, b.Level), cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Key, b.Key))
 	})
 }
 

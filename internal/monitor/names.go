@@ -96,9 +96,9 @@ func (f folder) isFree(path string, p *profile) bool {
 	return p.Path == "" && (!strings.Contains(string(data), markPrefix) || strings.Contains(string(data), p.mark()))
 }
 
-// choose returns the file that a profile has, or the one that it should get.
-func (f folder) choose(p *profile) string {
-	paths := f.paths(p)
+// choose returns the file that a profile has, or the one that it should get. A dry run gives the claims that it has not written.
+func (f folder) choose(p *profile, planned map[string]subject) string {
+	paths := slices.DeleteFunc(f.paths(p), func(path string) bool { return cmp.Or(planned[path], p.subject) != p.subject })
 	if slices.Contains(paths, p.Path) {
 		return p.Path
 	} else if i := slices.IndexFunc(paths, func(path string) bool { return f.isFree(path, p) }); i >= 0 {
@@ -109,7 +109,7 @@ func (f folder) choose(p *profile) string {
 
 // settle gives a profile its file, and moves that when the name has changed.
 func (f folder) settle(p *profile) error {
-	path := f.choose(p)
+	path := f.choose(p, nil)
 	if path == p.Path {
 		return nil
 	}

@@ -147,15 +147,10 @@ func (p *portrait) topicList(counts map[string]int, except []string) []string {
 
 // manner says how someone writes, worded to follow their name. A habit is one that a third of their messages show.
 func (who *person) manner() string {
-	length, words := "short", who.Words/max(1, who.Messages)
-	if words > 60 {
-		length = "long"
-	} else if words > 15 {
-		length = "medium"
-	}
-	parts := []string{fmt.Sprintf("writes %s messages (about %s)", length, handoff.Count(words, "word"))}
+	// One pasted log would decide an average.
+	parts := []string{"mostly writes " + cmp.Or(commonest(who.Lengths)...) + " messages"}
 	if 2*who.Questions >= who.Messages {
-		parts = append(parts, "mostly asks questions")
+		parts = append(parts, "often asks questions")
 	}
 	for _, mark := range commonest(who.Marks) {
 		if 3*who.Marks[mark] >= who.Messages {

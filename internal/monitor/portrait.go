@@ -67,6 +67,7 @@ type person struct {
 	Messages  int            `json:"messages"`
 	Words     int            `json:"words"`
 	Questions int            `json:"questions"`
+	Lengths   map[string]int `json:"lengths"`
 	Marks     map[string]int `json:"marks"`
 	Scripts   map[string]int `json:"scripts"`
 	// Follows counts by whose message theirs came next.
@@ -81,18 +82,19 @@ func (p *portrait) add(s session.Session, e session.Event, reflects bool) {
 		last.Reply, last.AsksBack = prose.Clip(prose.Plain(prose.Head(e.Text, 2*messageKept)), messageKept), prose.IsQuestion(strings.TrimSpace(e.Text))
 	case e.Kind == session.Prompt:
 		text := withoutMention(prose.Head(e.Text, messageRead))
-		t := turn{quote{s.Key, e.ID, e.Time, senderOf(e), prose.Clip(text, messageKept)}, s.Conversation, "", false}
+		t := turn{quote{s.Key, e.ID, e.Time, senderOf(s, e), prose.Clip(text, messageKept)}, s.Conversation, "", false}
 		if found, notable := p.reflect(t, text); notable && reflects {
 			p.Lessons, p.Signals = latest(append(p.Lessons, found), mostLessons), counted(p.Signals, found.Signal)
 		}
-		p.meet(e, text, last)
+		p.meet(t.Who, e, text, last)
 		p.hear(t.quote, text)
 		p.Turns, p.First, p.Recent = p.Turns+1, cmp.Or(p.First, e.Time), latest(append(p.Recent, t), mostRecent)
 	}
 }
 
-func senderOf(e session.Event) string {
-	if e.Origin == session.FromOwner {
+// senderOf goes by the id in a group, where a member may be named an owner later, and there may be two.
+func senderOf(s session.Session, e session.Event) string {
+	if e.Origin == session.FromOwner && (s.Type == session.MainChat || e.Sender == "") {
 		return "owner"
 	}
 	return cmp.Or(e.Sender, e.Author)
@@ -138,18 +140,19 @@ func (p *portrait) person(id string) *person {
 	return nil
 }
 
-func (p *portrait) meet(e session.Event, text string, last *turn) {
-	who := p.person(senderOf(e))
+func (p *portrait) meet(id string, e session.Event, text string, last *turn) {
+	who := p.person(id)
 	if who == nil {
 		if len(p.People) >= mostPeople {
 			absent := slices.MinFunc(p.People, func(a, b *person) int { return a.Last.Compare(b.Last) })
 			p.People = slices.DeleteFunc(p.People, func(other *person) bool { return other == absent })
 		}
-		who = &person{ID: senderOf(e), Owner: e.Origin == session.FromOwner}
+		who = &person{ID: id}
 		p.People = append(p.People, who)
 	}
-	who.Name, who.Last = cmp.Or(e.Author, who.Name), e.Time
-	who.Messages, who.Words = who.Messages+1, who.Words+len(strings.Fields(e.Text))
+	who.Name, who.Owner, who.Last = cmp.Or(e.Author, who.Name), e.Origin == session.FromOwner, e.Time
+	words := len(strings.Fields(e.Text))
+	who.Messages, who.Words, who.Lengths = who.Messages+1, who.Words+words, counted(who.Lengths, lengthOf(words))
 	if strings.ContainsAny(text, "?？؟") {
 		who.Questions++
 	}
@@ -163,6 +166,16 @@ func (p *portrait) meet(e session.Event, text string, last *turn) {
 	if last != nil && last.Who != who.ID && e.Time.Sub(last.Time) < sameSitting && (len(who.Follows) < mostFollowed || who.Follows[last.Who] > 0) {
 		who.Follows = counted(who.Follows, last.Who)
 	}
+}
+
+func lengthOf(words int) string {
+	switch {
+	case words > 60:
+		return "long"
+	case words > 15:
+		return "medium"
+	}
+	return "short"
 }
 
 // marksOf returns the habits that a message shows, worded to follow a name.

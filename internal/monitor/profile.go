@@ -50,6 +50,8 @@ type profile struct {
 	Unprofiled unprofiled `json:"unprofiled,omitempty"`
 	Reflects   bool       `json:"reflects"`
 	Room       int        `json:"room"`
+	// ListedAs is the entry of Unprofiled that was once its name, so that a new name does not undo that.
+	ListedAs string `json:"listed_as,omitempty"`
 	reading
 }
 
@@ -61,6 +63,8 @@ type reading struct {
 	Written []session.Item `json:"written,omitempty"`
 	// Guests are the contacts who have written in the owner's main chat.
 	Guests []session.Audience `json:"guests,omitempty"`
+	// Listed are the ids of the senders who have written under a name that is unprofiled.
+	Listed []string `json:"listed,omitempty"`
 }
 
 type cursor struct {
@@ -103,13 +107,29 @@ func (p *profile) follow(r *rules) (anew bool) {
 
 func (p *profile) isLeftOut() bool {
 	own := slices.DeleteFunc(slices.Clone(p.Conversations), func(key string) bool { return slices.Contains(p.Visited, key) })
-	return p.Unprofiled.has(p.Audience, append(own, p.Name)...)
+	return p.Unprofiled.has(p.Audience, append(own, p.Name, p.ListedAs)...)
 }
 
-// leavesOut reports whether a sender is unprofiled, under any of the names by which their direct chat could be.
+// rename takes any name but an empty one, and reports whether it is new.
+func (p *profile) rename(name string) (changed bool) {
+	for _, known := range []string{p.Name, name} {
+		if p.Unprofiled.has("", known) {
+			p.ListedAs = strings.ToLower(known)
+		}
+	}
+	if changed = name != "" && name != p.Name; changed {
+		p.Name = name
+	}
+	return changed
+}
+
+// leavesOut reports whether a sender is unprofiled, under any of the names by which their direct chat could be. It notes one who is so by name.
 func (p *profile) leavesOut(id, name string) bool {
+	if id != "" && p.Unprofiled.has("", name) && !slices.Contains(p.Listed, id) {
+		p.Listed = append(p.Listed, id)
+	}
 	contact := session.Contact(channelOf(p.Audience), id)
-	return p.Unprofiled.has(contact, id, name) ||
+	return p.Unprofiled.has(contact, id, name) || slices.Contains(p.Listed, id) ||
 		id != "" && slices.ContainsFunc(p.Unprofiled, func(key string) bool { return strings.HasSuffix(key, ":direct:"+strings.ToLower(id)) })
 }
 
@@ -164,7 +184,7 @@ func (p *profile) catchUp(ctx context.Context, r store.Reader) (learned bool, er
 	}
 	// A contact in a main chat has no name but the one on their messages.
 	if p.Name == "" && !p.isGroup() && !p.isOwner() && len(p.People) > 0 {
-		if p.Name = p.People[0].Name; p.isLeftOut() {
+		if p.rename(p.People[0].Name); p.isLeftOut() {
 			p.reading = reading{}
 		}
 	}

@@ -127,8 +127,7 @@ func (r Report) Text(every bool) string {
 		fmt.Fprintf(&text, "%-8s %7s  %s\n", s.Level, Size(s.Bytes), s.label())
 		lines := s.Steps
 		if len(s.Bloat) > 0 {
-			_, causes, _ := strings.Cut(s.Bloat.String(), ", of which ")
-			lines = append([]string{"taken up by " + causes}, lines...)
+			lines = append([]string{"taken up by " + s.Bloat.causes()}, lines...)
 		}
 		if s.Waiting != "" {
 			lines = append(slices.Clone(lines), "not retired: "+s.Waiting)
@@ -141,7 +140,7 @@ func (r Report) Text(every bool) string {
 		return "No sessions were found.\n"
 	}
 	var parts []string
-	for _, level := range slices.SortedFunc(maps.Keys(counts), func(a, b Level) int { return slices.Index(levels[:], b) - slices.Index(levels[:], a) }) {
+	for _, level := range slices.SortedFunc(maps.Keys(counts), highestFirst) {
 		parts = append(parts, fmt.Sprint(counts[level], " ", level))
 	}
 	return text.String() + "Sessions: " + strings.Join(parts, ", ") + ".\n"

@@ -98,7 +98,7 @@ func (t *tending) secure(ctx context.Context, w *watched) (obstacle string, err 
 	if err != nil || s.LastSeq == 0 {
 		return "the archive has none of its messages, as they are damaged or were forgotten", err
 	}
-	w.progress.Retiring = true
+	w.progress.Ending = true
 	if err := t.saveProgress(); err != nil {
 		return "", err
 	}
@@ -122,7 +122,7 @@ func (t *tending) reset(ctx context.Context, w *watched, hold *os.File) error {
 	how, err := w.warden.Retire(ctx, t.Env, w.live, hold)
 	if err != nil {
 		// It stays saved. Had the reset happened after all, the next check would find the session changed.
-		w.progress.Retiring = false
+		w.progress.Ending = false
 		return fmt.Errorf("it is saved and not retired, and the next check tries again: %w", err)
 	}
 	w.Retired, w.progress.Retired = true, session.Hash(w.live.Stamp)
@@ -139,65 +139,4 @@ func (t *tending) saveLast(ctx context.Context, w *watched) error {
 		return fmt.Errorf("its last reading is left to the next check: %w", err)
 	}
 	return t.save(ctx, w, false)
-}
-
-// plan gives each session the steps that a check would take.
-func (c *check) plan(ctx context.Context) {
-	for _, r := range c.rules {
-		if r == nil {
-			continue
-		}
-		if r.saved == nil {
-			c.report.Notes = append(c.report.Notes, "The first check would write "+r.path)
-		}
-		// The steps are shown as they would be once the owner has agreed.
-		if !r.answered {
-			c.report.Notes, r.retires = append(c.report.Notes, "No session is retired until you agree, as --yes does."), true
-		}
-	}
-	slices.Sort(c.report.Notes)
-	c.report.Notes = slices.Compact(c.report.Notes)
-	for _, s := range c.report.Sessions {
-		if s.Level.Reaches(Notice) {
-			s.did("would log its size")
-		}
-		if s.Level.Reaches(Warning) {
-			s.explain(ctx)
-		}
-	}
-	for _, w := range c.watched {
-		if w.Level.Reaches(Warning) && c.mayCapture(w) {
-			c.planFor(w)
-		}
-	}
-}
-
-func (c *check) planFor(w *watched) {
-	if s, kept := w.chat().subject(); kept {
-		p := c.profile(s)
-		p.Name, p.Unprofiled, p.Conversations = w.Name, w.rules.unprofiled, append(p.Conversations, w.Key)
-		w.did("would archive it")
-		switch {
-		case p.isLeftOut():
-			w.did("would leave it unprofiled")
-		case p.isOwner():
-			w.did("would propose for MEMORY.md what the owner has said that is meant to last")
-		default:
-			w.Files = append(w.Files, c.choose(p))
-		}
-		if w.Level == Critical || p.isOwner() {
-			w.Files = append(w.Files, c.learning(p.Workspace).Path)
-		}
-	}
-	for _, path := range w.Files {
-		w.did("would write %s", w.relative(path))
-	}
-	if w.Level != Critical {
-		return
-	}
-	if w.Waiting = c.obstacle(w, w.live); w.Waiting == "" {
-		w.did("would read it again, and make sure that it is idle")
-		w.did("would retire it, and read it once more")
-		w.did("would hand the fresh session its summary")
-	}
 }

@@ -74,9 +74,7 @@ func (k keeper) update(ctx context.Context, reader store.Reader, p *profile, c c
 			p.Visited = append(p.Visited, conversation)
 		}
 	}
-	if name != "" && name != p.Name {
-		p.Name, due = name, true
-	}
+	due = p.rename(name) || due
 	lesson, err := p.catchUp(ctx, reader)
 	if err != nil {
 		return err

@@ -35,10 +35,17 @@ const (
 // Hooks implements [agent.Installer].
 func (Agent) Hooks(env config.Env) agent.Setting {
 	return extension{env: env, settings: settingsFile(env), Plugin: plugin.Plugin{
-		Agent: name, Path: filepath.Join(folder(env), "extensions", pluginID, "index.js"), Source: source,
+		Agent: name, Path: pluginFile(env), Source: source,
 		Manifests: map[string]string{"package.json": packageFile, "openclaw.plugin.json": pluginManifest},
 	}}
 }
+
+func pluginFile(env config.Env) string {
+	return filepath.Join(folder(env), "extensions", pluginID, "index.js")
+}
+
+// Connected implements [agent.Warden].
+func (Agent) Connected(env config.Env) bool { return existing(pluginFile(env)) != nil }
 
 // Server implements [agent.Installer].
 func (Agent) Server(env config.Env) agent.Setting {
