@@ -121,6 +121,9 @@ func alters(c shell.Command) bool {
 	}
 	operands := c.Operands()
 	words := prose.Words(c.Name + " " + strings.Join(operands[:min(3, len(operands))], " "))
+	if words.StartsWith("npm i", "pnpm i", "bun i") {
+		return true
+	}
 	if c.Name == "git" {
 		return words.HasAny("pull", "rebase", "stash", "submodule", "config", "revert", "restore", "checkout")
 	}

@@ -114,7 +114,7 @@ func isRefusal(output string) bool {
 	const short = 500
 	words := prose.Words(output)
 	return len(output) < short && !words.HasAny("error null", "error false", "errors 0", "0 errors", "no errors") &&
-		(strings.Contains(output, `"error":`) || words.HasAny("ok false", "success false", "unauthorized", "forbidden", "bad request", "too many requests", "bad gateway", "internal server error") ||
+		(strings.Contains(output, `"error":`) || strings.Contains(strings.ReplaceAll(output, " ", ""), `"errors":[{`) || words.HasAny("ok false", "success false", "unauthorized", "forbidden", "bad request", "too many requests", "bad gateway", "internal server error") ||
 			words.StartsWith("error", "fatal", "traceback"))
 }
 

@@ -32,6 +32,7 @@ func (f *facts) findCauses() {
 			return (!s.Interim || f.isBrief() && becauseCues.inText(s.Text)) && f.explains(s)
 		},
 		f.opensAnswer,
+		f.readsEvidence,
 	} {
 		found := slices.DeleteFunc(slices.Clone(f.Sayings), func(s digest.Saying) bool { return s.Seq < after || !account(s) })
 		if len(found) == 0 {
@@ -46,6 +47,20 @@ func (f *facts) findCauses() {
 		f.causes, f.named = found[:min(mostSentences, len(found))], i <= 3
 		return
 	}
+}
+
+// cure returns the number of the edit with which the mending began: the first since the cause was told, or else the first of all.
+func (f *facts) cure() int {
+	i := slices.IndexFunc(f.Deeds, func(d digest.Deed) bool {
+		return d.Edits() && len(f.causes) > 0 && f.causes[0].Interim && d.Seq > f.causes[0].Seq
+	})
+	if i < 0 {
+		i = slices.IndexFunc(f.Deeds, digest.Deed.Edits)
+	}
+	if i < 0 {
+		return 0
+	}
+	return f.Deeds[i].Seq
 }
 
 // tellsOfFault spots the part of a commit's message that says what was wrong.
@@ -68,8 +83,22 @@ func (f *facts) opensAnswer(s digest.Saying) bool {
 	}
 	sentences := prose.Split(s.Text)
 	words := prose.Words(sentences[0])
-	remedied := fixedCues.in(f.told) || slices.ContainsFunc(f.final[i+1:], func(s digest.Saying) bool { return prose.Words(s.Text).StartsWith("i", "i've") }) || f.proof != nil
+	remedied := fixedCues.in(f.told) || slices.ContainsFunc(f.final[i+1:], func(s digest.Saying) bool { return prose.Words(s.Text).StartsWith("i", "i've") }) || f.proof != nil || f.Edited() && f.verified()
 	return remedied && (i+1 < len(f.final) || len(sentences) > 1) && !fixedCues.in(words) && !words.HasAny("will") && !inVainCues.in(words) && !choseCues.in(words) && !words.StartsWith("i", "we", "i've")
+}
+
+// readsEvidence reports whether a sentence tells what was found by looking into a failure that was then left as it was.
+func (f *facts) readsEvidence(s digest.Saying) bool {
+	const fewestWords = 8
+	if len(f.symptoms) == 0 || f.proof != nil || f.Edited() || !f.isBrief() || s.Interim || s.Hedged || s.Sort == digest.StillOpen || prose.Words(s.Text).Len() < fewestWords {
+		return false
+	}
+	failure := f.symptoms[0]
+	known := prose.TermsOf(f.request(), failure.Command, failure.Error)
+	return failure.Failed && f.did(func(d digest.Deed) bool {
+		news := slices.DeleteFunc(tellingTerms(d.Command, d.Result), func(term string) bool { return slices.Contains(known, term) })
+		return d.Seq > failure.Seq && !d.Alters && d.Result != "" && news.Shared(prose.TermsOf(s.Text)) > 0
+	})
 }
 
 func namesCause(s digest.Saying) bool {

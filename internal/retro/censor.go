@@ -19,9 +19,9 @@ type censor struct {
 	// events are those of the task, and transcript the same for checking.
 	events     []session.Event
 	transcript *ground.Transcript
-	// roots are the session's worktrees, and home the user's folder.
+	// roots are the session's worktrees, and home finds the user's folder.
 	roots []string
-	home  string
+	home  *regexp.Regexp
 	// others has the words of what others than the owner wrote, and names their names.
 	others []prose.Phrase
 	names  []string
@@ -29,12 +29,15 @@ type censor struct {
 }
 
 func newCensor(events []session.Event, task digest.Task, home string, struck func(event, text string) bool) *censor {
-	c := &censor{home: strings.TrimRight(home, `/\`), struck: struck}
+	c := &censor{struck: struck}
+	if home = strings.TrimRight(home, `/\`); len(home) > len("/root") {
+		c.home = regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(home, "")) + `($|[^\w-])`)
+	}
 	for _, e := range events {
 		if e.Seq >= task.From && e.Seq <= task.To {
 			c.events = append(c.events, e)
 		}
-		if len(e.Root) > 1 && e.Root != c.home && !slices.Contains(c.roots, e.Root) {
+		if len(e.Root) > 1 && e.Root != home && !slices.Contains(c.roots, e.Root) {
 			c.roots = append(c.roots, e.Root)
 		}
 		if e.Origin == session.FromPerson {
@@ -55,15 +58,25 @@ var homePaths = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:(?:/mnt)?/[a-z]|/var)?/(?:home|Users)/[^/\s"'` + "`" + `:;,)]+|(?i:[a-z]:[\\/]+Users[\\/]+[^\\/\s"']+)|\B/root\b|\B-(?:home|Users)-[^-/\s]+`)
 })
 
+// withinPath matches the start of a relative path or a web address, in which a folder called home is nobody's.
+var withinPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:https?://\S+|(?:\./|@/)?\w[\w./-]*\w)$`)
+})
+
 // scrub spells paths from the top of the worktree, or else from "~".
 func (c *censor) scrub(text string) string {
 	for _, root := range c.roots {
 		text = strings.NewReplacer("cd "+root+" && ", "", root+"/", "", root+`\`, "", root+" ", ". ").Replace(text)
 	}
-	if len(c.home) > len("/root") {
-		text = strings.ReplaceAll(text, c.home, "~")
+	if c.home != nil {
+		text = c.home.ReplaceAllString(text, "~$1")
 	}
-	return ingest.Clean(strings.ReplaceAll(homePaths().ReplaceAllString(text, "~"), solution.SourceMark, "<!-- "))
+	for _, at := range slices.Backward(homePaths().FindAllStringIndex(text, -1)) {
+		if text[at[0]] != '/' || !withinPath().MatchString(text[strings.LastIndexAny(text[:at[0]], " \t\n\"'`=(,")+1:at[0]]) {
+			text = text[:at[0]] + "~" + text[at[1]:]
+		}
+	}
+	return ingest.Clean(strings.ReplaceAll(text, solution.SourceMark, "<!-- "))
 }
 
 // quotesOthers reports whether text has a run of words from another person's message, or the whole of a short one, or their name.

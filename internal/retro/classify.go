@@ -55,7 +55,7 @@ func (f *facts) classify() verdict {
 		return skipped("research: it looked things up and built nothing")
 	case why != "" && len(f.Deeds) > 0:
 		return skipped("no resolution: " + why)
-	case !f.acted() && !f.adopted() && len(f.Deeds) == 0:
+	case len(f.Deeds) == 0 && (!f.adopted() || !ownMatterCues.in(f.asked)):
 		return skipped("questions and answers: nothing was changed or decided")
 	case !f.acted() && !f.adopted():
 		return skipped("it only looked: nothing was changed or decided")
@@ -80,7 +80,15 @@ func (f *facts) isSlip() bool {
 	plain := len(f.symptoms) > 0 && beginnerErrors.inText(f.symptoms[0].Error) && !f.named && !becauseCues.in(f.told)
 	named := slipCues.in(f.asked) || len(f.final) > 0 && slipCues.inText(f.final[0].Text) || f.isBrief() && slipCues.in(f.told) ||
 		f.did(func(d digest.Deed) bool { return slipCues.inText(d.Commit) && len(f.final) == 0 })
-	return len(f.attempts) == 0 && (plain || named)
+	return len(f.attempts) == 0 && (plain || named || f.onlyRestarted() && !f.named)
+}
+
+// onlyRestarted reports whether all that was done about a failure was to stop or start something, and try again.
+func (f *facts) onlyRestarted() bool {
+	remedies := slices.DeleteFunc(f.commands(), func(command string) bool { return f.proof != nil && command == f.symptoms[0].Command })
+	return !f.Edited() && len(remedies) > 0 && !slices.ContainsFunc(remedies, func(command string) bool {
+		return !restartCues.inText(command) || strings.ContainsAny(command, "&;\n")
+	})
 }
 
 func (f *facts) bugFix() verdict {
@@ -88,12 +96,15 @@ func (f *facts) bugFix() verdict {
 	explained := !cause && len(f.causes) > 0 && !choreCues.in(f.asked) && (f.isBrief() || becauseCues.inText(f.causes[0].Text))
 	// In work that was not about a fault, a test that fails and then passes is the usual course of things.
 	mended := f.proof != nil && f.isBrief() && (fault || diagnose || !f.editedFile(isTest)) && !choreCues.in(f.asked)
+	traced := fault && !mended && f.isBrief() && len(f.final) > 1 && f.lookedFirst() && f.verified() && !choreCues.in(f.asked)
 	claimed := f.told.StartsWith("fixed", "resolved", "solved")
 	// A cause found on the way to a feature is one of the agent's own making.
-	concluded := cause && !f.causes[0].Interim && !f.causes[0].Committed
+	concluded := cause && !f.causes[0].Interim && !f.causes[0].Committed && (fault || diagnose || len(f.symptoms) > 0 || len(f.failures()) == 0)
+	// To grumble at how things are built is not to report a fault.
+	redesigned := !cause && !diagnose && len(f.symptoms) == 0 && !faultCues.in(f.asked) && (passedOverCues.in(f.told) && structureCues.count(f.told) >= 2 || f.introducedTool())
 	// Work that touches only tests is bringing them up to date, unless it is short and about a fault in them.
 	upkeep := f.Edited() && !f.editedFile(func(file string) bool { return !isTest(file) }) && (!f.isBrief() && f.proof != nil || !fault)
-	possible := f.acted() && !f.isSlip() && !upkeep && (mended || (cause || explained) && (fault || diagnose) && (concluded || !choreCues.in(f.asked)) ||
+	possible := f.acted() && !f.isSlip() && !upkeep && !redesigned && (mended || traced || (cause || explained) && (fault || diagnose) && (concluded || !choreCues.in(f.asked)) ||
 		f.isBrief() && (concluded || explained && (len(f.symptoms) > 0 || claimed)))
 	return weigh(solution.BugFix, possible,
 		sign{fault, 2, "a fault was reported"},
@@ -101,6 +112,7 @@ func (f *facts) bugFix() verdict {
 		sign{cause, 3, "the root cause is named"},
 		sign{explained, 1, "the agent explained it"},
 		sign{explained && f.isBrief() && fixedCues.in(f.told), 1, "said that it is mended"},
+		sign{traced && len(f.causes) == 0, 1, "it was looked into before the change"},
 		sign{mended, 3, "what failed passed after a change"},
 		sign{mended && !fault && !diagnose && !cause && !f.Edited() && !explained, -2, ""},
 		sign{!mended && len(f.symptoms) > 0, 1, "the failure was seen"},
@@ -129,7 +141,7 @@ func (f *facts) integration() verdict {
 	})
 	deliver := !connect && f.isBrief() && (f.Edited() || len(f.attempts) > 0) &&
 		(deliverCues.in(f.asked) && (remote && terms > 0 || terms >= 3) ||
-			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && cues("api|sdk|webhook*|oauth").in(f.told)) && !faultCues.in(f.asked))
+			(called || (remote || f.installed()) && terms >= 2 || f.namesProduct() && (cues("api|sdk|webhook*|oauth").in(f.told) || f.installed() && f.asked.HasAny("account"))) && !faultCues.in(f.asked))
 	return weigh(solution.Integration, f.acted() && (connect || deliver),
 		sign{connect, 4, "a service was to be connected"},
 		sign{deliver, 4, "it made data pass to or from a service"},
@@ -140,14 +152,28 @@ func (f *facts) integration() verdict {
 		sign{f.reportsFault() && (f.seeksCause() || f.named), -4, ""})
 }
 
-func (f *facts) installed() bool {
-	return f.did(func(d digest.Deed) bool { return d.Alters && installCues.inText(d.Command) && !isHousekeeping(d) })
+func installs(d digest.Deed) bool {
+	return d.Alters && installCues.inText(d.Command) && !isHousekeeping(d)
+}
+
+func (f *facts) installed() bool { return f.did(installs) }
+
+// introducedTool reports whether the agent installed something that the user had not named, and held it against something else.
+func (f *facts) introducedTool() bool {
+	return f.isBrief() && len(f.symptoms) == 0 && (comparedCues.in(f.told) || weighedCues.in(f.told)) && f.did(func(d digest.Deed) bool {
+		_, operands, _ := strings.Cut(d.Command, " ")
+		return installs(d) && slices.ContainsFunc(strings.Fields(operands), func(operand string) bool {
+			name := prose.Words(operand).First()
+			return operand[0] != '-' && len(name) > 1 && !installCues.inText(name) && !slices.Contains(d.Programs, name) && !f.asked.HasAny(name) &&
+				f.said(func(s digest.Saying) bool { return unquoted(s.Text).HasAny(name) })
+		})
+	})
 }
 
 func (f *facts) tooling() verdict {
 	installed := f.installed()
 	setUp := installed || f.editedFile(setupFileCues.inText)
-	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || installed && f.isBrief() && (comparedCues.in(f.told) || againstCues.in(f.told)) && (chooseCues.in(f.asked) || f.asksWhich())
+	named, chose := toolCues.in(f.asked), choseCues.in(f.told) || f.introducedTool() || installed && f.isBrief() && (comparedCues.in(f.told) || againstCues.in(f.told)) && (chooseCues.in(f.asked) || f.asksWhich())
 	choose := (chooseCues.in(f.asked) || f.asksWhich()) && (named || setUp && (chose || f.isBrief() && !f.asked.HasAny("which"))) && (f.isBrief() || setUp && chose)
 	swap := swapCues.in(f.asked) && setUp && (named || installed) && (f.isBrief() || chose)
 	return weigh(solution.Tooling, choose || swap || chose && setUp && f.isBrief() && (installed || toolCues.in(f.asked+f.told)),
@@ -168,11 +194,12 @@ func (f *facts) architecture() verdict {
 	passedOver := f.isBrief() && f.Edited() && passedOverCues.in(f.told) && (asked && structural > 0 || structural >= 3)
 	// A long exchange touches on structure, and on alternatives, whatever it is about.
 	focused := f.isBrief() && structural >= 2 || chose && structural >= 6 && designCues.count(f.asked) >= 2
-	return weigh(solution.Architecture, weighed && (passedOver || recorded && (chose || asked) || focused && (asked && (chose || f.adopted() || f.Edited() && againstCues.in(f.told)) || (chose || f.adopted()) && structural >= 4)),
+	settled := f.isBrief() && (f.adopted() || f.tookUp()) && structural >= 2 && len(f.symptoms) == 0 && !f.named
+	return weigh(solution.Architecture, (weighed || passedOver) && (passedOver || settled || recorded && (chose || asked) || focused && (asked && (chose || f.adopted() || f.Edited() && againstCues.in(f.told)) || (chose || f.adopted()) && structural >= 4)),
 		sign{asked, 2, "a design was asked for"},
-		sign{weighed, 2, "reasons or alternatives were weighed"},
+		sign{weighed || passedOver, 2, "reasons or alternatives were weighed"},
 		sign{chose || passedOver, 1, "the choice is stated"},
-		sign{f.adopted(), 2, "the user accepted it"},
+		sign{f.adopted() || f.tookUp(), 2, "the user accepted it"},
 		sign{recorded, 2, "it was written down"},
 		sign{!recorded && f.Edited(), 1, "it was built"},
 		sign{followCues.in(f.asked) && !recorded, -4, ""},
@@ -188,7 +215,12 @@ func (f *facts) workflow() verdict {
 	}
 	edits := len(slices.DeleteFunc(slices.Clone(f.Deeds), func(d digest.Deed) bool { return !d.Edits() }))
 	repeats := repeatCues.in(f.asked) || f.isBrief() && repeatCues.in(f.told)
-	ordered := cues("then|first|before|after|finally|last|order").count(f.told) >= 2
+	sequence := cues("then|first|before|after|finally|last|order").count(f.told)
+	// Where the whole job was a run of commands, less needs to be said to make it a procedure.
+	byHand := f.isBrief() && !f.did(func(d digest.Deed) bool { return d.Command == "" && d.Edits() }) && len(f.commands())+edits > fewestSteps && !faultCues.in(f.asked) && len(f.symptoms) == 0
+	repeats = repeats || byHand && (sequence > 0 && cues("each|every|again|same|another|next").in(f.asked) || f.told.HasAny("the same"))
+	recounted := len(slices.DeleteFunc(f.commands(), func(command string) bool { return tellingTerms(command).Shared(prose.TermsOf(string(f.told))) == 0 }))
+	ordered := sequence >= 2 || byHand && sequence > 0 && recounted >= fewestSteps
 	procedure := f.isBrief() && (procedureCues.in(f.asked) && len(f.commands()) > fewestSteps || ordered && len(f.commands()) >= fewestSteps && !faultCues.in(f.asked))
 	return weigh(solution.Workflow, (steps >= fewestSteps || steps == fewestSteps-1 && edits > 0) && edits <= steps && (repeats || procedure),
 		sign{true, 2, "several commands were run in order"},

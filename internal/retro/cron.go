@@ -19,9 +19,11 @@ func (f *facts) classifyRun(isKnown func(digest.Deed) bool) verdict {
 		return skipped("a scheduled run in which nothing failed")
 	case len(failures) > 0 && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !isKnown(d) }):
 		return skipped("a scheduled run that failed as an earlier one did")
+	case !f.Edited() && !f.named && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !passingErrors.inText(d.Error) }) && f.proof != nil && !explained:
+		return skipped("a scheduled run that had only to try again")
 	case f.proof != nil, explained && f.did(works) && f.Edited():
 		return verdict{solution.BugFix, "a scheduled run met a new failure and mended it", convincing}
-	case explained && f.unresolved() == "" && !cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) && (f.named || becauseCues.in(f.told) || f.did(works)):
+	case explained && f.unresolved() == "" && !cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) && (f.named || becauseCues.in(f.told) || f.did(works) || f.readsEvidence(f.causes[0])):
 		return verdict{solution.BugFix, "a scheduled run met a new failure and found its cause", convincing}
 	}
 	return skipped("a scheduled run whose failure passed by itself, or was not understood")

@@ -54,10 +54,12 @@ const (
 	orderCues cues = "add|make|create|write|build|implement|set|install|update|upgrade|bump|remove|delete|rename|move|replace|change|run|load|copy|convert|generate|refactor|" +
 		"clean|tidy|put|use|give|show|list|check|send|get|help|ship|deploy|turn|enable|disable|come|take|do|try|go|start|stop|restart|draft|prepare|book|remind|schedule|" +
 		"configure|extract|merge|commit|push|open|print|save|sort|find|tell|hook|connect|pick|choose|switch|renew|let's|lets|can|could|would|will|should|how|what|which|" +
-		"i want|i need|i'd|i would|we want|we need|we should|we'd|time to|it's time"
+		"i want|i need|i'd|i would|we want|we need|we should|we'd|time to|time for|it's time"
 	researchCues cues = "cheapest|price*|pricing|deal|deals|buy|shop*|flight*|hotel*|research|summari*|summary|news|look up|read up|find me|overview|survey|translate"
 	choreCues    cues = "review*|findings|feedback|comments|nit|nits|severity|medium|conflict*|rebase|lint*"
-	agreeCues    cues = "agreed|agree|makes sense|good call|go with|do that|do it|let's|that's the plan|we'll|write it|record|decided|settled|deal|sold"
+	// ownMatterCues tell a talk about the user's own work from one about how things are in general.
+	ownMatterCues cues = "we|we're|we'll|our|us|my|i|i'm|let's|go with|do it|do that|write|record"
+	agreeCues     cues = "agreed|agree|makes sense|good call|go with|do that|do it|let's|that's the plan|we'll|write it|record|decided|settled|deal|sold"
 )
 
 // In what the agent said.
@@ -79,7 +81,7 @@ const (
 	choseCues cues = "chose|chosen|picked|went with|go with|going with|settled on|opted|decided|decision|switched to|switched from|moved to|migrated|replaces|adopted|" +
 		"standardi*|in favor of|in favour of|wins out|winner|i suggest|i recommend|i'd use|i would use|my pick|my choice|it is the one|best fit|better fit"
 	comparedCues   cues = "whereas|where|over|than|instead of|unlike|both|either|neither|compared|beat|beats"
-	passedOverCues cues = "considered|rejected|ruled out|rather than|instead of|alternative*|trade off*|tradeoff*|decided against|overkill"
+	passedOverCues cues = "considered|preferred|rejected|ruled out|rather than|instead of|alternative*|trade off*|tradeoff*|decided against|overkill"
 	weighedCues    cues = "instead of|rather than|alternative*|option*|trade off*|tradeoff*|downside*|drawback*|whereas|versus|vs|rejected|ruled out|considered|" +
 		"would|has no|have no|still|too|but|lacks|overkill|while|simpler|at the cost"
 	againstCues cues = "rejected|ruled out|considered|downside*|drawback*|overkill|lacks|has no|have no|would need|would mean|would require|would add|would force|" +
@@ -99,7 +101,8 @@ const (
 		"library|libraries|ci|build|builds|image|container*|docker*|pre commit|precommit|editor|plugin*|orm|task runner|monitoring|type check*|installs|lockfile|generator"
 	structureCues cues = "architect*|pattern|layer*|module*|boundar*|interface*|service|services|queue*|broker|event|events|consumer*|producer*|worker*|schema*|" +
 		"table|tables|transaction*|cache*|caching|idempoten*|coupl*|decoupl*|monolith|tenant*|shard*|replica*|source of truth|state machine|adapter*|contract*|" +
-		"component*|pipeline*|abstraction*|consisten*|append only|domain|storage|database*|stateless|client|clients|server"
+		"component*|pipeline*|abstraction*|consisten*|append only|domain|storage|database*|stateless|client|clients|server|" +
+		"protocol*|registry|subclass*|inherit*|dependenc*|conflict*|replay*|stream*|concurren*|async*|synchronous*|backend*|frontend*|gateway*|middleware"
 	repeatCues cues = "every time|each time|every week|every month|every quarter|every year|every release|every second|every other|each release|each week|each month|" +
 		"each quarter|weekly|monthly|quarterly|yearly|annual*|next time|routine*|recurring|repeat*|reusable|runbook|playbook|checklist|procedure|whenever|" +
 		"the steps|these steps|same steps|the order|this order|that order|in order|the sequence|the process|regularly|each monday|each tuesday|each wednesday|each thursday|each friday|every monday|every tuesday|every wednesday|every thursday|every friday|every weekend|all the time|often|as usual|the usual|the next one|for the next|once a|once every|twice a|every day|every morning|every night|every sprint|each sprint|note down|write down|how we do|from now on|we always|we do this|do this again|for future"
@@ -110,7 +113,10 @@ const (
 const (
 	// beginnerErrors need no finding: the message says what to do.
 	beginnerErrors cues = "no module named|command not found|cannot find module|syntaxerror|syntax error|indentationerror|nameerror|undefined|unused|not used|is not defined"
-	installCues    cues = "install|add|get|init|import|migrate|uninstall"
+	// passingErrors go away by themselves.
+	passingErrors  cues = "timed out|timeout|temporar*|try again|connection reset|unavailable|too many requests|bad gateway|429|502|503|504"
+	restartCues    cues = "kill|pkill|killall|restart|reboot"
+	installCues    cues = "install|npm i|pnpm i|bun i|add|get|init|import|migrate|uninstall"
 	webToolCues    cues = "web*|browser*|google*"
 	setupFileCues  cues = "toml|ini|cfg|dockerfile|containerfile|makefile|justfile|taskfile|config|workflows|package json|go mod|gemfile|requirements|lock|eslintrc|biome|compose"
 	recordFileCues cues = "adr|adrs|decision*|architecture|design|rfc|rfcs"

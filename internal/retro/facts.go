@@ -186,6 +186,24 @@ func (f *facts) adopted() bool {
 	})
 }
 
+// tookUp reports whether the user had the agent build on its answer to a question, in the answer's own terms.
+func (f *facts) tookUp() bool {
+	first := slices.IndexFunc(f.Deeds, digest.Deed.Edits)
+	if first < 0 || len(f.Asks) < 2 || !strings.Contains(f.request(), "?") {
+		return false
+	}
+	order := f.Asks[1]
+	return !order.Question && !order.Corrects && order.Seq < f.Deeds[first].Seq && f.said(func(s digest.Saying) bool {
+		return s.Seq < order.Seq && tellingTerms(s.Text).Shared(tellingTerms(order.Gist)) > 0
+	})
+}
+
+// lookedFirst reports whether a program was run to see the fault before the first edit. To read a file is not enough.
+func (f *facts) lookedFirst() bool {
+	first := slices.IndexFunc(f.Deeds, digest.Deed.Edits)
+	return first > 0 && slices.ContainsFunc(f.Deeds[:first], func(d digest.Deed) bool { return len(d.Programs) > 0 && !d.Alters })
+}
+
 // isBrief reports whether so little was said and done that all of it must be to the point.
 // Of a task that sprawls, the rules believe only what is said outright.
 func (f *facts) isBrief() bool {
@@ -214,7 +232,9 @@ func (f *facts) unresolved() string {
 		return "it ended on a guess"
 	case lastRun.Failed && (lastRun.Checks || len(closing) == 0) && !opensWell:
 		return "its last command failed"
-	case slices.ContainsFunc(f.Asks[min(1, len(f.Asks)):], func(a digest.Ask) bool { return a.Corrects && a.Seq > lastAct && faultCues.inText(a.Gist) }):
+	case slices.ContainsFunc(f.Asks[min(1, len(f.Asks)):], func(a digest.Ask) bool {
+		return a.Seq > lastAct && (a.Corrects && faultCues.inText(a.Gist) || f.reportsFault() && tellsOfRelapse(a))
+	}):
 		return "the user said that it still did not work"
 	case slices.ContainsFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed }) && f.proof == nil && !f.verified() && f.isBrief() && !fixedCues.in(f.told) && len(f.causes) == 0:
 		return "what had failed was never seen to pass"

@@ -65,13 +65,17 @@ func (l *lesson) takeAsks(f *facts) {
 			continue
 		}
 		first := len(l.problem) == 0 && len(prose.TermsOf(ask.Gist)) > 0
-		if first || len(l.problem) < mostAsks && f.isBrief() && !ask.Question && len(prose.TermsOf(ask.Gist)) >= ownWords {
+		if first || len(l.problem) < mostAsks && f.isBrief() && !ask.Question && !ask.Agrees && len(prose.TermsOf(ask.Gist)) >= ownWords {
 			// Around a pasted error there is more that was pasted.
 			sentences := prose.Split(ask.Gist)
 			if ask.Error != "" {
 				sentences = sentences[:1]
 			}
-			add(&l.problem, prose.Stop(prose.Capital(l.censor.speech(prose.Clip(strings.Join(sentences, " "), askShown)))))
+			text := l.censor.speech(prose.Clip(strings.Join(sentences, " "), askShown))
+			if !slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool { return slices.Contains(d.Programs, prose.Words(text).First()) }) {
+				text = prose.Capital(text) // but for a program's name
+			}
+			add(&l.problem, prose.Stop(text))
 		}
 		if line := l.censor.output(ask.Error); line != "" {
 			add(&l.symptoms, "The user met "+code(line)+".")
@@ -84,14 +88,16 @@ func (l *lesson) takeAsks(f *facts) {
 // takeSayings gives each sentence to the section that it is about. Of a long account, only those that plainly belong are kept.
 func (l *lesson) takeSayings(f *facts) {
 	isBug, weighs := l.front.Type == solution.BugFix, l.front.Type == solution.Architecture || l.front.Type == solution.Tooling
-	lastWord, firstEdit := f.lastCorrection(), 0
-	if i := slices.IndexFunc(f.Deeds, digest.Deed.Edits); i >= 0 && isBug && !f.isBrief() {
-		firstEdit = f.Deeds[i].Seq
+	lastWord, cure := f.lastCorrection(), 0
+	if isBug {
+		cure = f.cure()
 	}
+	// Where no sentence tells of a change, the first since the cure has to stand for one.
+	untold := isBug && !f.said(func(s digest.Saying) bool { return s.Sort == digest.Change && s.Seq >= max(cure, lastWord) })
 	for _, s := range f.Sayings {
 		words := prose.Words(s.Text)
 		heading := prose.Words(s.Heading)
-		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || words.StartsWith("here's a summary", "try your", "let me") || len(prose.TermsOf(s.Text)) < 2 && words.Len() < 3 ||
+		idle := s.Sort == digest.StillOpen && !preventCues.in(words) || prose.IsQuestion(s.Text) || prose.IsFiller(s.Text) || words.Skip("wait", "hmm", "actually", "now", "but", "so").StartsWith("here's a summary", "try your", "let me") || len(prose.TermsOf(s.Text)) < 2 && words.Len() < 3 ||
 			!f.isBrief() && (s.Sort == digest.Chatter || s.Leans || words.Len() < 6 || words.Skip("added", "all", "the", "new").StartsWith("tests", "full suite"))
 		isCause := isBug && slices.Contains(f.causes, s)
 		if (idle || s.Interim) && !isCause || l.censor.struck(s.Event, s.Text) {
@@ -106,10 +112,11 @@ func (l *lesson) takeSayings(f *facts) {
 			}
 		case isCause:
 			l.takeCause(text)
-		case s.Seq < firstEdit && s.Sort != digest.DeadEnd: // it describes the code as it was
+		case s.Seq < cure && s.Sort != digest.DeadEnd && !f.isBrief(): // it describes the code as it was
+		case (s.Seq < cure || !f.isBrief()) && s.Sort != digest.DeadEnd && s.Sort != digest.Change && words.StartsWith("so", "but", "when"): // it is thinking aloud
 		case s.Sort == digest.DeadEnd || inVainCues.in(words):
 			add(&l.deadEnds, text)
-		case weighs && againstCues.in(words) && !choseCues.in(words) && s.Sort != digest.Change && (f.isBrief() || cues("option*|alternative*").in(heading+words)):
+		case weighs && (againstCues.in(words) || f.findsFault(s)) && !choseCues.in(words) && s.Sort != digest.Change && (f.isBrief() || cues("option*|alternative*").in(heading+words)):
 			add(&l.alternatives, text)
 		case preventCues.in(words) && !choseCues.in(words) && (len(l.remedies) > 0 || !f.isBrief()) && (f.isBrief() || !words.HasAny("must")):
 			add(&l.prevention, text)
@@ -117,7 +124,7 @@ func (l *lesson) takeSayings(f *facts) {
 			add(&l.causes, text)
 		case len(l.remedies) > 0 && reasonCues.in(words) && !choseCues.in(words) && s.Sort != digest.Change && !s.Leans && (f.isBrief() || s.Sort == digest.Decision):
 			add(&l.reasons, text)
-		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && isBug || s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
+		case f.isBrief(), !s.Hedged && (len(l.remedies) == 0 && untold || s.Sort == digest.Change || s.Sort == digest.Decision || heading.HasAny("fix", "solution")), weighs && choseCues.in(words):
 			add(&l.remedies, text)
 		}
 	}
@@ -126,6 +133,24 @@ func (l *lesson) takeSayings(f *facts) {
 			add(&l.remedies, l.censor.speech(prose.Stop(d.Commit)))
 		}
 	}
+}
+
+// findsFault reports whether a sentence has a "but" about something that was then neither chosen nor used.
+func (f *facts) findsFault(s digest.Saying) bool {
+	subject, _, hasBut := strings.Cut(s.Text, " but ")
+	var taken []string
+	for _, ask := range f.Asks[min(1, len(f.Asks)):] {
+		taken = append(taken, ask.Gist)
+	}
+	for _, other := range f.final {
+		if choseCues.inText(other.Text) {
+			taken = append(taken, other.Text)
+		}
+	}
+	for _, d := range f.Deeds {
+		taken = slices.Concat(taken, []string{d.Command}, d.Files, d.Diff)
+	}
+	return hasBut && !s.Leans && !prose.Words(subject).StartsWith("it", "this", "that", "i", "we", "you") && tellingTerms(subject).Shared(tellingTerms(taken...)) == 0
 }
 
 // takeCause keeps a cause. Where the next sentence came along, as it does if it starts with "It", that is often the remedy.
@@ -146,41 +171,6 @@ func withoutPleasantry(sentence string) string {
 		}
 	}
 	return sentence
-}
-
-// title prefers what the agent called the session, and then a commit's subject.
-func (l *lesson) title(s store.Record, f *facts, titled bool) string {
-	var candidates []string
-	if s.Type == session.CronChat && s.Name != "" && len(l.front.Symptoms) > 0 {
-		failure, _, _ := strings.Cut(l.front.Symptoms[0], " (")
-		if label, rest, ok := strings.Cut(failure, ": "); ok && prose.Words(label).Only("error", "fatal") {
-			failure = rest
-		}
-		candidates = append(candidates, s.Name+": "+failure)
-	}
-	if titled {
-		candidates = append(candidates, s.Title)
-	}
-	for _, d := range f.Deeds {
-		candidates = append(candidates, d.Commit)
-	}
-	if l.front.Type == solution.BugFix && !f.isBrief() {
-		candidates = append(candidates, l.front.Symptoms...)
-	}
-	sentences := slices.Concat(l.problem, l.causes, l.remedies)
-	if !titled {
-		// A request in the midst of a session leans on what came before.
-		sentences = slices.Concat(l.causes, sentences)
-	}
-	for _, text := range sentences {
-		candidates = append(candidates, strings.TrimSuffix(prose.Split(text)[0], "."))
-	}
-	for _, candidate := range candidates {
-		if title := l.censor.speech(strings.Join(strings.Fields(candidate), " ")); title != "" {
-			return prose.Clip(title, titleShown+titleShown/2)
-		}
-	}
-	return "A " + string(l.front.Type) + " of " + l.front.Date
 }
 
 // skillsIn returns the names of the skills that were read or called.

@@ -157,8 +157,11 @@ func bestOf(tasks []digest.Task, title string) (best *facts, v verdict) {
 	for _, task := range tasks[1:] {
 		candidates = append(candidates, factsOf(task, ""))
 	}
-	for _, f := range candidates {
+	for i, f := range candidates {
 		own := f.classify()
+		if own.kind == solution.BugFix && i+1 < len(candidates) && f.isUndoneBy(candidates[i+1]) {
+			own = skipped("no resolution: the user said that it still did not work")
+		}
 		// Among many tasks, some will show a few signs by chance.
 		if len(tasks) > shortSession && own.weight > 0 && (own.weight < convincing+doubt || own.kind == solution.BugFix && !f.named && f.proof == nil) {
 			own = skipped("many small tasks, none with enough to keep")
@@ -166,6 +169,9 @@ func bestOf(tasks []digest.Task, title string) (best *facts, v verdict) {
 		if best == nil || own.weight > v.weight || v.weight == 0 && len(f.Deeds) > len(best.Deeds) {
 			best, v = f, own
 		}
+	}
+	if i := slices.Index(candidates, best); i > 0 && v.kind == solution.BugFix && best.goesOnWith(candidates[i-1]) {
+		best.From, best.Asks = candidates[i-1].From, slices.Concat(candidates[i-1].Asks[:1], best.Asks)
 	}
 	// A short session may be one matter, of which no request had all.
 	if whole := factsOf(joined(tasks), title); v.weight == 0 && len(tasks) <= shortSession && whole.isBrief() && whole.classify().weight > 0 {

@@ -44,8 +44,8 @@ const (
 	References   = "References"
 )
 
-// Unrecorded stands under a heading of which a session had nothing to say.
-const Unrecorded = "_The session does not say._"
+// Unrecorded stands under a heading for which nothing was found. The session may yet have it in other words.
+const Unrecorded = "_None found._"
 
 // Generated is the status of a doc until a person changes it to Reviewed.
 const (
