@@ -238,6 +238,7 @@ func TestAResetThatIsNeverConfirmedLosesNothing(t *testing.T) {
 	}{
 		"killed before it is made": {before: "kill -9 $PPID; exit", code: -1},
 		"killed once it is made":   {after: "kill -9 $PPID", code: -1},
+		"its answer is lost":       {after: "echo gateway timeout >&2; exit 1", code: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := retiring(t)
