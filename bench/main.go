@@ -4,7 +4,8 @@
 // measured in the same run. docs/performance.md has the method and the figures.
 //
 //	go run ./bench HISTORY
-//	go run ./bench --sync    (only sync, which needs no history)
+//	go run ./bench --sync       (only sync, which needs no history)
+//	go run ./bench --monitor    (likewise)
 //
 // HISTORY is a scratch home folder with Claude Code transcripts under .claude
 // and their projects' folders under work. The benchmark adds files to it.

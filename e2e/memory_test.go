@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -242,4 +243,14 @@ func TestARequestIsNotShownAsEvidenceOfWhatItDoesNotSay(t *testing.T) {
 	w := newWorld(t)
 	w.start().ask("Fix the build.").reply("Fixed.").shell().baton("remember", "Logs are kept for 30 days")
 	w.review("").has("Not in the user's words", "Fix the build").lacks("The user said")
+}
+
+func TestEachAgentsOwnMemoryFileIsRead(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("home/.gemini/projects.json"), fmt.Sprintf(`{"projects": {%q: "shop"}}`, w.dir))
+	w.write(w.path("home/.gemini/tmp/shop/memory/MEMORY.md"), "# Notes\n\n- Prices are kept in cents.\n")
+	w.write(w.path("home/.codex/memories/memory_summary.md"), "## User preferences\n\n- Wants short commit subjects.\n\n## What's in Memory\n\n- Routes to older rollouts.\n")
+	w.write(w.path("home/.hermes/memories/USER.md"), "Lives in the Lisbon time zone.\n§\nReads replies on a phone.")
+	w.write(w.path("home/.openclaw/workspace/MEMORY.md"), "- The boiler is serviced each October.\n")
+	w.review("").has("[5/5]", "in cents", "short commit subjects", "Lisbon", "on a phone", "boiler").lacks("rollouts")
 }

@@ -62,19 +62,34 @@ func (Agent) Transcripts(env config.Env) []string {
 	return paths
 }
 
-// Near implements [agent.Finder]. A session is filed under a short name for its folder, or under its hash.
-func (Agent) Near(env config.Env, dir string, _ time.Time) []string {
-	names := []string{hashOf(dir)}
-	for root, short := range registry(folder(env)) {
-		if strings.EqualFold(root, dir) { // on Windows they are kept in lower case
-			names = append(names, short)
-		}
-	}
-	var paths []string
-	for _, project := range names {
-		paths = append(paths, agent.FilesIn(filepath.Join(folder(env), "tmp", project, chatsFolder), logEnding, documentEnding)...)
+// Near implements [agent.Finder].
+func (Agent) Near(env config.Env, dir string, _ time.Time) (paths []string) {
+	for _, project := range projectFolders(env, dir) {
+		paths = append(paths, agent.FilesIn(filepath.Join(project, chatsFolder), logEnding, documentEnding)...)
 	}
 	return paths
+}
+
+// MemoryFiles implements [agent.Keeper].
+func (Agent) MemoryFiles(env config.Env, root string) (files []agent.MemoryFile) {
+	if root == "" {
+		return nil
+	}
+	for _, project := range projectFolders(env, root) {
+		files = append(files, agent.MemoryFile{Path: filepath.Join(project, "memory", "MEMORY.md")})
+	}
+	return files
+}
+
+// projectFolders returns where a folder's sessions may be filed: under its hash, or a short name for it.
+func projectFolders(env config.Env, dir string) []string {
+	folders := []string{filepath.Join(folder(env), "tmp", hashOf(dir))}
+	for root, short := range registry(folder(env)) {
+		if strings.EqualFold(root, dir) { // on Windows they are kept in lower case
+			folders = append(folders, filepath.Join(folder(env), "tmp", short))
+		}
+	}
+	return folders
 }
 
 // Subagents implements [agent.Finder]. They are in a folder named for the session, of
