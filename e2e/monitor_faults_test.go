@@ -4,10 +4,12 @@ package e2e_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -206,7 +208,7 @@ func (r retirement) recovers(more ...string) {
 	}
 	r.soFar(r.memory("session-learning.md")).repeatsNoLine().under("What Caused the Bloat").hasTimes(1, "a group on")
 	if files := r.filesUnder(r.memory("")); len(files) != 3 {
-		r.t.Errorf("want the config, the group's file and the learnings, got %q", files)
+		r.t.Errorf("want the config, the group's file and the learnings, got %q", slices.Sorted(maps.Keys(files)))
 	}
 
 	r.talk(clubKey, "fresh-club", 2, "Hello again.", "Hello.")
@@ -228,6 +230,14 @@ func TestACheckThatIsKilledAtAnyStepLosesNothing(t *testing.T) {
 			r.recovers()
 		})
 	}
+}
+
+func TestWhatKilledWritesLeftInTheWorkspaceIsRemoved(t *testing.T) {
+	r := retiring(t)
+	for _, name := range []string{"session-monitor-config.json", "session-learning.md", clubPage} {
+		r.write(r.memory(name+".1x2y.tmp"), "half")
+	}
+	r.recovers()
 }
 
 func TestAResetThatIsNeverConfirmedLosesNothing(t *testing.T) {

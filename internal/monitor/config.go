@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent/jsonedit"
+	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
@@ -194,14 +195,21 @@ func (r *rules) writeIfMissing() error {
 		return nil
 	}
 	r.saved = []byte(firstConfig)
-	return safefile.Swap(r.path, nil, r.saved)
+	return r.swap(nil, r.saved)
+}
+
+func (r *rules) swap(old, data []byte) error {
+	if err := notes.RemoveLeftovers(r.path); err != nil {
+		return err
+	}
+	return safefile.Swap(r.path, old, data)
 }
 
 // answer records whether sessions may be retired, and leaves the rest of the file as it is.
 func (r *rules) answer(yes bool) error {
 	edited, _, err := jsonedit.JSON5.Edit(r.saved, func(doc *jsonedit.Document) error { return doc.Add([]string{"retire"}, yes) })
 	if err == nil {
-		err = safefile.Swap(r.path, r.saved, edited)
+		err = r.swap(r.saved, edited)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.path, err)

@@ -25,7 +25,7 @@ type File struct {
 // Revise puts what change makes of baton's lines in their place, the highest ranks first for as long as
 // they fit in room bytes. It returns those that are then in the file, and writes nothing that is there already.
 func (f File) Revise(room int, change func(ours []session.Item) []session.Item) (kept []session.Item, err error) {
-	if err := f.removeLeftovers(); err != nil {
+	if err := RemoveLeftovers(f.Path); err != nil {
 		return nil, err
 	}
 	err = edit(f, func(b *book) bool {
@@ -52,7 +52,7 @@ func (f File) Revise(room int, change func(ours []session.Item) []session.Item) 
 
 // Scrub takes out the lines that holds picks, whoever wrote them.
 func (f File) Scrub(holds func(line string) bool) error {
-	if err := f.removeLeftovers(); err != nil {
+	if err := RemoveLeftovers(f.Path); err != nil {
 		return err
 	}
 	return edit(f, func(b *book) bool {
@@ -73,7 +73,7 @@ func (f File) Read() (text string, written bool, err error) {
 
 // Remove deletes the file and its ledger.
 func (f File) Remove() error {
-	if err := f.removeLeftovers(); err != nil {
+	if err := RemoveLeftovers(f.Path); err != nil {
 		return err
 	}
 	if err := safefile.Remove(f.Path); err != nil {
@@ -82,12 +82,12 @@ func (f File) Remove() error {
 	return safefile.Remove(f.Ledger)
 }
 
-// removeLeftovers deletes what a write that was killed has left beside the file.
-func (f File) removeLeftovers() error {
-	entries, _ := os.ReadDir(filepath.Dir(f.Path)) // there may be no folder yet
+// RemoveLeftovers deletes what a write that was killed has left beside a file.
+func RemoveLeftovers(path string) error {
+	entries, _ := os.ReadDir(filepath.Dir(path)) // there may be no folder yet
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, filepath.Base(f.Path)+".") && strings.HasSuffix(name, safefile.TempSuffix) {
-			if err := safefile.Remove(filepath.Join(filepath.Dir(f.Path), name)); err != nil {
+		if name := entry.Name(); strings.HasPrefix(name, filepath.Base(path)+".") && strings.HasSuffix(name, safefile.TempSuffix) {
+			if err := safefile.Remove(filepath.Join(filepath.Dir(path), name)); err != nil {
 				return err
 			}
 		}
