@@ -103,6 +103,8 @@ func (r retirement) waitForArchive(message string) {
 		out, _ := r.command("baton", "export", "--all").Output() // there may be no store yet
 		return strings.Contains(string(out), message)
 	})
+	// The import must be over too, since closing the store gives back room on the disk.
+	r.occupy(r.home.Lock())()
 }
 
 // pausedCheck is a running check that cannot get past some step until resume is called.
