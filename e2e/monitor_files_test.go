@@ -79,3 +79,15 @@ func TestForgettingAContactsNameErasesTheContact(t *testing.T) {
 	c.page("telegram/contacts/mira.md").isEmpty()
 	c.page("channels/group-5.md").has("Tomas").lacks("7731")
 }
+
+func TestACheckSaysWhatWentWrongAndClearsUpAfterAKilledOne(t *testing.T) {
+	c := watched(t)
+	const leftover = "session-monitor-config.json.1x.tmp"
+	c.write(c.memory(leftover), "{")
+	c.gateway("exit 0")
+	c.tryMonitor().has("did not confirm the reset: it gave no answer")
+	c.page(leftover).isEmpty()
+	c.baton("forget", "--yes", "club")
+	c.talk(clubKey, "club", 3, "Still here.", "Good.")
+	c.tryMonitor().has("were forgotten").lacks("archived it")
+}

@@ -239,13 +239,22 @@ func (t *tending) save(ctx context.Context, w *watched, detail bool) error {
 		return fmt.Errorf("its memory files could not be written: %w", err)
 	}
 	if detail && len(profiles) > 0 {
-		w.did("archived it")
+		if archived, err := t.isArchived(ctx, w); err != nil {
+			return err
+		} else if archived {
+			w.did("archived it")
+		}
 		if err := t.extract(ctx, w, profiles); err != nil {
 			return fmt.Errorf("its memory files could not be written: %w", err)
 		}
 	}
 	w.progress.Saved, w.progress.Ending = w.standing(), false
 	return nil
+}
+
+func (t *tending) isArchived(ctx context.Context, w *watched) (bool, error) {
+	s, err := store.OrZero(t.keeper.store.Session(ctx, w.key()))
+	return s.LastSeq > 0, err
 }
 
 // concerns reports whether a failure to archive is that of a transcript. All of an agent's databases have one name.

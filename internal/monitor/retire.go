@@ -10,7 +10,6 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -94,9 +93,8 @@ func (t *tending) hold(ctx context.Context) (*os.File, error) {
 // secure makes the session's archive outlast a power cut, as its memory files already do. It says why not, if it cannot.
 func (t *tending) secure(ctx context.Context, w *watched) (obstacle string, err error) {
 	const patience = 10 * time.Second
-	s, err := store.OrZero(t.keeper.store.Session(ctx, w.key()))
-	if err != nil || s.LastSeq == 0 {
-		return "the archive has none of its messages, as they are damaged or were forgotten", err
+	if archived, err := t.isArchived(ctx, w); err != nil || !archived {
+		return "the archive has none of its messages, as they are damaged or were forgotten; /reset in that chat begins it afresh", err
 	}
 	w.progress.Ending = true
 	if err := t.saveProgress(); err != nil {

@@ -57,7 +57,8 @@ func reset(ctx context.Context, key string, hold *os.File) error {
 		return fmt.Errorf("%w: %s is not on the PATH", errUnreached, name)
 	}
 	answer, output := answerIn(stdout.String()), stdout.String()+" "+stderr.String()
-	said := prose.Clip(cmp.Or(answer.Get("error.message").Str, answer.Get("error").Str, strings.TrimSpace(output), fmt.Sprint(err)), 300)
+	silence := cmp.Or(err, errors.New("it gave no answer")).Error()
+	said := prose.Clip(cmp.Or(answer.Get("error.message").Str, answer.Get("error").Str, strings.TrimSpace(output), silence), 300)
 	switch {
 	case err == nil && answer.Get("ok").Type == gjson.True:
 		return nil
