@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,7 +26,7 @@ func (w *world) remains() string {
 	w.t.Helper()
 	copied := *w
 	copied.home = config.Home(filepath.Join(w.t.TempDir(), "copy"))
-	w.check(exec.Command("cp", "-R", string(w.home), string(copied.home)).Run())
+	w.copyFolder(string(w.home), string(copied.home))
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	w.check(err)
 	defer decoder.Close()

@@ -3,10 +3,8 @@
 package e2e_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -109,7 +107,7 @@ func TestACopiedHomeIsNoticedAndLosesNothing(t *testing.T) {
 		_, laptop, desktop := pairedPair(t)
 		twin := laptop.with("BATON_HOME=" + laptop.path("twin"))
 		twin.home = config.Home(laptop.path("twin"))
-		laptop.check(exec.Command("cp", "-R", string(laptop.home), string(twin.home)).Run())
+		laptop.copyFolder(string(laptop.home), string(twin.home))
 		laptop.remember(pnpmRule)
 		twin.remember(plantedRule)
 		twin.tries(0, "", "sync").has("was copied")
@@ -123,7 +121,7 @@ func TestACopiedHomeIsNoticedAndLosesNothing(t *testing.T) {
 		laptop, desktop := w.device("laptop"), w.device("desktop")
 		code := desktop.invite()
 		laptop.join(code, "--peer", desktop.listens())
-		laptop.check(exec.Command("cp", "-R", string(laptop.home), laptop.path("image")).Run())
+		laptop.copyFolder(string(laptop.home), laptop.path("image"))
 		laptop.remember(pnpmRule)
 		laptop.baton("sync")
 		laptop.check(os.RemoveAll(string(laptop.home)))
@@ -259,7 +257,8 @@ func TestFoldersThatASyncToolFillsLateAndNeverPrunesStillWork(t *testing.T) {
 	desktop.remember(plantedRule)
 	desktop.join(laptop.invite("--folder", here), "--folder", there)
 	for range 3 {
-		w.check(errors.Join(exec.Command("cp", "-R", here+"/.", there).Run(), exec.Command("cp", "-R", there+"/.", here).Run()))
+		w.copyFolder(here, there)
+		w.copyFolder(there, here)
 		syncAll(desktop, laptop)
 	}
 	laptop.memories().has(pnpmRule, plantedRule)

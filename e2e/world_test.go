@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // patience is there to report a hang, not to time anything.
@@ -83,6 +85,21 @@ func (w *world) write(path, content string) {
 	w.t.Helper()
 	w.check(os.MkdirAll(filepath.Dir(w.abs(path)), 0o700))
 	w.check(os.WriteFile(w.abs(path), []byte(content), 0o600))
+}
+
+// copyFolder copies over whatever is there.
+func (w *world) copyFolder(from, to string) {
+	w.t.Helper()
+	w.check(filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := safefile.Read(path)
+		if data != nil {
+			w.write(filepath.Join(to, strings.TrimPrefix(path, from)), string(data))
+		}
+		return err
+	}))
 }
 
 func (w *world) command(program string, args ...string) *exec.Cmd {
