@@ -28,6 +28,7 @@ func Heed(ctx context.Context, tx *store.Tx, s store.Record, prompts []digest.Ty
 			case words.HasAny(wrongCues...):
 				err = hideDisputed(ctx, tx, s, p, i, now)
 			case !s.Scripted && IsLasting(sentence):
+				now = now.Add(time.Millisecond) // so that review has them in the order they were said
 				err = Offer(ctx, tx, session.Memory{
 					Text: prose.Stop(prose.Capital(withoutOpener(sentence))), Project: p.Project, Audience: p.Audience,
 					Author: "the user", Sources: []session.Source{{Key: s.Key, Events: []string{p.Event}}},
