@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,7 +27,8 @@ func (w *world) remains() string {
 	w.t.Helper()
 	copied := *w
 	copied.home = config.Home(filepath.Join(w.t.TempDir(), "copy"))
-	w.copyFolder(string(w.home), string(copied.home))
+	// Closing the store's files in this process would drop the locks of a reader that the test holds open.
+	w.check(exec.Command("/bin/cp", "-R", string(w.home), string(copied.home)).Run())
 	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	w.check(err)
 	defer decoder.Close()
