@@ -9,7 +9,9 @@ import (
 
 // whereOrGlobal is like where, and also lets through the rows that belong to no one project.
 func (s Scope) whereOrGlobal(table string) (condition string, args []any) {
-	s.Projects = append([]string{""}, s.Projects...)
+	if !s.Confined {
+		s.Projects = append([]string{""}, s.Projects...)
+	}
 	return s.where(table)
 }
 

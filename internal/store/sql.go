@@ -30,6 +30,9 @@ type Scope struct {
 	Projects    []string
 	AllProjects bool
 	Audience    session.Audience
+	// Confined marks the scope of a hub's member. It never covers a chat, and
+	// covers what holds in every project only with AllProjects.
+	Confined bool
 }
 
 // Everywhere is the owner's view of all projects.
@@ -37,7 +40,7 @@ func Everywhere() Scope { return Scope{AllProjects: true, Audience: session.Owne
 
 // Covers reports whether a place is in scope.
 func (s Scope) Covers(p session.Place) bool {
-	return (s.AllProjects || slices.Contains(s.Projects, p.Project)) && s.Hears(p.Audience)
+	return (s.AllProjects && (!s.Confined || !p.InChat()) || slices.Contains(s.Projects, p.Project)) && s.Hears(p.Audience)
 }
 
 // Hears reports whether the scope's audience may see what was said to another.
@@ -53,6 +56,8 @@ func (s Scope) where(table string) (condition string, args []any) {
 	condition = "TRUE"
 	if !s.AllProjects {
 		condition, args = in(table+".project", s.Projects)
+	} else if s.Confined {
+		condition = table + ".project NOT LIKE 'chat-%'"
 	}
 	if s.Audience != session.OwnerOnly {
 		condition, args = condition+" AND "+table+".audience = ?", append(args, s.Audience)

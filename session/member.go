@@ -1,0 +1,46 @@
+package session
+
+import "time"
+
+// Member is a person or an agent that a hub admits.
+type Member struct {
+	// Name is given as the author or the reviewer of what the member does.
+	Name string `json:"name"`
+	// Agent is set for a program, which can never review.
+	Agent   bool      `json:"agent"`
+	Grants  []Grant   `json:"grants"`
+	Added   time.Time `json:"added,omitzero"`
+	Revoked time.Time `json:"revoked,omitzero"`
+}
+
+// Grant is a member's right in one project.
+type Grant struct {
+	// Project is a key, or [AllProjects]. Name is what the project was called when the right was given.
+	Project string `json:"project"`
+	Name    string `json:"name"`
+	Right   Right  `json:"right"`
+}
+
+// AllProjects stands in a grant for every project, later ones too.
+const AllProjects = "*"
+
+// Right is what a member may do in a project.
+type Right string
+
+// The rights. Each includes those before it.
+const (
+	MayRead   Right = "read"
+	MayWrite  Right = "write"  // add sessions, checkpoints and proposals
+	MayReview Right = "review" // promote, reject, strike, approve and forget
+)
+
+// Includes reports whether who has r also has other.
+func (r Right) Includes(other Right) bool {
+	switch other {
+	case MayRead:
+		return r == MayRead || r == MayWrite || r == MayReview
+	case MayWrite:
+		return r == MayWrite || r == MayReview
+	}
+	return r == MayReview && other == MayReview
+}
