@@ -58,7 +58,7 @@ func (a *app) devicesCommand() *cobra.Command {
 				return errOnlyAPerson
 			} else if err := a.confirm("Delete this device's keys? It syncs no more until it is invited again.", yes); err != nil {
 				return err
-			} else if err := replica.Leave(ctx, a.env.Home); err != nil {
+			} else if err := replica.Leave(ctx, a.env); err != nil {
 				return err
 			}
 			return a.print(replica.Status{Devices: []replica.DeviceStatus{}, Ways: []replica.WayStatus{}}, "This device is no longer paired. Revoke it on another, so that they stop writing for it.\n")

@@ -167,7 +167,7 @@ func (a *app) join(ctx context.Context, f pairFlags) error {
 	}
 	// The keys of a device that was turned away are of no more use.
 	if status, _ := a.syncStatus(ctx); status.TurnedAway != "" {
-		if fresh, err = true, replica.Leave(ctx, a.env.Home); err != nil {
+		if fresh, err = true, replica.Leave(ctx, a.env); err != nil {
 			return err
 		}
 	}

@@ -68,7 +68,7 @@ func (a *app) promote(ctx context.Context, reviewer memory.Reviewer, id string, 
 	})
 	if err == nil {
 		a.caution(m.ID)
-		err = monitor.Publish(ctx, a.env.Home)
+		err = monitor.Publish(ctx, a.env)
 	}
 	return m, text, err
 }
@@ -120,7 +120,7 @@ func (a *app) reject(ctx context.Context, reviewer memory.Reviewer, id string) (
 		return err
 	})
 	if err == nil {
-		err = monitor.Publish(ctx, a.env.Home)
+		err = monitor.Publish(ctx, a.env)
 	}
 	return m, fmt.Sprintf("Rejected. To take that back: baton promote %s\n", id), err
 }

@@ -66,7 +66,7 @@ func (a *app) write(ctx context.Context, body func(*store.Tx) error) error {
 	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
 		return err
 	}
-	s, err := store.Open(ctx, a.env.Home.Database())
+	s, err := store.Open(ctx, a.env)
 	if err != nil {
 		return err
 	}

@@ -84,6 +84,9 @@ func (e Env) Off() bool {
 	return value != "" && value != "0" && !strings.EqualFold(value, "false")
 }
 
+// DatabaseURL names the PostgreSQL database that is the store, and is empty for SQLite. It may hold a password.
+func (e Env) DatabaseURL() string { return strings.TrimSpace(e.Getenv("BATON_DATABASE_URL")) }
+
 // WithHome returns an environment in which BATON_HOME is home.
 func WithHome(getenv func(string) string, home string) func(string) string {
 	return func(name string) string {

@@ -76,7 +76,7 @@ func sit[T any](ctx context.Context, p Panel, work func(*sitting) (T, error)) (r
 	if err := os.MkdirAll(p.Env.Home.Consulting(), safefile.FolderMode); err != nil {
 		return result, err
 	}
-	if s.store, err = store.Open(ctx, p.Env.Home.Database()); err != nil {
+	if s.store, err = store.Open(ctx, p.Env); err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, s.store.Close()) }()

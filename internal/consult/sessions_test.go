@@ -18,7 +18,7 @@ import (
 // archived returns what a search of the archive finds, without a sweep of its own.
 func (o *office) archived(words string) (text string) {
 	ctx := o.t.Context()
-	s, err := store.OpenReadOnly(ctx, o.Env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, o.Env)
 	o.check(err)
 	defer s.Close()
 	searcher, err := search.From(ctx, s.Reader, o.Env, o.Dir)

@@ -17,7 +17,7 @@ import (
 
 // recall tells the session, once, how an earlier one fixed the error that it has just met.
 func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
-	s, err := store.OpenReadOnly(ctx, c.env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, c.env)
 	if err != nil {
 		return told, err
 	}

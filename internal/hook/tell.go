@@ -100,7 +100,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 
 // open opens the store. A hook never migrates it, so after an upgrade it gives the worker a moment to.
 func (c *call) open(ctx context.Context) (*store.Store, error) {
-	s, err := store.OpenReadOnly(ctx, c.env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, c.env)
 	if !errors.Is(err, store.ErrOutdated) {
 		return s, err
 	}
@@ -109,7 +109,7 @@ func (c *call) open(ctx context.Context) (*store.Store, error) {
 	}
 	for errors.Is(err, store.ErrOutdated) && time.Since(c.began) < freshness {
 		time.Sleep(5 * time.Millisecond)
-		s, err = store.OpenReadOnly(ctx, c.env.Home.Database())
+		s, err = store.OpenReadOnly(ctx, c.env)
 	}
 	return s, err
 }

@@ -38,7 +38,7 @@ func newWorld(t *testing.T) *world {
 	w.env = must(config.NewEnv(func(name string) string {
 		return map[string]string{"HOME": home, "BATON_HOME": filepath.Join(home, "baton")}[name]
 	}))
-	w.store = must(store.Open(t.Context(), w.env.Home.Database()))
+	w.store = must(store.Open(t.Context(), w.env))
 	t.Cleanup(func() { w.check(w.store.Close()) })
 	w.write("kiln/.git/HEAD", "ref: refs/heads/main\n")
 	return w

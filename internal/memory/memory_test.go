@@ -27,7 +27,7 @@ var errUndo = errors.New("undo")
 
 // inStore runs body in a transaction that is then rolled back.
 func inStore(t *testing.T) func(body func(*store.Tx)) {
-	s, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "baton.db"))
+	s, err := store.OpenFile(t.Context(), filepath.Join(t.TempDir(), "baton.db"))
 	if err != nil {
 		t.Fatal(err)
 	}

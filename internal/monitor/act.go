@@ -64,7 +64,7 @@ func (c *check) act(ctx context.Context) {
 	if c.sizes != nil {
 		c.report.fail(writeJSON(c.folder.sizes(), c.sizes))
 	}
-	c.report.fail(errors.Join(c.saveProgress(), Publish(ctx, c.Env.Home)))
+	c.report.fail(errors.Join(c.saveProgress(), Publish(ctx, c.Env)))
 }
 
 // setUp writes each workspace's first config, and asks for leave to retire.
@@ -179,7 +179,7 @@ func (c *check) tendAll(ctx context.Context, due []*watched, step func(context.C
 	if err := t.archive(ctx, wardens...); err != nil {
 		return fmt.Errorf("nothing was saved or retired, since the sessions could not be archived: %w", err)
 	}
-	s, err := store.Open(ctx, c.Env.Home.Database())
+	s, err := store.Open(ctx, c.Env)
 	if err != nil {
 		return err
 	}

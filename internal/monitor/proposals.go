@@ -87,12 +87,12 @@ func Caution(home config.Home, id string) string {
 }
 
 // Publish makes each workspace's MEMORY.md hold those of its proposals that are promoted, and no others of baton's.
-func Publish(ctx context.Context, home config.Home) error {
-	f := folderOf(home)
+func Publish(ctx context.Context, env config.Env) error {
+	f := folderOf(env.Home)
 	if !slices.ContainsFunc(f.profilesFrom(ownerPrefix), func(p *profile) bool { return len(p.Proposals) > 0 }) {
 		return nil
 	}
-	s, err := store.OpenReadOnly(ctx, home.Database())
+	s, err := store.OpenReadOnly(ctx, env)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ type update struct {
 
 // reading holds the store open for no longer than read takes, since a reader keeps an erasure from finishing.
 func (u *update) reading(ctx context.Context, read func(context.Context, store.Reader) error) error {
-	s, err := store.OpenReadOnly(ctx, u.env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, u.env)
 	if err != nil {
 		return err
 	}

@@ -219,13 +219,13 @@ func standing(ctx context.Context, reader store.Reader) error {
 }
 
 // Leave deletes a home's keys and streams. What has arrived in it stays.
-func Leave(ctx context.Context, home config.Home) error {
-	s, err := store.Open(ctx, home.Database())
+func Leave(ctx context.Context, env config.Env) error {
+	s, err := store.Open(ctx, env)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.Update(ctx, func(tx *store.Tx) error { return tx.Unpair(ctx) }), s.Close(), safefile.Remove(home.Paired())); err != nil {
+	if err := errors.Join(s.Update(ctx, func(tx *store.Tx) error { return tx.Unpair(ctx) }), s.Close(), safefile.Remove(env.Home.Paired())); err != nil {
 		return err
 	}
-	return os.RemoveAll(home.Sync())
+	return os.RemoveAll(env.Home.Sync())
 }

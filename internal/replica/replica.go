@@ -67,7 +67,7 @@ func Open(ctx context.Context, env config.Env, amend Amend) (*Replica, error) {
 		return nil, err
 	}
 	// A link that a power cut took back after it was published would be numbered again.
-	s, err := store.OpenDurable(ctx, env.Home.Database())
+	s, err := store.OpenDurable(ctx, env)
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 	h.Paused, h.Only = pauses.Off(), append(h.Only, policy.Only...)
 	report(checkWritable(env.Home), "make that folder writable, or set BATON_HOME and run: baton init")
 
-	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, env)
 	if err == nil {
 		defer s.Close()
 		err = s.Verify(ctx)

@@ -100,7 +100,7 @@ func TestNoCopyOfAnErasedRowIsLeftInAPage(t *testing.T) {
 func scratchStore(t *testing.T) (*Store, string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "baton.db")
-	s, err := Open(t.Context(), path)
+	s, err := OpenFile(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,6 +19,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/safefile"
 )
@@ -42,12 +43,17 @@ type Tx struct {
 	builder *index.Builder
 }
 
-// Open opens the store at path for writing, and creates or migrates it if need be.
-func Open(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "normal") }
+// Open opens an environment's store for writing, and creates or migrates it if need be.
+func Open(ctx context.Context, env config.Env) (*Store, error) {
+	return OpenFile(ctx, env.Home.Database())
+}
+
+// OpenFile is like [Open], for the SQLite store at path.
+func OpenFile(ctx context.Context, path string) (*Store, error) { return openWith(ctx, path, "normal") }
 
 // OpenDurable is like [Open], but each commit waits until it would survive a power cut.
-func OpenDurable(ctx context.Context, path string) (*Store, error) {
-	return openWith(ctx, path, "full")
+func OpenDurable(ctx context.Context, env config.Env) (*Store, error) {
+	return openWith(ctx, env.Home.Database(), "full")
 }
 
 func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
@@ -72,7 +78,8 @@ func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 
 // OpenReadOnly opens the store without ever changing it or waiting long for it.
 // A store that does not exist yet reads as an empty one.
-func OpenReadOnly(ctx context.Context, path string) (*Store, error) {
+func OpenReadOnly(ctx context.Context, env config.Env) (*Store, error) {
+	path := env.Home.Database()
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return openEmpty(ctx)
 	}

@@ -16,7 +16,7 @@ import (
 
 func open(t *testing.T) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name", "baton.db"))
+	s, err := OpenFile(t.Context(), filepath.Join(t.TempDir(), "odd ?#% name", "baton.db"))
 	check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -123,7 +123,7 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 	check(t, s.Close())
 	before, err := os.ReadFile(s.path)
 	check(t, err)
-	if _, err := Open(t.Context(), s.path); err == nil || !strings.Contains(err.Error(), "upgrade baton") {
+	if _, err := OpenFile(t.Context(), s.path); err == nil || !strings.Contains(err.Error(), "upgrade baton") {
 		t.Errorf("opening it gave %v", err)
 	}
 	if after, _ := os.ReadFile(s.path); !bytes.Equal(before, after) {

@@ -155,7 +155,7 @@ func (c *Closer) attempt(ctx context.Context, s *store.Store, job store.Job, eff
 }
 
 func (c *Closer) withStore(ctx context.Context, work func(*store.Store) error) error {
-	s, err := store.Open(ctx, c.env.Home.Database())
+	s, err := store.Open(ctx, c.env)
 	if err != nil {
 		return err
 	}

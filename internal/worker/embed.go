@@ -41,7 +41,7 @@ func (e Embedding) Do(ctx context.Context, env config.Env) (id string, err error
 		return model.ID, err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	s, err := store.Open(ctx, env.Home.Database())
+	s, err := store.Open(ctx, env)
 	if err != nil {
 		return model.ID, err
 	}

@@ -28,7 +28,7 @@ func Reflect(ctx context.Context, env config.Env) error {
 	if _, err := os.Stat(env.Home.Monitor()); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, env)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func noteworthy(ctx context.Context, env config.Env) ([]store.Record, error) {
 	if err != nil || !settings.Notes.Enabled {
 		return nil, err
 	}
-	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, env)
 	if err != nil {
 		return nil, err
 	}

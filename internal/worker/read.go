@@ -24,9 +24,9 @@ func Read(ctx context.Context, env config.Env, behind func(error), body func(sto
 		behind(err)
 	}
 	Sweep(ctx, env)
-	s, err := store.OpenReadOnly(ctx, env.Home.Database())
+	s, err := store.OpenReadOnly(ctx, env)
 	if errors.Is(err, store.ErrOutdated) {
-		s, err = store.Open(ctx, env.Home.Database())
+		s, err = store.Open(ctx, env)
 	}
 	if err != nil {
 		return err

@@ -80,15 +80,15 @@ func TakeTurn(ctx context.Context, env config.Env) (bool, error) {
 		if err := turn.Close(); err != nil {
 			return err
 		}
-		if entries, err := spool.List(env.Home); err != nil || len(entries) == 0 && !forget.Pending(env.Home) && !isOutdated(ctx, env.Home) {
+		if entries, err := spool.List(env.Home); err != nil || len(entries) == 0 && !forget.Pending(env.Home) && !isOutdated(ctx, env) {
 			return err
 		}
 		return drain(ctx, env)
 	})
 }
 
-func isOutdated(ctx context.Context, home config.Home) bool {
-	s, err := store.OpenReadOnly(ctx, home.Database())
+func isOutdated(ctx context.Context, env config.Env) bool {
+	s, err := store.OpenReadOnly(ctx, env)
 	if err == nil {
 		_ = s.Close() // nothing was read
 	}
@@ -190,7 +190,7 @@ func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Re
 		return report, err
 	}
 	awaitTranscripts(entries)
-	s, err := store.Open(ctx, env.Home.Database())
+	s, err := store.Open(ctx, env)
 	if err != nil {
 		return report, err
 	}
