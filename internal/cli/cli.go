@@ -94,7 +94,7 @@ Start with: baton init`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.consultCommand(), a.logCommand(), a.showCommand(), a.dropCommand()}},
+		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.consultCommand(), a.logCommand(), a.showCommand(), a.serveCommand(), a.dropCommand()}},
 		{"Memory", []*cobra.Command{a.rememberCommand(), a.memoriesCommand(), a.reviewCommand(), a.promoteCommand(), a.rejectCommand(), a.strikeCommand(), a.retroCommand()}},
 		{"Setting up", []*cobra.Command{
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),

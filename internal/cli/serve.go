@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/team"
+	"github.com/baton/baton/internal/web"
+	"github.com/baton/baton/session"
+)
+
+type serveFlags struct {
+	address string
+	noOpen  bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Open the history in a browser, and serve it as a JSON API",
+		Long: `Open the history in a browser, and serve it as a JSON API, until Ctrl-C. It listens on this
+machine alone, and answers only to the token in the link that it prints.`,
+		Example: "  baton serve\n  baton serve --addr 127.0.0.1:0 --json",
+		Args:    cobra.NoArgs,
+		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.serve(ctx, f) }),
+	}
+	cmd.Flags().StringVar(&f.address, "addr", "", "listen on `HOST:PORT` (default "+web.UsualAddress+", or a free port)")
+	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "do not open a browser")
+	return cmd
+}
+
+func (a *app) serve(ctx context.Context, f serveFlags) error {
+	caller, err := a.tokenHolder(ctx)
+	if err != nil {
+		return err
+	}
+	_, dir, err := here()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	local := web.Local{Env: a.env, Version: version(), Dir: dir, Caller: caller, Warn: func(err error) { a.warnf("%v", err) }}
+	err = local.Serve(ctx, f.address, func(opened web.Opened) error { return a.announce(opened, f) })
+	if _, malformed := errors.AsType[*net.AddrError](err); malformed || errors.Is(err, web.ErrNotLoopback) {
+		return wrongCall("--addr: %v", err)
+	}
+	return err
+}
+
+// announce prints one line, which a script can wait for.
+func (a *app) announce(opened web.Opened, f serveFlags) error {
+	if a.json {
+		return json.NewEncoder(a.stdout).Encode(opened)
+	}
+	_, err := fmt.Fprintln(a.stdout, opened.URL)
+	if err == nil && a.atTerminal() {
+		if a.warnf("serving until Ctrl-C; whoever has that link can read and change the history"); !f.noOpen {
+			a.openBrowser(opened.Once)
+		}
+	}
+	return err
+}
+
+// tokenHolder returns the owner, but in an agent's shell the agent: it can read the token, which must not let it do more than the commands do.
+func (a *app) tokenHolder(ctx context.Context) (team.Caller, error) {
+	if !a.inAgent() {
+		owner, err := a.reviewer(ctx)
+		return team.Owner(owner.Name), err
+	}
+	a.warnf("an agent has started this, so the page only reads; to review there, the user can run baton serve in a terminal of their own")
+	agent := team.Caller{Member: session.Member{Name: a.callerName(), Agent: true}}
+	err := a.readIn(ctx, a.checkReach(true) == nil, func(_ store.Reader, scope store.Scope) error {
+		if scope.AllProjects {
+			scope.Projects = []string{session.AllProjects}
+		}
+		for _, key := range scope.Projects {
+			agent.Grants = append(agent.Grants, session.Grant{Project: key, Right: session.MayRead})
+		}
+		return nil
+	})
+	return agent, err
+}

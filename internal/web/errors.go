@@ -1,0 +1,69 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/search"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/team"
+)
+
+// statusError is an error that knows its HTTP status.
+type statusError struct {
+	status int
+	error
+}
+
+// Errorf returns an error that is sent with a status.
+func Errorf(status int, format string, args ...any) error {
+	return statusError{status, fmt.Errorf(format, args...)}
+}
+
+func badRequest(format string, args ...any) error {
+	return Errorf(http.StatusBadRequest, format, args...)
+}
+
+// StatusOf returns the status that an error is sent with.
+func StatusOf(err error) int {
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.status
+	}
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, team.ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(err, store.ErrNotFound), errors.Is(err, search.ErrUnknownRef):
+		return http.StatusNotFound
+	case errors.Is(err, memory.ErrUnfit):
+		return http.StatusBadRequest
+	case errors.Is(err, memory.ErrDeclined):
+		return http.StatusConflict
+	}
+	return http.StatusInternalServerError
+}
+
+// Refuse answers with an error.
+func Refuse(w http.ResponseWriter, err error) {
+	status, text := StatusOf(err), err.Error()
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		text = fmt.Sprintf("the body is longer than %d bytes", tooLarge.Limit)
+		w.Header().Set("Connection", "close") // or the rest of it would be waited for
+	}
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	send(w, status, struct {
+		Error string `json:"error"`
+	}{text})
+}
+
+func send(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value) // our own types always encode, so the caller has gone
+}
