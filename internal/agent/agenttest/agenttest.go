@@ -190,30 +190,6 @@ func (f fixture) keepsInjectedTextOut(t *testing.T) {
 	}
 }
 
-// Fuzz checks that any bytes give well-formed events and a cursor that can be used.
-func Fuzz(f *testing.F, reader agent.Reader) {
-	for _, path := range fixtures(f) {
-		f.Add(mustRead(f, path))
-	}
-	path := filepath.Join(f.TempDir(), "fuzzed.jsonl")
-	f.Fuzz(func(t *testing.T, data []byte) {
-		// The newline keeps the data from passing for zstd or UTF-16, which may fail to decode.
-		check(t, os.WriteFile(path, append([]byte("\n"), data...), 0o600))
-		_, err := reader.Probe(path)
-		check(t, err)
-		r := Read(t, reader, path)
-		for _, e := range r.Events() {
-			if _, err := e.Time.MarshalJSON(); err != nil || e.ID == "" || e.Kind == "" || e.Origin == "" {
-				t.Errorf("ill-formed: %+v", e)
-			}
-		}
-		offered := r.Offered
-		if check(t, reader.Read(t.Context(), path, r.Cursor, r.Add)); r.Offered != offered {
-			t.Errorf("a second reading gave %d more events", r.Offered-offered)
-		}
-	})
-}
-
 func fixtures(t testing.TB) []string {
 	paths := agent.FilesIn("testdata", ".jsonl")
 	if len(paths) == 0 {

@@ -23,6 +23,11 @@ func TestReader(t *testing.T) { agenttest.Run(t, host) }
 
 func FuzzReader(f *testing.F) { agenttest.Fuzz(f, host) }
 
+func FuzzText(f *testing.F) {
+	agenttest.FuzzDocuments(f, host, "s1.txt",
+		"user:\n<user_query>\nWhy?\n</user_query>\nassistant:\n[Thinking] So.\n[Tool call] Write\n  path: a.go\n[Tool result] Write\nassistant:\nMended.")
+}
+
 func TestSettings(t *testing.T) { agenttest.RunSettings(t, host) }
 
 func TestTheOlderFormatIsPlainText(t *testing.T) {

@@ -22,6 +22,12 @@ func TestReader(t *testing.T) { agenttest.Run(t, host) }
 
 func FuzzReader(f *testing.F) { agenttest.Fuzz(f, host) }
 
+func FuzzDocument(f *testing.F) {
+	agenttest.FuzzDocuments(f, host, "session-1.json", `{"sessionId":"s1","projectHash":"e8","startTime":"2026-03-02T09:00:00Z","messages":[
+		{"id":"u1","type":"user","content":"Fix it"},
+		{"id":"g1","type":"gemini","content":"Done.","toolCalls":[{"id":"c","name":"run_shell_command","args":{"command":"ls"},"status":"success"}]}]}`)
+}
+
 func TestSettings(t *testing.T) { agenttest.RunSettings(t, host) }
 
 const header = `{"sessionId":"abcd1234-0000","projectHash":"none"}`

@@ -18,6 +18,8 @@ import (
 
 func TestReader(t *testing.T) { agenttest.RunDatabases(t, hermes.Agent{}, "state.db") }
 
+func FuzzDatabase(f *testing.F) { agenttest.FuzzDatabases(f, hermes.Agent{}, "state.db") }
+
 func check(t interface{ Fatal(...any) }, err error) {
 	if err != nil {
 		t.Fatal(err)

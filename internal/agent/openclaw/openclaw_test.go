@@ -24,6 +24,10 @@ func TestDatabases(t *testing.T) {
 
 func FuzzFiles(f *testing.F) { agenttest.Fuzz(f, claw) }
 
+func FuzzDatabase(f *testing.F) {
+	agenttest.FuzzDatabases(f, claw, "agents/main/agent/openclaw-agent.sqlite")
+}
+
 // home returns an environment whose OpenClaw has these settings, and its state folder.
 func home(t *testing.T, settings string) (config.Env, string) {
 	dir := t.TempDir()

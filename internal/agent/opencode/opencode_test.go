@@ -18,6 +18,16 @@ import (
 
 func TestReader(t *testing.T) { agenttest.RunDatabases(t, opencode.Agent{}, "opencode/opencode.db") }
 
+func FuzzDatabase(f *testing.F) { agenttest.FuzzDatabases(f, opencode.Agent{}, "opencode/opencode.db") }
+
+func FuzzDocument(f *testing.F) {
+	const info = `{"info":{"id":"ses_1","projectID":"p","directory":"/w","time":{"created":1772442000000}},"messages":`
+	agenttest.FuzzDocuments(f, opencode.Agent{}, "export.json",
+		info+`[{"info":{"id":"m1","role":"user","time":{"created":1772442000000}},"parts":[{"id":"p1","type":"text","text":"Fix it"}]},
+		{"info":{"id":"m2","role":"assistant"},"parts":[{"id":"p2","type":"tool","tool":"bash","callID":"c","state":{"status":"completed","input":{"command":"ls"},"output":"a"}}]}]}`,
+		info+`[{"id":"m1","type":"user","text":"Fix it"},{"id":"m2","type":"assistant","content":[{"type":"text","text":"Done."}]}]}`)
+}
+
 func database(t *testing.T, fixture string) string {
 	script, err := os.ReadFile("testdata/" + fixture)
 	if err != nil {
