@@ -75,9 +75,7 @@ func Locate(text string, wanted []Term, visit func(offset, term int)) {
 func matching(word string, wanted []Term) (found []int) {
 	// Stemming is slow, and a word that lacks the start of every term needs none.
 	folded := Fold(word)
-	if !slices.ContainsFunc(wanted, func(t Term) bool {
-		return strings.Contains(folded, t.Text[:min(3, len(t.Text))]) || regular(folded) != folded
-	}) {
+	if !slices.ContainsFunc(wanted, func(t Term) bool { return strings.Contains(folded, t.Text[:min(3, len(t.Text))]) }) && regular(folded) == folded {
 		return nil
 	}
 	parts, whole := termsOf(word)

@@ -17,7 +17,7 @@ const stateWorks = 3
 
 // addCurated adds the items that have all of the query's words. Unless they
 // were asked for alone, they leave half of the room to their evidence.
-func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates []candidate) error {
+func (f *finding) addCurated(ctx context.Context, spans []store.Span, told []toldEpisode, candidates []candidate) error {
 	room := f.query.Limit
 	if f.query.Layer == "" {
 		room -= room / 2
@@ -42,7 +42,7 @@ func (f *finding) addCurated(ctx context.Context, spans []store.Span, candidates
 		}
 	}
 	if f.wants(Episode) {
-		return f.addEpisodes(ctx, allowed, candidates, room)
+		return f.addEpisodes(ctx, allowed, told, candidates, room)
 	}
 	return nil
 }
@@ -72,7 +72,13 @@ func (f *finding) addState(ctx context.Context, allowed map[int64]store.Span, ro
 	return err
 }
 
-func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span, candidates []candidate, room int) error {
+// toldEpisode is a current episode, with those of its items that have all of the terms that are needed.
+type toldEpisode struct {
+	number, row int64
+	items       []int
+}
+
+func (f *finding) toldEpisodes(ctx context.Context) (told []toldEpisode, err error) {
 	items := map[int64][]int{}
 	for number, m := range f.episodes {
 		if complete := f.completeItems(m.terms); len(complete) > 0 {
@@ -80,35 +86,44 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 		}
 	}
 	if len(items) == 0 {
-		return nil
+		return nil, nil
 	}
 	rows, err := f.Reader.CurrentEpisodes(ctx, slices.Collect(maps.Keys(items)))
-	if err != nil {
-		return err
+	for number, row := range rows {
+		told = append(told, toldEpisode{number: number, row: row, items: items[number]})
+	}
+	return told, err
+}
+
+func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span, told []toldEpisode, candidates []candidate, room int) error {
+	if len(told) == 0 {
+		return nil
 	}
 	best := map[int64]float32{}
 	for _, c := range candidates {
 		best[c.at[0]] = max(best[c.at[0]], c.score)
 	}
-	numbers := slices.SortedFunc(maps.Keys(rows), func(a, b int64) int { return cmp.Or(cmp.Compare(best[rows[b]], best[rows[a]]), cmp.Compare(b, a)) })
-	for _, number := range numbers {
-		if allowed[rows[number]].Row == 0 || len(f.Hits) >= room {
+	slices.SortFunc(told, func(a, b toldEpisode) int {
+		return cmp.Or(cmp.Compare(best[b.row], best[a.row]), cmp.Compare(b.number, a.number))
+	})
+	for _, t := range told {
+		if allowed[t.row].Row == 0 || len(f.Hits) >= room {
 			continue
 		}
-		s, err := f.session(ctx, rows[number])
+		s, err := f.session(ctx, t.row)
 		if err != nil {
 			return err
 		}
 		if !f.scope.Hears(s.Audience) {
 			continue // an episode tells of its whole session
 		}
-		episode, err := f.Reader.Episode(ctx, number)
+		episode, err := f.Reader.Episode(ctx, t.number)
 		if err != nil {
 			return err
 		}
 		var found []session.Item
 		for i, item := range episode.Items {
-			if slices.Contains(items[number], i) {
+			if slices.Contains(t.items, i) {
 				found = append(found, item)
 			}
 		}

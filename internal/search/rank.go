@@ -88,10 +88,10 @@ func (k *ranker) rank(spans []store.Span, lift func(store.Span) float64) []candi
 	}
 	// Memory that is never touched costs nothing, and growing the list would.
 	candidates := make([]candidate, 0, events)
-	var sheet sheet
+	sheet := newSheet(k.chunks)
 	for _, span := range spans {
 		if k.sessions[span.Row] != nil {
-			candidates = k.scoreSession(candidates, &sheet, span, lift(span))
+			candidates = k.scoreSession(candidates, sheet, span, lift(span))
 		}
 	}
 	var own, chunk, whole float32 = 1e-9, 1e-9, 1e-9

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -167,11 +166,14 @@ type finding struct {
 
 func (f *finding) run(ctx context.Context) error {
 	// A model's episode may have words that its session has not.
-	told, err := f.Reader.CurrentEpisodes(ctx, slices.Collect(maps.Keys(f.episodes)))
+	told, err := f.toldEpisodes(ctx)
 	if err != nil {
 		return err
 	}
-	rows := slices.AppendSeq(f.sessionRows(), maps.Values(told))
+	rows := f.sessionRows()
+	for _, episode := range told {
+		rows = append(rows, episode.row)
+	}
 	if f.Meaning != nil {
 		rows = nil // meaning may be found where no word is
 	}
@@ -188,7 +190,7 @@ func (f *finding) run(ctx context.Context) error {
 	if candidates, err = f.addMeaning(ctx, spans, candidates); err != nil {
 		return err
 	}
-	if err := f.addCurated(ctx, spans, candidates); err != nil {
+	if err := f.addCurated(ctx, spans, told, candidates); err != nil {
 		return err
 	}
 	if f.wants(Artifact) {
