@@ -108,7 +108,7 @@ Start with: baton init`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.versionCommand(), a.hookCommand(), a.mcpCommand(), a.workerCommand())
+	root.AddCommand(a.versionCommand(), a.manCommand(), a.hookCommand(), a.mcpCommand(), a.workerCommand())
 	return root
 }
 
