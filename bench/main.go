@@ -6,6 +6,7 @@
 //	go run ./bench HISTORY
 //	go run ./bench --sync       (only sync, which needs no history)
 //	go run ./bench --monitor    (likewise)
+//	go run ./bench --redaction TRANSCRIPTS
 //
 // HISTORY is a scratch home folder with Claude Code transcripts under .claude
 // and their projects' folders under work. The benchmark adds files to it.
@@ -20,6 +21,9 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 3 && os.Args[1] == "--redaction" {
+		os.Exit(measureRedaction(os.Args[2]))
+	}
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY")
 		os.Exit(2)
