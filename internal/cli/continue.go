@@ -59,7 +59,11 @@ func (a *app) continueCommand() *cobra.Command {
 }
 
 func (a *app) briefing(ctx context.Context, ref string) (b handoff.Briefing, err error) {
+	var era store.Era
 	err = a.atDesk(ctx, func(desk *handoff.Desk) error {
+		if era, err = desk.View.Era(ctx); err != nil {
+			return err
+		}
 		if ref == "" {
 			b, err = desk.BriefOnBranch(ctx, desk.Project.Branch())
 			return err
@@ -78,6 +82,7 @@ func (a *app) briefing(ctx context.Context, ref string) (b handoff.Briefing, err
 		}
 		return err
 	})
+	b.Era = era
 	return b, err
 }
 
@@ -119,7 +124,7 @@ func (a *app) launch(ctx context.Context, host agent.Host, b handoff.Briefing, t
 		process.Stdout = a.stderr
 	}
 	mark := handoff.BriefedAt(a.env.Home, host.Name(), project.Locate(b.Dir))
-	if err := mark.Leave(); err != nil {
+	if err := mark.Leave(b); err != nil {
 		return err
 	}
 	defer mark.Take()

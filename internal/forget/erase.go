@@ -39,7 +39,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 	for _, strike := range sv.strikes {
 		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), er.Bury(ctx, er.Graveyard.Memory(strike.Line.Text)))
 	}
-	if err = errors.Join(err, sv.consults.takeOut(ctx, er), sv.eraseRecords(ctx, er)); err != nil {
+	if err = errors.Join(err, sv.consults.takeOut(ctx, er), sv.eraseRecords(ctx, er), sv.eraseInjections(ctx, er)); err != nil {
 		return err
 	}
 	todo := chores{Projects: slices.Concat(retelling.Scope.Projects, sv.projects)}

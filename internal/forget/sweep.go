@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -44,8 +45,12 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 			data, err := os.ReadFile(path)
 			return err != nil || g.Secrets.Holds(string(data))
 		}),
-		// Its folder of marks has no text, and keeps a session from being told the same twice.
-		removeFiles(home.Activity(), func(path string) bool { return filepath.Dir(path) == home.Activity() }),
+		// Its empty marks keep a session from being told the same twice.
+		removeFiles(home.Activity(), func(path string) bool {
+			info, err := os.Stat(path)
+			return err != nil || info.Size() > 0
+		}),
+		spool.Untell(home),
 		removeLibraries(home, g),
 		removeLeftovers(home))
 	if err != nil {
@@ -72,7 +77,7 @@ func removeLeftovers(home config.Home) (err error) {
 		}
 		err = errors.Join(err, removeFiles(own, func(path string) bool {
 			info, err := os.Stat(path)
-			// A running hook may be about to put its entry in place. Entries hold nothing that was said.
+			// A running hook may be about to put its entry in place. The worker drops what that has been told.
 			inUse := own == home.Spool() && err == nil && time.Since(info.ModTime()) < 2*time.Second
 			return strings.HasSuffix(path, safefile.TempSuffix) && !inUse
 		}))

@@ -10,9 +10,8 @@ import (
 
 func TestEveryFileIsSweptOrHoldsNoText(t *testing.T) {
 	home := config.Home("home")
-	swept := append(caches(home), home.Database(), home.Database()+"-wal", home.Handoffs(), home.Notes(), home.Monitor(), home.Retro(), home.Activity(), home.Erasing())
-	// The worker empties the spool.
-	textless := []string{home.Database() + "-shm", home.Spool(), home.Gaps(), home.Only(), home.Installed(), home.Ledger(), home.Consulting(), home.Schedules(), home.Sync()}
+	swept := append(caches(home), home.Database(), home.Database()+"-wal", home.Handoffs(), home.Notes(), home.Monitor(), home.Retro(), home.Activity(), home.Erasing(), home.Spool())
+	textless := []string{home.Database() + "-shm", home.Gaps(), home.Only(), home.Installed(), home.Ledger(), home.Consulting(), home.Schedules(), home.Sync()}
 	for _, path := range home.Contents() {
 		if filepath.Ext(path) != ".lock" && !slices.Contains(swept, path) && !slices.Contains(textless, path) {
 			t.Errorf("forget knows nothing of %s: clear it in sweep, then list it here", path)

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -27,6 +30,8 @@ type Briefing struct {
 	Prompt string      `json:"prompt"`
 	// Warning is set if the folder has another branch checked out.
 	Warning string `json:"warning,omitempty"`
+	// Era is the store's when the prompt was read from it.
+	Era store.Era `json:"-"`
 }
 
 // BriefOnBranch returns the briefing for a branch of the desk's project.
@@ -116,18 +121,26 @@ func BriefedAt(home config.Home, agent string, p project.Project) Briefed {
 	return Briefed(filepath.Join(home.Activity(), "briefed", session.Hash(agent, p.Root)))
 }
 
-// Leave puts the mark down.
-func (b Briefed) Leave() error { return safefile.Write(string(b), nil) }
+// Leave puts the mark down. It holds the prompt, since only the session's hook can say who was given that.
+func (b Briefed) Leave(with Briefing) error {
+	return safefile.Write(string(b), fmt.Appendf(nil, "%d %s", with.Era, ingest.Clean(session.Inside(with.Prompt))))
+}
 
-// Take removes the mark, and returns when it was left. That is the zero time
-// if there was none, or only one that a crash has left behind.
-func (b Briefed) Take() time.Time {
+// Take removes the mark, and returns the briefing, told when the mark was left. It returns
+// nothing if there was none, or only one that a crash has left behind.
+func (b Briefed) Take() Injection {
 	const longestStart = 10 * time.Minute
 	info, err := os.Stat(string(b))
-	if err != nil || os.Remove(string(b)) != nil || time.Since(info.ModTime()) > longestStart {
-		return time.Time{}
+	if err != nil {
+		return Injection{}
 	}
-	return info.ModTime()
+	data, _ := os.ReadFile(string(b)) // the session is briefed all the same
+	if os.Remove(string(b)) != nil || time.Since(info.ModTime()) > longestStart {
+		return Injection{}
+	}
+	number, prompt, _ := strings.Cut(string(data), " ")
+	era, _ := strconv.ParseInt(number, 10, 64)
+	return Injection{Context: prompt, Told: info.ModTime(), Era: store.Era(era)}
 }
 
 // AfterBriefing is [Desk.AtStart] for a session that was briefed at a time. It adds only the memories.

@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -24,6 +25,8 @@ type Injection struct {
 	Context, Notice string
 	// Told is the end of the newest work that the session now knows of.
 	Told time.Time
+	// Era is the store's when Context was read from it. Whoever opened the store sets it.
+	Era store.Era
 }
 
 // AtStart returns what a new session is told: its branch's handoff, memories, and the last lines of the index.

@@ -120,8 +120,8 @@ type call struct {
 	began   time.Time
 	policy  config.Policy
 	project project.Project
-	// briefed is when baton continue gave the session its handoff, if it did.
-	briefed time.Time
+	// briefing is what baton continue gave the session, if it did.
+	briefing handoff.Injection
 	// signature is that of the error which a command has met.
 	signature string
 }
@@ -155,7 +155,8 @@ func (c *call) handle() (told handoff.Injection, err error) {
 		return told, nil
 	}
 	if c.Moment == session.CommandRan {
-		return c.recall(context.Background())
+		told, err = c.recall(context.Background())
+		return told, cmp.Or(err, c.recordAlone(told))
 	}
 	told, trouble := c.tell(context.Background())
 	if paused {
@@ -164,7 +165,7 @@ func (c *call) handle() (told handoff.Injection, err error) {
 		}
 		return told, trouble
 	}
-	err = c.report()
+	err = c.report(told)
 	return c.warn(told, cmp.Or(err, trouble)), cmp.Or(err, trouble)
 }
 
@@ -191,8 +192,9 @@ func (c *call) entry(at time.Time) spool.Entry {
 }
 
 // report leaves word for the worker. A prompt does not wake it: the end of the turn will.
-func (c *call) report() error {
+func (c *call) report(told handoff.Injection) error {
 	entry := c.entry(c.began)
+	entry.Told = c.record(told)
 	entry.Lags, entry.NamesModel = c.Lags, model.Choice(c.env, config.ModelSettings{}) != ""
 	if !c.inChat() {
 		entry.Branch, entry.Head = c.project.Branch(), c.project.Head()

@@ -22,6 +22,10 @@ func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
 		return told, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	era, err := s.Era(ctx)
+	if err != nil {
+		return told, err
+	}
 	scope, err := s.ScopeOf(ctx, c.project.Checkout(), c.project.Keys())
 	if err != nil {
 		return told, err
@@ -47,7 +51,7 @@ func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
 	} else if err != nil {
 		return told, err
 	}
-	return handoff.Injection{Context: session.Fence(text)}, mark.Close()
+	return handoff.Injection{Context: session.Fence(text), Era: era}, mark.Close()
 }
 
 func (c *call) recallText(f store.PastFix) string {

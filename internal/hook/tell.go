@@ -35,13 +35,13 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 		}
 	}
 	if c.mayOpen(heard) {
-		c.briefed = handoff.BriefedAt(c.env.Home, c.key.Agent, c.project).Take()
+		c.briefing = handoff.BriefedAt(c.env.Home, c.key.Agent, c.project).Take()
 	}
 	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
 	switch {
 	case c.OpensAtPrompt && c.isStart():
 		return handoff.Injection{}, cmp.Or(err, a.trouble)
-	case err != nil && c.mayOpen(heard) && c.briefed.IsZero():
+	case err != nil && c.mayOpen(heard) && c.briefing.Told.IsZero():
 		return handoff.FromCopy(c.env.Home, c.project, c.began), err
 	case err != nil:
 		return handoff.Injection{}, err
@@ -79,7 +79,11 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		return a, err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	var era store.Era
 	err = s.View(ctx, func(r store.Reader) error {
+		if era, err = r.Era(ctx); err != nil {
+			return err
+		}
 		if c.inChat() {
 			a.Injection, err = c.askChat(ctx, r, peek)
 			return err
@@ -95,6 +99,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 		}
 		return err
 	})
+	a.Era = era
 	return a, err
 }
 
@@ -124,8 +129,8 @@ func (c *call) compose(ctx context.Context, desk *handoff.Desk, heard hearing) (
 		}
 	}
 	switch {
-	case !c.briefed.IsZero():
-		return desk.AfterBriefing(ctx, c.briefed)
+	case !c.briefing.Told.IsZero():
+		return desk.AfterBriefing(ctx, c.briefing.Told)
 	case opens:
 		return desk.AtStart(ctx)
 	case c.OpensAtPrompt && c.isStart():

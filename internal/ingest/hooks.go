@@ -45,6 +45,9 @@ func (in *Ingester) Drain(ctx context.Context, entries []spool.Entry) error {
 			if err := in.conclude(ctx, tx, e); err != nil {
 				return err
 			}
+			if err := in.recordTold(ctx, tx, e); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
@@ -55,7 +58,7 @@ func (fo *folder) expect(entries []spool.Entry) []File {
 	var files []File
 	for _, e := range entries {
 		host, known := all.Host(e.Session.Agent)
-		if !known {
+		if !known || e.Moment == "" {
 			continue
 		}
 		files = append(files, withSubagents(host, e.Transcript)...)
@@ -83,7 +86,7 @@ func (fo *folder) leftover(e spool.Entry) (*agent.Part, *unreadFile) {
 }
 
 func (in *Ingester) conclude(ctx context.Context, tx *store.Tx, e spool.Entry) error {
-	if _, known := all.Host(e.Session.Agent); !known {
+	if _, known := all.Host(e.Session.Agent); !known || e.Moment == "" {
 		return nil
 	}
 	part, from := in.leftover(e)

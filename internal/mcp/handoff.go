@@ -12,8 +12,10 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/why"
+	"github.com/baton/baton/session"
 )
 
 // freshness is how long a call may spend on unread transcripts and git.
@@ -42,8 +44,19 @@ func (s *Server) handoff(ctx context.Context, req *sdk.CallToolRequest, in hando
 		if err != nil {
 			return "", err
 		}
-		return paged(cmp.Or(text, "Nothing is recorded."), in.Page)
+		if text, err = paged(cmp.Or(text, "Nothing is recorded."), in.Page); err == nil && in.Why == "" && cmp.Or(in.View, "handoff") == "handoff" {
+			s.recordTold(ctx, desk, text)
+		}
+		return text, err
 	})
+}
+
+// recordTold puts on record that the client's session, if that is known, was given a handoff. The answer does not depend on it.
+func (s *Server) recordTold(ctx context.Context, desk *handoff.Desk, text string) {
+	if era, err := desk.View.Era(ctx); err == nil && desk.Self.ID != "" && s.Audience == session.OwnerOnly {
+		told := spool.Told{Occasion: session.OnRequest, Text: text, Era: int64(era)}
+		_ = spool.Add(s.Env.Home, spool.Entry{Time: time.Now(), Session: desk.Self, Dir: s.Dir, Told: told})
+	}
 }
 
 func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, error) {

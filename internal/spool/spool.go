@@ -1,6 +1,6 @@
 // Package spool is the queue between hooks and the worker: a folder with one
 // file an entry, renamed into place and deleted once the store has it. Entries
-// hold where a session is and none of what was said, and replaying one is harmless.
+// hold where a session is and what baton gave it, and replaying one is harmless.
 package spool
 
 import (
@@ -26,8 +26,9 @@ const suffix = ".entry"
 // Entry is what one hook saw.
 type Entry struct {
 	// Name is the entry's file name, which sorts by time. Add sets it.
-	Name       string
-	Time       time.Time
+	Name string
+	Time time.Time
+	// Moment is empty in an entry that only records what was told.
 	Moment     session.Moment
 	Session    session.Key
 	Transcript string
@@ -41,11 +42,17 @@ type Entry struct {
 	// Chat, without its name, and Audience are set in a conversation.
 	Chat     session.Chat
 	Audience session.Audience
+	Told     Told
 }
 
-// Add puts an entry in the spool. It is written as a URL query, since the first
-// use of encoding/json would cost a hook more than the write does.
+// Add puts an entry in the spool.
 func Add(home config.Home, e Entry) error {
+	name := fmt.Sprintf("%019d-%d%s", e.Time.UnixNano(), os.Getpid(), suffix)
+	return safefile.Write(filepath.Join(home.Spool(), name), e.encode())
+}
+
+// encode writes a URL query, since the first use of encoding/json would cost a hook more than the write does.
+func (e Entry) encode() []byte {
 	fields := url.Values{
 		"time": {e.Time.UTC().Format(time.RFC3339Nano)}, "moment": {string(e.Moment)},
 		"agent": {e.Session.Agent}, "source": {e.Session.Source}, "session": {e.Session.ID}, "transcript": {e.Transcript},
@@ -55,11 +62,11 @@ func Add(home config.Home, e Entry) error {
 	if c := e.Chat; c.Conversation != "" {
 		maps.Copy(fields, url.Values{"conversation": {c.Conversation}, "type": {string(c.Type)}, "channel": {c.Channel}, "audience": {string(e.Audience)}})
 	}
+	e.Told.addTo(fields)
 	for _, values := range fields {
 		values[0] = redact.Text(values[0])
 	}
-	name := fmt.Sprintf("%019d-%d%s", e.Time.UnixNano(), os.Getpid(), suffix)
-	return safefile.Write(filepath.Join(home.Spool(), name), []byte(fields.Encode()))
+	return []byte(fields.Encode())
 }
 
 // List returns the waiting entries, oldest first. One that a power cut left
@@ -87,7 +94,7 @@ func List(home config.Home) ([]Entry, error) {
 			Session:    session.Key{Agent: fields.Get("agent"), Source: fields.Get("source"), ID: fields.Get("session")},
 			Transcript: fields.Get("transcript"), Dir: fields.Get("dir"),
 			Branch: fields.Get("branch"), Head: fields.Get("head"), Audience: session.Audience(fields.Get("audience")),
-			Lags: fields.Get("lags") == "true", NamesModel: fields.Get("model") == "true",
+			Lags: fields.Get("lags") == "true", NamesModel: fields.Get("model") == "true", Told: toldIn(fields),
 			Chat: session.Chat{Conversation: fields.Get("conversation"), Type: session.ChatType(fields.Get("type")), Channel: fields.Get("channel")},
 		})
 	}

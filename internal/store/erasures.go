@@ -34,6 +34,7 @@ func fates() map[string]fate {
 		"blocks":        withSession,
 		"episodes":      withSession,
 		"events":        withSession,
+		"injections":    withSession, // package forget finds those that quote it
 		"log":           withSession,
 		"snapshots":     withSession,
 		"vectors":       withSession,

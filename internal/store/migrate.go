@@ -11,7 +11,7 @@ import (
 var migrations embed.FS
 
 // Version is the number of the last migration.
-const Version = 8
+const Version = 9
 
 // ErrOutdated is returned by [OpenReadOnly] for a store that [Open] has yet to migrate.
 var ErrOutdated = errors.New("it is from an older baton")

@@ -29,6 +29,7 @@ type line struct {
 	Compression *session.Compression `json:"compression,omitempty"`
 	Review      *session.Review      `json:"review,omitempty"`
 	Report      *session.Report      `json:"report,omitempty"`
+	Injection   *session.Injection   `json:"injection,omitempty"`
 	Event       *session.Event       `json:"event,omitempty"`
 	// Identity is the hash by which the event is known again in its transcript.
 	Identity []byte `json:"identity,omitempty"`
@@ -111,6 +112,8 @@ func (x *exporter) session(ctx context.Context, s store.Record) {
 	each(x, works, err, func(w *session.Work) line { return line{Type: "work", Key: s.Key, Work: w} })
 	log, err := x.LogOf(ctx, x.scope, s)
 	each(x, log, err, func(e *session.LogEntry) line { return line{Type: "snapshot", Key: s.Key, Snapshot: e} })
+	injections, err := x.InjectionsOf(ctx, x.scope, s)
+	each(x, injections, err, func(i *store.Injected) line { return line{Type: "injection", Key: s.Key, Injection: &i.Injection} })
 	compression, err := x.Compression(ctx, s)
 	if x.note(err); compression.Compressor != "" {
 		x.write(line{Type: "compression", Key: s.Key, Compression: &compression})

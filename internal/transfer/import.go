@@ -76,7 +76,7 @@ func (l line) isWhole() bool {
 	if e := l.Event; e != nil {
 		return l.ID != "" && e.IsWhole()
 	}
-	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil
+	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil || l.Injection != nil
 	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil
 }
 
@@ -158,6 +158,8 @@ func history(ctx context.Context, tx *store.Tx, s store.Record, lines []line) (e
 			err = tx.AppendLog(ctx, s, *l.Snapshot)
 		case l.Compression != nil:
 			err = tx.SaveCompression(ctx, s, *l.Compression)
+		case l.Injection != nil:
+			err = tx.SaveInjection(ctx, s, *l.Injection)
 		case l.Review != nil:
 			err = tx.SaveReview(ctx, s, *l.Review)
 		}
