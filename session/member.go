@@ -1,6 +1,11 @@
 package session
 
-import "time"
+import (
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+)
 
 // Member is a person or an agent that a hub admits.
 type Member struct {
@@ -11,6 +16,26 @@ type Member struct {
 	Grants  []Grant   `json:"grants"`
 	Added   time.Time `json:"added,omitzero"`
 	Revoked time.Time `json:"revoked,omitzero"`
+}
+
+// Check returns what is wrong with a member, if anything is.
+func (m Member) Check() error {
+	const longestName = 64
+	unfit := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@", r) }
+	if m.Name == "" || len(m.Name) > longestName || strings.ContainsFunc(m.Name, unfit) {
+		return fmt.Errorf("%.80q cannot be a member's name: use up to %d letters, digits and ._-@", m.Name, longestName)
+	}
+	for _, g := range m.Grants {
+		switch {
+		case !g.Right.Includes(MayRead):
+			return fmt.Errorf("%.20q is not a right: read, write or review", g.Right)
+		case g.Project != AllProjects && len(g.Project) != len(Hash()):
+			return fmt.Errorf("%.80q is not a project's key", g.Project)
+		case m.Agent && g.Right == MayReview:
+			return fmt.Errorf("%s is an agent, and only a person may review; give it the write right", m.Name)
+		}
+	}
+	return nil
 }
 
 // Grant is a member's right in one project.

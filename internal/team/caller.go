@@ -88,13 +88,16 @@ func (c Caller) Reviewer(project string, now time.Time) (memory.Reviewer, error)
 	if err := c.Check(session.MayReview, project); err != nil {
 		return memory.Reviewer{}, err
 	}
-	return memory.Reviewer{Name: c.Name, Now: now}, nil
+	return memory.Reviewer{Name: c.Name, Now: now, Only: new(c.Scope(session.MayReview))}, nil
 }
 
 type callerKey struct{}
 
-// With returns a context that carries a request's caller.
+// With returns a context that carries a request's caller. A member's keeps projects apart.
 func With(ctx context.Context, c Caller) context.Context {
+	if !c.Local {
+		ctx = store.KeepApart(ctx)
+	}
 	return context.WithValue(ctx, callerKey{}, c)
 }
 
