@@ -70,9 +70,12 @@ func chatEntry(w session.Work, episode int64) session.LogEntry {
 
 // deskAt returns a desk over what is stored of a place's project, whether or not its folder still exists.
 func deskAt(ctx context.Context, r store.Reader, place session.Place) (*Desk, error) {
-	p := project.Locate(place.Root)
-	if p.Key != place.Project {
-		p = project.Project{Key: place.Project, Root: place.Root, Main: place.Root}
+	p := project.Project{Key: place.Project, Root: place.Root, Main: place.Root}
+	// A member's folder is on another machine.
+	if !store.IsApart(ctx) {
+		if here := project.Locate(place.Root); here.Key == place.Project {
+			p = here
+		}
 	}
 	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
 	return &Desk{View: ingest.Stored(r, scope), Project: p}, err

@@ -71,7 +71,7 @@ func (fo *folder) fold(ctx context.Context, r store.Reader, f *folded, part *age
 	if err != nil {
 		return nil, err
 	}
-	gaps, err := config.SessionGaps(fo.env.Home, f.Agent, cmp.Or(part.Session.Parent, f.Parent, f.ID))
+	gaps, err := fo.gapsOf(f.Agent, cmp.Or(part.Session.Parent, f.Parent, f.ID))
 	if err != nil {
 		return nil, err
 	}

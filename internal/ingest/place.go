@@ -16,6 +16,8 @@ import (
 type places struct {
 	// fallback is the folder of events that name none.
 	fallback string
+	// given, if it has a key, is the project of every event, whose folders are then not looked at.
+	given project.Project
 	real     map[string]string
 	projects map[string]project.Project
 	// used holds the projects that events were filed under: true until takeNew returns them.
@@ -27,6 +29,9 @@ func newPlaces(fallback string) *places {
 }
 
 func (ps *places) realPath(dir string) string {
+	if ps.given.Key != "" {
+		return dir
+	}
 	if _, ok := ps.real[dir]; !ok {
 		ps.real[dir] = project.RealPath(dir)
 	}
@@ -45,6 +50,9 @@ func (ps *places) project(dir string) project.Project {
 // of returns the place of an event, given that of the one before and the
 // session's remote, if the transcript names it.
 func (ps *places) of(e session.Event, last session.Place, remote string) (session.Place, project.Project) {
+	if ps.given.Key != "" {
+		return ps.inGiven(e, last), ps.given
+	}
 	place := last
 	place.Dir = cmp.Or(e.Dir, last.Dir, ps.fallback)
 	place.Audience = cmp.Or(e.Audience, last.Audience, session.OwnerOnly)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -30,6 +31,14 @@ func Post(ctx context.Context, tx *store.Tx, p project.Project, part *agent.Part
 	}
 	_, err = in.append(ctx, tx, &agent.Part{Session: part.Session, Events: []session.Event{Observation(moment, p)}}, from)
 	return in.report.Events, err
+}
+
+// gapsOf returns when capture was off in a session. What is posted has passed no home that could say so.
+func (fo *folder) gapsOf(agentName, id string) (config.Gaps, error) {
+	if fo.env.Home == "" {
+		return config.Gaps{}, nil
+	}
+	return config.SessionGaps(fo.env.Home, agentName, id)
 }
 
 // inGiven returns the place of an event in the project that it was posted to. The session's first folder counts as the top.

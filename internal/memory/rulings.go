@@ -18,7 +18,14 @@ import (
 type Reviewer struct {
 	Name string
 	Now  time.Time
+	// Only, if set, is all that they may rule on.
+	Only *store.Scope
 }
+
+// ErrBeyondReach is returned to a reviewer of some projects for a ruling that would hold in all.
+var ErrBeyondReach = errors.New("a memory for every project takes the review right in all of them")
+
+func (p Reviewer) reach() store.Scope { return *cmp.Or(p.Only, new(store.Everywhere())) }
 
 // Terms are those on which a proposal is accepted.
 type Terms struct {
@@ -77,6 +84,9 @@ func (p Reviewer) Remember(ctx context.Context, tx *store.Tx, m session.Memory) 
 
 // Promote makes a memory of a proposal, or of one that was rejected or superseded.
 func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, terms Terms) (session.Memory, error) {
+	if (terms.Global || m.Project == "") && !p.reach().AllProjects {
+		return m, ErrBeyondReach
+	}
 	text, err := checked(cmp.Or(terms.Text, m.Text))
 	if err != nil {
 		return m, err
@@ -103,7 +113,7 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 		if id == m.ID || slices.Contains(m.Supersedes, id) {
 			continue
 		}
-		old, err := Find(ctx, tx.Reader, store.Everywhere(), id)
+		old, err := Find(ctx, tx.Reader, p.reach(), id)
 		if old.Status = session.Superseded; err == nil {
 			err = tx.SaveMemory(ctx, old)
 		}

@@ -17,6 +17,7 @@ var providers = []provider{
 	{"anthropic-key", "sk-ant-", isSlug, 16},
 	{"atlassian-token", "ATATT3 ATCTT3", isPadded, 30},
 	{"aws-bedrock-key", "ABSKQmVkcm9j bedrock-api-key-", isBase64, 30},
+	{"baton-token", "baton_hub_", isAlnum, 20},
 	{"databricks-token", "dapi", isHex, 30},
 	{"digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", isAlnum, 20},
 	{"docker-token", "dckr_pat_ dckr_oat_", isSlug, 16},

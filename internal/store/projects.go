@@ -22,6 +22,9 @@ func (tx *Tx) RemoveCheckout(ctx context.Context, checkout string) error {
 // keys, the current one first. It includes the project's aliases, but not theirs:
 // two projects that began as clones of one template stay apart.
 func (r Reader) ScopeOf(ctx context.Context, checkout string, keys []string) (Scope, error) {
+	if IsApart(ctx) {
+		return Scope{Projects: []string{keys[0]}, Audience: session.OwnerOnly, Confined: true}, nil
+	}
 	aliases, err := all(ctx, r, scanValue[string],
 		"SELECT project FROM checkouts WHERE checkout = ? OR checkout IN (SELECT checkout FROM checkouts WHERE project = ?)", checkout, keys[0])
 	projects := slices.Concat(keys, aliases)
