@@ -12,9 +12,9 @@ import (
 	"github.com/baton/baton/session"
 )
 
-func callEvent(block gjson.Result) session.Event {
-	input := block.Get("input")
-	tool := &session.Tool{CallID: block.Get("id").Str, Name: block.Get("name").Str}
+func callEvent(b block) session.Event {
+	input := b.input.Parse()
+	tool := &session.Tool{CallID: b.callID, Name: b.tool}
 	event := session.Event{Kind: session.Call, Origin: session.FromAssistant, Tool: tool}
 	textArg := ""
 	switch tool.Name {
@@ -25,7 +25,7 @@ func callEvent(block gjson.Result) session.Event {
 	case "Read":
 		tool.Action, tool.Files = session.Read, []string{input.Get("file_path").Str}
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
-		tool.Action, tool.Files = session.Edit, []string{cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str)}
+		tool.Action, tool.Files = session.Edit, []string{cmp.Or(jsonl.Member(input.Raw, "file_path").Str, jsonl.Member(input.Raw, "notebook_path").Str)}
 	case "TodoWrite":
 		tool.Action, tool.Todos = session.SetTodos, jsonl.Todos(input.Get("todos"), "content")
 	case "TaskUpdate":
@@ -34,18 +34,18 @@ func callEvent(block gjson.Result) session.Event {
 		}}
 	}
 	if textArg != "" {
-		event.Text = input.Get(textArg).Str
+		event.Text = jsonl.Member(input.Raw, textArg).Str
 	}
 	tool.Args = jsonl.Args(input, textArg)
 	return event
 }
 
 // resultEvents returns a tool's result, and after it whatever the user said in it.
-func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
-	tool := &session.Tool{CallID: block.Get("tool_use_id").Str, Outcome: session.Succeeded}
-	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(jsonl.Member(block.Raw, "content")), Tool: tool}
+func (p *parser) resultEvents(r *record, b block) []session.Event {
+	tool := &session.Tool{CallID: b.callID, Outcome: session.Succeeded}
+	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(b.output.Parse()), Tool: tool}
 	var said []session.Event
-	if jsonl.Member(block.Raw, "is_error").Bool() {
+	if b.failed {
 		tool.Outcome = session.Failed
 		rejected := strings.HasPrefix(result.Text, "The user doesn't want to")
 		if rejected || r.denied || strings.HasPrefix(result.Text, "[Request interrupted") {
@@ -58,7 +58,7 @@ func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 			said = typedEvents(r, cmp.Or(r.feedback, result.Text))
 		}
 	}
-	for key, value := range jsonl.Members(r.toolResult.Raw) {
+	for key, value := range jsonl.Members(string(r.toolResult)) {
 		switch key {
 		case "file":
 			tool.Action = session.Read
@@ -79,11 +79,11 @@ func (p *parser) resultEvents(r *record, block gjson.Result) []session.Event {
 			}
 		case "plan":
 			// The user may have edited the plan before approving it.
-			tool.Args = []session.Arg{{Name: "plan", Value: value.Parse().Str}}
+			tool.Args = []session.Arg{{Name: "plan", Value: value.Str()}}
 		case "answers":
 			said = answerEvents(value.Parse())
 		case "persistedOutputPath":
-			result.Text = cmp.Or(p.persistedOutput(value.Parse().Str), result.Text)
+			result.Text = cmp.Or(p.persistedOutput(value.Str()), result.Text)
 		}
 	}
 	return append([]session.Event{result}, said...)

@@ -13,20 +13,23 @@ func (p *parser) userEvents(r *record) []session.Event {
 	if r.meta {
 		return nil
 	}
-	content := jsonl.Member(r.message.Raw, "content")
+	m := messageOf(r.message)
 	if r.summary {
-		text := jsonl.Without(jsonl.Text(content), "system-reminder")
+		text := jsonl.Without(jsonl.Text(m.content.Parse()), "system-reminder")
 		return []session.Event{{Kind: session.Summary, Origin: session.FromAssistant, Text: text}}
 	}
 	var events []session.Event
-	texts := []string{content.Str}
-	for _, block := range blocksOf(content) {
-		switch block.Get("type").Str {
+	var texts []string
+	for b := range m.blocks {
+		switch b.kind {
 		case "tool_result":
-			events = append(events, p.resultEvents(r, block)...)
+			events = append(events, p.resultEvents(r, b)...)
 		case "text":
-			texts = append(texts, block.Get("text").Str)
+			texts = append(texts, b.text)
 		}
+	}
+	if len(texts) == 0 {
+		return events
 	}
 	return append(events, typedEvents(r, strings.Join(texts, "\n"))...)
 }

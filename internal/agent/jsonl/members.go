@@ -11,7 +11,22 @@ import (
 type Value string
 
 // Parse decodes a string, and costs nothing for any other value.
-func (v Value) Parse() gjson.Result { return gjson.Parse(string(v)) }
+func (v Value) Parse() gjson.Result {
+	if v.isString() {
+		return gjson.Result{Type: gjson.String, Raw: string(v), Str: v.Str()}
+	}
+	return gjson.Parse(string(v))
+}
+
+// Str returns a string decoded, and "" for any other value.
+func (v Value) Str() string {
+	if !v.isString() {
+		return ""
+	}
+	return unquote(string(v[1 : len(v)-1]))
+}
+
+func (v Value) isString() bool { return len(v) > 1 && v[0] == '"' && v[len(v)-1] == '"' }
 
 // Members returns the members of a valid object. Nearly all of a transcript is
 // long strings, many of which are never wanted: this leaps over them, where
@@ -20,13 +35,13 @@ func Members(object string) iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		rest, isObject := strings.CutPrefix(object, "{")
 		for isObject {
-			if rest = strings.TrimLeft(rest, ", \t\r\n"); !strings.HasPrefix(rest, `"`) {
+			if rest, _ = cutMark(rest, ','); !strings.HasPrefix(rest, `"`) {
 				return
 			}
 			name := rest[:stringLength(rest)]
-			rest = strings.TrimLeft(rest[len(name):], ": \t\r\n")
+			rest, _ = cutMark(rest[len(name):], ':')
 			value := rest[:valueLength(rest)]
-			if rest = rest[len(value):]; !yield(gjson.Parse(name).Str, Value(value)) {
+			if rest = rest[len(value):]; !yield(Value(name).Str(), Value(value)) {
 				return
 			}
 		}
@@ -38,7 +53,7 @@ func Elements(array string) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		rest, isArray := strings.CutPrefix(array, "[")
 		for isArray {
-			rest = strings.TrimLeft(rest, ", \t\r\n")
+			rest, _ = cutMark(rest, ',')
 			value := rest[:valueLength(rest)]
 			if rest = rest[len(value):]; value == "" || !yield(Value(value)) {
 				return
@@ -58,6 +73,9 @@ func Member(object, name string) gjson.Result {
 }
 
 func valueLength(text string) int {
+	if strings.HasPrefix(text, `"`) {
+		return stringLength(text)
+	}
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
@@ -66,10 +84,12 @@ func valueLength(text string) int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth < 0 {
+			if depth == 0 {
 				return i
+			} else if depth--; depth == 0 {
+				return i + 1
 			}
-		case ',':
+		case ',', ' ', '\t', '\r', '\n':
 			if depth == 0 {
 				return i
 			}
@@ -84,7 +104,7 @@ func stringLength(text string) int {
 		if quote < 0 {
 			return len(text)
 		}
-		if end += quote; text[end-1] != '\\' || !escaped(text, end) {
+		if end += quote; !escaped(text, end) {
 			return end + 1
 		}
 	}

@@ -3,16 +3,11 @@ package jsonl
 import (
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // padding is what may surround a record: white space, a byte order mark, and
 // the NULs that a crash leaves where a write never landed.
 const padding = " \t\r\n\x00\ufeff"
-
-// maxDepth is far above any real record, and far below what overflows the stack.
-const maxDepth = 10_000
 
 // salvage returns the whole records on a line, and whether they are all that it
 // holds. Writers that crash or race leave records joined, and torn ones before
@@ -41,17 +36,6 @@ func salvage(line string) (records []string, intact bool) {
 	}
 	slices.Reverse(last)
 	return append(records, last...), line == ""
-}
-
-// IsRecord reports whether text is a valid object, and so fit for [Members].
-func IsRecord(text string) bool {
-	return strings.HasPrefix(text, "{") && !tooDeep(text) && gjson.Valid(text)
-}
-
-// tooDeep guards the validator, which recurses. Counting brackets is far
-// quicker than following them, and rules out nearly every line.
-func tooDeep(text string) bool {
-	return strings.Count(text, "{")+strings.Count(text, "[") > maxDepth && objectLength(text, forwards) == 0
 }
 
 type direction int
@@ -89,5 +73,9 @@ func objectLength(text string, dir direction) int {
 }
 
 func escaped(text string, i int) bool {
-	return (i-len(strings.TrimRight(text[:i], `\`)))%2 == 1
+	odd := false
+	for ; i > 0 && text[i-1] == '\\'; i-- {
+		odd = !odd
+	}
+	return odd
 }

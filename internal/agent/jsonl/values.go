@@ -16,8 +16,8 @@ func Text(content gjson.Result) string {
 		return content.Str
 	}
 	var texts []string
-	for _, block := range content.Array() {
-		if text := block.Get("text").Str; text != "" {
+	for block := range Elements(content.Raw) {
+		if text := Member(string(block), "text").Str; text != "" {
 			texts = append(texts, text)
 		}
 	}
@@ -27,13 +27,10 @@ func Text(content gjson.Result) string {
 // Args returns the members of a call's input, except those named.
 func Args(input gjson.Result, except ...string) []session.Arg {
 	var args []session.Arg
-	if input.IsObject() {
-		input.ForEach(func(name, value gjson.Result) bool {
-			if !slices.Contains(except, name.Str) {
-				args = append(args, session.Arg{Name: name.Str, Value: value.String()})
-			}
-			return true
-		})
+	for name, value := range Members(input.Raw) {
+		if !slices.Contains(except, name) {
+			args = append(args, session.Arg{Name: name, Value: value.Parse().String()})
+		}
 	}
 	return args
 }

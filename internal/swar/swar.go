@@ -1,0 +1,55 @@
+// Package swar tests eight bytes of a text at once, within one register. It is for
+// the few loops that every byte of an import passes through. Start with [At].
+package swar
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Width is how many bytes a [Group] has.
+const Width = 8
+
+const (
+	ones = 0x0101010101010101
+	high = 0x80 * ones
+	low  = 0x7f * ones
+)
+
+// Group is eight bytes, the first lowest.
+type Group uint64
+
+// Marks picks some bytes of a group. They combine with |, & and &^, and 0 picks none.
+type Marks uint64
+
+// At returns the group at an offset. Eight bytes must be left there.
+func At(text string, offset int) Group {
+	return Group(binary.LittleEndian.Uint64([]byte(text[offset : offset+Width])))
+}
+
+// Equal marks the bytes that are c.
+func (g Group) Equal(c byte) Marks { return (g ^ Group(c)*ones).Below(1) }
+
+// Below marks the bytes that are less than c, which is at most 0x80.
+func (g Group) Below(c byte) Marks { return Marks(^(g&low + Group(0x80-c)*ones | g) & high) }
+
+// NotASCII marks the bytes from 0x80 up.
+func (g Group) NotASCII() Marks { return Marks(g & high) }
+
+// First returns the offset of the first marked byte.
+func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) / 8 }
+
+// Verbatim returns how many bytes at the start of text stand for themselves in a string of JSON.
+func Verbatim(text string) int {
+	i := 0
+	for ; i+Width <= len(text); i += Width {
+		g := At(text, i)
+		if special := g.Equal('"') | g.Equal('\\') | g.Below(' '); special != 0 {
+			return i + special.First()
+		}
+	}
+	for i < len(text) && text[i] != '"' && text[i] != '\\' && text[i] >= ' ' {
+		i++
+	}
+	return i
+}
