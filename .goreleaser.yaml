@@ -16,7 +16,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: [-s -w -X github.com/baton/baton/internal/cli.release={{ .Version }}]
+    ldflags: ["-s -w -X github.com/baton/baton/internal/cli.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
