@@ -165,7 +165,7 @@ func (w *world) expect(want ...string) {
 func (w *world) hits(word string) int {
 	var positions []store.Position
 	term := index.Terms(word)[0].Text
-	must(0, w.store.Lookup(w.Context(), []store.TermRange{{term, term}}, func(_ int, _ string, postings []byte) {
+	must(0, w.store.Lookup(w.Context(), []string{term}, func(_ int, postings []byte) {
 		for run := range index.Runs(postings) {
 			if row, isEpisode := store.StreamOwner(run.Stream); !isEpisode {
 				run.Each(func(seq, _ int, _ index.Shape) { positions = append(positions, store.Position{row, int64(seq)}) })

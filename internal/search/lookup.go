@@ -17,16 +17,19 @@ type matches struct {
 // newRanker looks the query's terms up. Their rarity is that in the whole index, whatever the scope.
 func newRanker(ctx context.Context, r store.Reader, q reading, chunks Chunking) (*ranker, error) {
 	k := &ranker{query: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
-	ranges := []store.TermRange{{"@", "@\U0010FFFF"}}
-	for _, t := range q.terms {
-		ranges = append(ranges, store.TermRange{t.Text, t.Text})
+	// Each word may also be an author's name. Those follow the terms.
+	terms := make([]string, 2*len(q.terms))
+	for i, t := range q.terms {
+		if terms[i] = t.Text; !slices.Contains(terms, index.AuthorTerm(t.Word)) {
+			terms[len(q.terms)+i] = index.AuthorTerm(t.Word)
+		}
 	}
 	isAuthor := make([]bool, len(q.terms))
-	err := r.Lookup(ctx, ranges, func(i int, found string, postings []byte) {
-		if i > 0 {
-			k.file(postings, func(m *matches) *[]index.Run { return &m.terms[i-1] })
-		} else if term := slices.IndexFunc(q.terms, func(t index.Term) bool { return index.AuthorTerm(t.Word) == found }); term >= 0 {
-			isAuthor[term] = true
+	err := r.Lookup(ctx, terms, func(i int, postings []byte) {
+		if i < len(q.terms) {
+			k.file(postings, func(m *matches) *[]index.Run { return &m.terms[i] })
+		} else {
+			isAuthor[i-len(q.terms)] = true
 			k.file(postings, func(m *matches) *[]index.Run { return &m.authors })
 		}
 	})

@@ -71,14 +71,10 @@ func (f *finding) nearness(ctx context.Context, spans []store.Span) (map[store.P
 		rows = append(rows, span.Row)
 	}
 	cosines, embedded := map[store.Position]float32{}, map[int64]bool{}
-	err := f.Reader.Vectors(ctx, f.Meaning.ID, len(f.vector), rows, func(row int64, data []byte) {
-		embedded[row] = true
-		f.vector.Compare(data, func(seq int, cosine float32) {
-			at := store.Position{row, int64(seq)}
-			if best, seen := cosines[at]; !seen || cosine > best {
-				cosines[at] = cosine
-			}
-		})
+	err := f.Reader.Compare(ctx, f.Meaning.ID, f.vector, rows, func(at store.Position, cosine float32) {
+		if best, seen := cosines[at]; !seen || cosine > best {
+			cosines[at], embedded[at[0]] = cosine, true
+		}
 	})
 	missing := 0
 	for _, span := range spans {

@@ -234,7 +234,7 @@ func (r Reader) EventsNamed(ctx context.Context, scope Scope, within Record, id 
 		condition, args = condition+" AND e.session = ?", append(args, within.Row)
 	}
 	return all(ctx, r, scanLocated, "SELECT "+recordColumns+", e.seq FROM events e JOIN sessions s ON s.id = e.session WHERE "+
-		condition+" AND e.native_id = ? AND e.identity IS NOT NULL", append(args, id)...)
+		condition+" AND e.native_id = ? AND e.identity IS NOT NULL ORDER BY e.session, e.seq", append(args, id)...)
 }
 
 // WasOn reports whether a session has an event on one of some branches, or with none on any.

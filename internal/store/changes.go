@@ -21,7 +21,7 @@ func (r Reader) SessionsWith(ctx context.Context, scope Scope, t Traces) ([]Reco
 	return r.records(ctx, inScope+`
 		AND (s.parent = '' OR NOT EXISTS (SELECT 1 FROM sessions p WHERE p.native_id = s.parent AND p.agent = s.agent AND p.source = s.source))
 		AND (EXISTS (SELECT 1 FROM json_each(s.files) f, json_each(?) p WHERE p.value = '.' OR instr(f.value || '/', p.value || '/') = 1)
-			OR ? AND EXISTS (SELECT 1 FROM snapshots w, json_each(w.work, '$.commits') c WHERE w.session = s.id AND (
+			OR ? AND EXISTS (SELECT 1 FROM snapshots w, json_each(w.work ->> 'commits') c WHERE w.session = s.id AND (
 				c.value ->> 'subject' IN (SELECT value FROM json_each(?))
 				OR substr(c.value ->> 'hash', 1, 7) IN (SELECT substr(value, 1, 7) FROM json_each(?)))))
 		ORDER BY s.ended DESC, s.id DESC`,

@@ -24,7 +24,7 @@ func (r Reader) PositionsOf(ctx context.Context, t Tombstone) ([]Position, error
 	return all(ctx, r, func(rows *sql.Rows) (p Position, err error) {
 		err = rows.Scan(&p[0], &p[1])
 		return p, err
-	}, "SELECT session, seq FROM events WHERE "+condition, mark)
+	}, "SELECT session, seq FROM events WHERE "+condition+" ORDER BY session, seq", mark)
 }
 
 // Grep calls visit for each event in the archive, retracted or not, whose JSON passes a test.
@@ -46,7 +46,7 @@ func (r Reader) Grep(ctx context.Context, holds func(string) bool, visit func(ro
 			visit(row, e)
 		}
 		return row, nil
-	}, "SELECT session, data FROM blocks")
+	}, "SELECT session, data FROM blocks ORDER BY session, last_seq")
 	return err
 }
 
@@ -55,8 +55,8 @@ func (r Reader) Grep(ctx context.Context, holds func(string) bool, visit func(ro
 func (r Reader) Relayed(ctx context.Context, scope Scope, since time.Time, refs []string) ([]Record, error) {
 	condition, args := scope.where("w")
 	return r.records(ctx, `s.id IN (SELECT w.session FROM snapshots w JOIN sessions o ON o.id = w.session WHERE `+condition+` AND (
-		w.ended >= ? AND w.work ->> 'continues' AND w.work ->> 'objective' <> o.objective
-		OR w.work ->> 'cut_off' AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(o.outcome, value)))) ORDER BY s.ended, s.id`,
+		w.ended >= ? AND w.work ->> 'continues' IS NOT NULL AND w.work ->> 'objective' <> o.objective
+		OR w.work ->> 'cut_off' IS NOT NULL AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(o.outcome, value) > 0))) ORDER BY s.ended, s.id`,
 		append(args, toMillis(since), toJSON(refs))...)
 }
 
@@ -88,7 +88,7 @@ func (r Reader) EpisodeNumbers(ctx context.Context, s Record) ([]int64, error) {
 // ProjectsCalled returns the keys of the projects with history that have name for their key, remote or folder.
 func (r Reader) ProjectsCalled(ctx context.Context, name string) ([]string, error) {
 	return all(ctx, r, scanValue[string], `SELECT project FROM checkouts WHERE ?1 IN (project, name)
-		UNION SELECT project FROM sessions WHERE project = ?1 UNION SELECT project FROM memories WHERE project = ?1`, name)
+		UNION SELECT project FROM sessions WHERE project = ?1 UNION SELECT project FROM memories WHERE project = ?1 ORDER BY 1`, name)
 }
 
 // TranscriptsRead returns the path and agent of every file that has been read.
@@ -96,15 +96,15 @@ func (r Reader) TranscriptsRead(ctx context.Context) ([]Transcript, error) {
 	return all(ctx, r, func(rows *sql.Rows) (t Transcript, err error) {
 		err = rows.Scan(&t.Path, &t.Agent)
 		return t, err
-	}, "SELECT path, agent FROM transcripts")
+	}, "SELECT path, agent FROM transcripts ORDER BY path")
 }
 
 // ProjectsOf returns the projects that a session has events in, or has been reported in by another device.
 func (r Reader) ProjectsOf(ctx context.Context, s Record) ([]string, error) {
-	return all(ctx, r, scanValue[string], "SELECT project FROM events WHERE session = ?1 AND project <> '' UNION SELECT project FROM reports WHERE session = ?1", s.Row)
+	return all(ctx, r, scanValue[string], "SELECT project FROM events WHERE session = ?1 AND project <> '' UNION SELECT project FROM reports WHERE session = ?1 ORDER BY 1", s.Row)
 }
 
 // Forks returns the sessions that began with the history of one.
 func (r Reader) Forks(ctx context.Context, original session.Key) ([]Record, error) {
-	return r.records(ctx, "fork_of = ? AND agent = ? AND source = ?", original.ID, original.Agent, original.Source)
+	return r.records(ctx, "fork_of = ? AND agent = ? AND source = ? ORDER BY id", original.ID, original.Agent, original.Source)
 }

@@ -24,7 +24,7 @@ func (f Filter) onSessions() (condition string, args []any) {
 		condition, args = condition+" AND s.agent = ?", append(args, f.Agent)
 	}
 	if f.File != "" {
-		condition, args = condition+` AND EXISTS (SELECT 1 FROM json_each(s.files) WHERE instr('/' || value || '/', ?))`, append(args, "/"+f.File+"/")
+		condition, args = condition+` AND EXISTS (SELECT 1 FROM json_each(s.files) WHERE instr('/' || value || '/', ?) > 0)`, append(args, "/"+f.File+"/")
 	}
 	return condition, args
 }
@@ -55,15 +55,18 @@ type Span struct {
 // Spans returns those of the sessions that are in scope and pass the filter. With no rows it returns all that do.
 func (r Reader) Spans(ctx context.Context, scope Scope, f Filter, rows []int64) ([]Span, error) {
 	inScope, args := sessionsIn(scope)
+	if rows != nil {
+		inScope, args = eachSessionIn(scope)
+	}
 	filtered, more := f.onSessions()
 	condition, args := inScope+" AND "+filtered, append(args, more...)
 	if rows != nil {
-		condition, args = condition+" AND s.id IN (SELECT value FROM json_each(?))", append(args, toJSON(rows))
+		condition, args = condition+" AND s.id IN "+numbersIn, append(args, toJSON(rows))
 	}
 	return all(ctx, r, func(rows *sql.Rows) (s Span, err error) {
 		err = rows.Scan(&s.Row, &s.LastSeq, &s.Words, millis{&s.Began}, millis{&s.Ended}, &s.Project)
 		return s, err
-	}, "SELECT id, last_seq, words, began, ended, project FROM sessions s WHERE "+condition, args...)
+	}, "SELECT id, last_seq, words, began, ended, project FROM sessions s WHERE "+condition+" ORDER BY id", args...)
 }
 
 // Position is an event's place: the row of its session, and its number there.
@@ -76,7 +79,7 @@ func (r Reader) Admitted(ctx context.Context, scope Scope, f Filter, positions [
 	return all(ctx, r, func(rows *sql.Rows) (p Position, err error) {
 		err = rows.Scan(&p[0], &p[1])
 		return p, err
-	}, "SELECT e.session, e.seq FROM json_each(?) p CROSS JOIN events e ON e.session = p.value ->> 0 AND e.seq = p.value ->> 1 WHERE "+
+	}, "SELECT e.session, e.seq FROM json_each(?) p CROSS JOIN events e WHERE e.session = CAST(p.value ->> 0 AS BIGINT) AND e.seq = CAST(p.value ->> 1 AS BIGINT) AND "+
 		inScope+" AND "+filtered+" ORDER BY p.key", slices.Concat([]any{toJSON(positions)}, args, more)...)
 }
 
@@ -93,7 +96,7 @@ func (r Reader) CurrentEpisodes(ctx context.Context, numbers []int64) (map[int64
 		err = rows.Scan(&number, &row)
 		current[number] = row
 		return number, err
-	}, `SELECT id, session FROM episodes e WHERE id IN (SELECT value FROM json_each(?))
+	}, `SELECT id, session FROM episodes e WHERE id IN `+numbersIn+`
 		AND NOT EXISTS (SELECT 1 FROM episodes later WHERE later.session = e.session AND later.id > e.id)`, toJSON(numbers))
 	return current, err
 }

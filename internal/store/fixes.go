@@ -32,5 +32,5 @@ func (r Reader) Fixes(ctx context.Context, scope Scope, signature string) ([]Pas
 		err = rows.Scan(append(f.Session.fields(), inJSON{&f.Fix})...)
 		return f, err
 	}, "SELECT "+recordColumns+", f.fix FROM fixes f JOIN sessions s ON s.id = f.session WHERE "+condition+
-		" AND f.signature = ? AND NOT s.dropped ORDER BY f.time DESC", append(args, signature)...)
+		" AND f.signature = ? AND NOT s.dropped ORDER BY f.time DESC, f.session, f.fix", append(args, signature)...)
 }

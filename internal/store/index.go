@@ -66,8 +66,8 @@ type segment struct {
 // Fewer would make searches a little quicker, and writing dearer.
 const segmentsPerTier = 6
 
-// flushIndex writes what the transaction has indexed as a segment.
-func (tx *Tx) flushIndex(ctx context.Context) error {
+// writeIndex writes what the transaction has indexed as a segment.
+func (sqlite) writeIndex(ctx context.Context, tx *Tx) error {
 	s := segment{documents: tx.builder.Documents, words: tx.builder.Words}
 	pages := tx.builder.Pages()
 	if len(pages) == 0 {
@@ -156,34 +156,37 @@ func (tx *Tx) drainPages(ctx context.Context, segment int64) index.Source {
 type Totals struct{ Documents, Words, Sessions int }
 
 // Totals returns the size of the index.
-func (r Reader) Totals(ctx context.Context) (t Totals, err error) {
+func (r Reader) Totals(ctx context.Context) (Totals, error) { return r.engine.totals(ctx, r) }
+
+func (sqlite) totals(ctx context.Context, r Reader) (t Totals, err error) {
 	err = r.q.QueryRowContext(ctx, `SELECT coalesce(sum(documents), 0), coalesce(sum(words), 0), (SELECT count(*) FROM sessions)
 		FROM segments`).Scan(&t.Documents, &t.Words, &t.Sessions)
 	return t, err
 }
 
-// TermRange is the terms from one to another, both included.
-type TermRange [2]string
+// Lookup calls visit with the postings of each term, by its place in the list, in one part or several. An empty term has none.
+// They cover every project: [Reader.Spans] says which streams are in scope.
+func (r Reader) Lookup(ctx context.Context, terms []string, visit func(term int, postings []byte)) error {
+	return r.engine.lookup(ctx, r, terms, visit)
+}
 
-// Lookup calls visit with the postings of each term in each range, a segment at
-// a time. They cover every project: [Reader.Spans] says which streams are in scope.
-func (r Reader) Lookup(ctx context.Context, ranges []TermRange, visit func(inRange int, term string, postings []byte)) error {
+func (sqlite) lookup(ctx context.Context, r Reader, terms []string, visit func(term int, postings []byte)) error {
 	_, err := all(ctx, r, func(rows *sql.Rows) (i int, err error) {
 		var page sql.RawBytes
 		if err = rows.Scan(&i, &page); err != nil {
 			return i, err
 		}
 		for term, postings := range index.Entries(page) {
-			if string(term) > ranges[i][1] {
+			if string(term) == terms[i] {
+				visit(i, bytes.Clone(postings))
+			}
+			if string(term) >= terms[i] {
 				break
-			} else if string(term) >= ranges[i][0] {
-				visit(i, string(term), bytes.Clone(postings))
 			}
 		}
 		return i, nil
-	}, `WITH t AS MATERIALIZED (SELECT key, value ->> 0 AS first, value ->> 1 AS last FROM json_each(?))
-		SELECT t.key, p.data FROM segments s CROSS JOIN t CROSS JOIN pages p
-		WHERE p.segment = s.id AND p.last_term BETWEEN t.first
-			AND coalesce((SELECT min(last_term) FROM pages WHERE segment = s.id AND last_term >= t.last), t.last)`, toJSON(ranges))
+	}, `WITH t AS MATERIALIZED (SELECT key, value FROM json_each(?) WHERE value <> '')
+		SELECT t.key, (SELECT data FROM pages WHERE segment = s.id AND last_term >= t.value ORDER BY last_term LIMIT 1)
+		FROM segments s CROSS JOIN t`, toJSON(terms))
 	return err
 }

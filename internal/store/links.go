@@ -88,7 +88,7 @@ func (r Reader) Withheld(ctx context.Context) ([]Link, error) {
 	return all(ctx, r, func(rows *sql.Rows) (l Link, err error) {
 		err = rows.Scan(&l.Project, &l.Stream)
 		return l, err
-	}, "SELECT DISTINCT project, stream FROM links WHERE withheld")
+	}, "SELECT DISTINCT project, stream FROM links WHERE withheld ORDER BY project, stream")
 }
 
 // AddLink stores a link that follows prev, with its records. One that was withheld gains its records.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -16,10 +17,7 @@ const Version = 9
 // ErrOutdated is returned by [OpenReadOnly] for a store that [Open] has yet to migrate.
 var ErrOutdated = errors.New("it is from an older baton")
 
-func (r Reader) version(ctx context.Context) (version int, err error) {
-	err = r.q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version)
-	return version, err
-}
+func (r Reader) version(ctx context.Context) (int, error) { return r.engine.version(ctx, r) }
 
 func checkVersion(version int) error {
 	switch {
@@ -39,8 +37,10 @@ func (s *Store) migrate(ctx context.Context) error {
 	if version >= Version {
 		return checkVersion(version)
 	}
-	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-		return err
+	if !s.Shared() {
+		if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
 	}
 	files, err := migrations.ReadDir("migrations")
 	if err != nil {
@@ -50,12 +50,12 @@ func (s *Store) migrate(ctx context.Context) error {
 		// Another process may have got here first.
 		version, err := tx.version(ctx)
 		if err != nil || version >= Version {
-			return err
+			return cmp.Or(err, checkVersion(version))
 		}
 		for i, file := range files[version:] {
 			script, err := migrations.ReadFile("migrations/" + file.Name())
 			if err == nil {
-				err = tx.exec(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", script, version+i+1))
+				err = tx.exec(ctx, s.engine.migration(version+i+1, file.Name(), string(script)))
 			}
 			if err != nil {
 				return fmt.Errorf("migration %s: %w", file.Name(), err)

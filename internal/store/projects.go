@@ -34,5 +34,5 @@ func (r Reader) ScopeOf(ctx context.Context, checkout string, keys []string) (Sc
 
 // ProjectName returns a project's remote or folder.
 func (r Reader) ProjectName(ctx context.Context, key string) (string, error) {
-	return OrZero(one(ctx, r, scanValue[string], "SELECT name FROM checkouts WHERE project = ? LIMIT 1", key))
+	return OrZero(one(ctx, r, scanValue[string], "SELECT name FROM checkouts WHERE project = ? ORDER BY checkout LIMIT 1", key))
 }

@@ -39,7 +39,7 @@ func (tx *Tx) TouchSession(ctx context.Context, s Record) error {
 // TouchAll has the next sync look at every memory, strike and session.
 func (tx *Tx) TouchAll(ctx context.Context) error {
 	return tx.exec(ctx, `INSERT INTO unsent (kind, subject) SELECT * FROM (SELECT ?, id FROM memories UNION ALL SELECT ?, id FROM strikes
-		UNION ALL SELECT ?, CAST(id AS TEXT) FROM sessions) WHERE TRUE ON CONFLICT DO NOTHING`, MemoryRecord, StrikeRecord, ReportRecord)
+		UNION ALL SELECT ?, CAST(id AS TEXT) FROM sessions) everything WHERE TRUE ON CONFLICT DO NOTHING`, MemoryRecord, StrikeRecord, ReportRecord)
 }
 
 // Unsent returns up to limit of the subjects of one kind that have changed. A session's is its row.
@@ -108,7 +108,7 @@ func (r Reader) AllReported(ctx context.Context) ([]Reported, error) {
 	return all(ctx, r, func(rows *sql.Rows) (p Reported, err error) {
 		err = rows.Scan(&p.Session, &p.Project, &p.Sum)
 		return p, err
-	}, "SELECT session, project, record FROM reports")
+	}, "SELECT session, project, record FROM reports ORDER BY session, project")
 }
 
 // WithdrawReport deletes a report that only a revoked device stood for, with the log and the episode that came of it.

@@ -15,10 +15,10 @@ import (
 )
 
 // Finish ends an erasure: it clears the index, the names of files and checkouts,
-// and the unused parts of the database. The old pages last until [Store.Flush].
+// and the unused parts of the database. The old pages last until [Store.Purge].
 func (er *Eraser) Finish(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{er.purgeIndex, er.purgeNames, er.zeroGaps} {
-		if err := step(ctx); err != nil {
+	for _, step := range []func(context.Context, *Eraser) error{er.engine.purgeIndex, purgeNames, er.engine.scrub} {
+		if err := step(ctx, er); err != nil {
 			return err
 		}
 	}
@@ -47,7 +47,7 @@ func (er *Eraser) unindexEpisode(ctx context.Context, number int64) error {
 
 // purgeIndex reads every page, rather than look up the terms of what is erased:
 // an older baton may have made other terms of the same words.
-func (er *Eraser) purgeIndex(ctx context.Context) error {
+func (sqlite) purgeIndex(ctx context.Context, er *Eraser) error {
 	type edit struct {
 		row  int64
 		left index.Page
@@ -83,18 +83,30 @@ func (er *Eraser) purgeIndex(ctx context.Context) error {
 }
 
 // purgeNames clears what is kept beside the sessions: paths, cursors, further ids and remotes.
-func (er *Eraser) purgeNames(ctx context.Context) error {
-	const condemned = "project IN (SELECT CAST(mark AS TEXT) FROM tombstones WHERE pending AND kind = ?)"
-	err := errors.Join(er.exec(ctx, "DELETE FROM transcripts WHERE "+condemned, OfProject), er.exec(ctx, "DELETE FROM checkouts WHERE "+condemned, OfProject))
+func purgeNames(ctx context.Context, er *Eraser) error {
+	condemned, err := er.Condemned(ctx)
+	for _, t := range condemned {
+		if t.Kind == OfProject {
+			err = errors.Join(err, er.exec(ctx, "DELETE FROM transcripts WHERE project = ?", t.Mark), er.exec(ctx, "DELETE FROM checkouts WHERE project = ?", t.Mark))
+		}
+	}
 	secrets := er.Graveyard.Secrets
 	if err != nil || secrets == nil {
 		return err
 	}
-	for _, column := range []struct{ query, change string }{
-		{"SELECT path, path FROM transcripts", "DELETE FROM transcripts WHERE path = ?1 AND ?2 <> ''"},
-		{"SELECT path, cursor FROM transcripts", "UPDATE transcripts SET cursor = CAST(?2 AS BLOB) WHERE path = ?1"},
-		{"SELECT native_id, native_id FROM aliases", "DELETE FROM aliases WHERE native_id = ?1 AND ?2 <> ''"},
-		{"SELECT name, name FROM checkouts", "UPDATE checkouts SET name = ?2 WHERE name = ?1"},
+	for query, change := range map[string]func(key, cleared string) error{
+		"SELECT path, path FROM transcripts": func(path, _ string) error {
+			return er.exec(ctx, "DELETE FROM transcripts WHERE path = ?", path)
+		},
+		"SELECT path, cursor FROM transcripts": func(path, cleared string) error {
+			return er.exec(ctx, "UPDATE transcripts SET cursor = ? WHERE path = ?", []byte(cleared), path)
+		},
+		"SELECT native_id, native_id FROM aliases": func(id, _ string) error {
+			return er.exec(ctx, "DELETE FROM aliases WHERE native_id = ?", id)
+		},
+		"SELECT name, name FROM checkouts": func(name, cleared string) error {
+			return er.exec(ctx, "UPDATE checkouts SET name = ? WHERE name = ?", cleared, name)
+		},
 	} {
 		var changes [][2]string
 		_, err := all(ctx, er.Reader, func(rows *sql.Rows) (key string, err error) {
@@ -103,9 +115,9 @@ func (er *Eraser) purgeNames(ctx context.Context) error {
 				changes = append(changes, [2]string{key, secrets.Text(string(value))})
 			}
 			return key, err
-		}, column.query)
-		for _, change := range changes {
-			err = errors.Join(err, er.exec(ctx, column.change, change[0], change[1]))
+		}, query)
+		for _, c := range changes {
+			err = errors.Join(err, change(c[0], c[1]))
 		}
 		if err != nil {
 			return err
@@ -114,10 +126,10 @@ func (er *Eraser) purgeNames(ctx context.Context) error {
 	return nil
 }
 
-// zeroGaps clears the unused middle of each b-tree page. secure_delete zeroes a
+// scrub clears the unused middle of each b-tree page. secure_delete zeroes a
 // row where it now is, but not the copies that it left in such gaps when SQLite
 // moved it between pages. VACUUM would clear them too, by writing the whole database again.
-func (er *Eraser) zeroGaps(ctx context.Context) error {
+func (sqlite) scrub(ctx context.Context, er *Eraser) error {
 	var stale []int64
 	_, err := all(ctx, er.Reader, func(rows *sql.Rows) (number int64, err error) {
 		var page sql.RawBytes
@@ -157,10 +169,24 @@ func gapOf(page []byte) []byte {
 	return page[start:end]
 }
 
+// Purge takes what has been erased out of the database's files. It reports false if a reader is in the
+// way for longer than patience. Once it has reported true, no reader is left that began before the erasure.
+func (s *Store) Purge(ctx context.Context, patience time.Duration) (bool, error) {
+	purged, err := s.engine.purge(ctx, s, patience)
+	return purged, s.explain(err)
+}
+
+func (sqlite) purge(ctx context.Context, s *Store, patience time.Duration) (bool, error) {
+	return s.Flush(ctx, patience)
+}
+
 // Flush moves the write-ahead log into the database and empties it. It reports false
 // if a reader is in the way for longer than patience, which SQLite does not count as an
 // error. Once it has reported true, no reader is left that began before the call.
 func (s *Store) Flush(ctx context.Context, patience time.Duration) (bool, error) {
+	if s.Shared() {
+		return true, nil // every commit there is durable
+	}
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
 		return false, s.explain(err)

@@ -70,6 +70,13 @@ func sessionsIn(scope Scope) (condition string, args []any) {
 	return "s.id IN (SELECT s.id FROM sessions s WHERE " + own + " UNION SELECT w.session FROM snapshots w WHERE " + worked + ")", append(args, more...)
 }
 
+// eachSessionIn is like sessionsIn, for a query that picks a few by other means: it does not list the whole scope first.
+func eachSessionIn(scope Scope) (condition string, args []any) {
+	own, args := scope.where("s")
+	worked, more := scope.where("w")
+	return "(" + own + " OR EXISTS (SELECT 1 FROM snapshots w WHERE w.session = s.id AND " + worked + "))", append(args, more...)
+}
+
 // Session returns the session with that key.
 func (r Reader) Session(ctx context.Context, key session.Key) (Record, error) {
 	return one(ctx, r, scanRecord, "SELECT "+recordColumns+" FROM sessions s WHERE native_id = ? AND agent = ? AND source = ?",
@@ -81,7 +88,7 @@ func (r Reader) SessionsNamed(ctx context.Context, scope Scope, prefix string) (
 	condition, args := sessionsIn(scope)
 	const named = " WHERE native_id >= ? AND native_id < ?"
 	last := prefix + "\U0010FFFF"
-	return r.records(ctx, condition+" AND s.id IN (SELECT id FROM sessions"+named+" UNION SELECT session FROM aliases"+named+") ORDER BY ended DESC",
+	return r.records(ctx, condition+" AND s.id IN (SELECT id FROM sessions"+named+" UNION SELECT session FROM aliases"+named+") ORDER BY ended DESC, id",
 		append(args, prefix, last, prefix, last)...)
 }
 
@@ -93,13 +100,13 @@ func (r Reader) Sessions(ctx context.Context, scope Scope) ([]Record, error) {
 
 // Subagents returns the sessions that parent started.
 func (r Reader) Subagents(ctx context.Context, parent session.Key) ([]Record, error) {
-	return r.records(ctx, "parent <> '' AND parent = ? AND agent = ? AND source = ? ORDER BY began", parent.ID, parent.Agent, parent.Source)
+	return r.records(ctx, "parent <> '' AND parent = ? AND agent = ? AND source = ? ORDER BY began, id", parent.ID, parent.Agent, parent.Source)
 }
 
 // OpenSessions returns the sessions whose end hook has not fired.
 func (r Reader) OpenSessions(ctx context.Context, scope Scope) ([]Record, error) {
 	condition, args := scope.where("s")
-	return r.records(ctx, condition+" AND open", args...)
+	return r.records(ctx, condition+" AND open ORDER BY project, id", args...)
 }
 
 // SessionsAt returns the sessions at a stage other than Closed, oldest first.

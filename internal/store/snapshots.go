@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
 	"slices"
 	"time"
 
@@ -78,7 +79,7 @@ func (q WorkQuery) where(scope Scope) (condition string, args []any) {
 func (r Reader) Revision(ctx context.Context, scope Scope, q WorkQuery, self session.Key) (string, error) {
 	condition, args := q.where(scope)
 	return one(ctx, r, scanValue[string], `SELECT concat_ws(' ', count(*), max(w.rowid), sum(w.ended),
-		sum(w.rowid * s.open), sum(w.rowid * s.dropped), sum(w.rowid * (s.native_id = ?)))
+		sum(CASE WHEN s.open THEN w.rowid ELSE 0 END), sum(CASE WHEN s.dropped THEN w.rowid ELSE 0 END), sum(CASE WHEN s.native_id = ? THEN w.rowid ELSE 0 END))
 		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition, append([]any{self.ID}, args...)...)
 }
 
@@ -99,9 +100,9 @@ func (r Reader) Places(ctx context.Context, scope Scope) ([]session.Place, error
 		err = rows.Scan(&p.Project, &p.Branch, &p.Root)
 		return p, err
 	}, `SELECT project, branch, coalesce(work ->> 'root', '') FROM snapshots WHERE rowid IN (
-		SELECT id FROM (SELECT w.rowid AS id, row_number() OVER (PARTITION BY w.project, w.branch ORDER BY w.ended DESC) AS age
-			FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+` AND w.weight >= ? AND NOT s.dropped) WHERE age = 1)
-		ORDER BY ended DESC`, append(args, session.Discussed)...)
+		SELECT id FROM (SELECT w.rowid AS id, row_number() OVER (PARTITION BY w.project, w.branch ORDER BY w.ended DESC, w.session DESC) AS age
+			FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+` AND w.weight >= ? AND NOT s.dropped) aged WHERE age = 1)
+		ORDER BY ended DESC, rowid`, append(args, session.Discussed)...)
 }
 
 // WorksOf returns a session's snapshots.
@@ -115,13 +116,13 @@ func (r Reader) works(ctx context.Context, condition string, args ...any) ([]ses
 		err = rows.Scan(inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered}, &w.Open)
 		return w, err
 	}, `SELECT w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered, s.open
-		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+" ORDER BY w.ended DESC, w.session DESC", args...)
+		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+" ORDER BY w.ended DESC, w.session DESC, w.rowid", args...)
 }
 
 // Index returns the index lines of the latest sessions, newest first. A limit below 1 means all.
 func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
 	if limit < 1 {
-		limit = -1
+		limit = math.MaxInt
 	}
 	condition, args := sessionsIn(scope)
 	return r.index(ctx, scope, condition, args, limit)
@@ -130,7 +131,7 @@ func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.In
 // Recent is like Index, but quick in a long history: it lists only the sessions of the scope's latest snapshots.
 func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
 	condition, args := scope.where("w")
-	return r.index(ctx, scope, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC LIMIT ?)", append(args, limit), limit)
+	return r.index(ctx, scope, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC, w.session DESC LIMIT ?)", append(args, limit), limit)
 }
 
 func (r Reader) index(ctx context.Context, scope Scope, condition string, args []any, limit int) ([]session.IndexLine, error) {

@@ -22,6 +22,7 @@ type Reader struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 	}
+	engine engine
 }
 
 // Scope is what a caller may see. The zero value sees nothing.
@@ -74,6 +75,9 @@ func in[T any](column string, values []T) (condition string, args []any) {
 	}
 	return column + " IN (?" + strings.Repeat(", ?", len(values)-1) + ")", args
 }
+
+// numbersIn is a list of any length, to be given as JSON. For one of text, leave out the cast.
+const numbersIn = "(SELECT CAST(value AS BIGINT) FROM json_each(?))"
 
 // all runs a query and turns each row into a T.
 func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {

@@ -24,12 +24,12 @@ func (r Reader) Stats(ctx context.Context, scope Scope) ([]AgentStats, error) {
 	stats, err := all(ctx, r, func(rows *sql.Rows) (s AgentStats, err error) {
 		err = rows.Scan(&s.Agent, &s.Sessions, &s.Subagents, &s.Events, &s.Snapshots, &s.ArchiveBytes, millis{&s.Latest})
 		return s, err
-	}, `SELECT agent, sum(parent = ''), sum(parent <> ''), sum(events), sum(snapshots), sum(bytes), max(ended) FROM (
+	}, `SELECT agent, count(*) FILTER (WHERE parent = ''), count(*) FILTER (WHERE parent <> ''), sum(events), sum(snapshots), sum(bytes), max(ended) FROM (
 			SELECT agent, parent, ended,
 				(SELECT count(*) FROM events WHERE session = s.id AND kind <> 'delta' AND identity IS NOT NULL) AS events,
 				(SELECT count(*) FROM log WHERE session = s.id) AS snapshots,
 				(SELECT coalesce(sum(length(data)), 0) FROM blocks WHERE session = s.id) AS bytes
-			FROM sessions s WHERE `+condition+`)
+			FROM sessions s WHERE `+condition+`) counted
 		WHERE events > 0 GROUP BY agent ORDER BY agent`, args...)
 	return append([]AgentStats{}, stats...), err
 }

@@ -1,6 +1,7 @@
 // Package store holds all of baton's SQL. [Open] gives a [Store], whose
 // [Store.Update] runs a transaction; both can be read from, through [Reader].
-// Whatever returns what was said takes a [Scope].
+// Whatever returns what was said takes a [Scope]. The database is SQLite, or
+// PostgreSQL where the environment names one; what differs is in engine.go.
 //
 // The layout is in migrations/. A release never edits a migration that has been
 // released: it adds the next.
@@ -30,7 +31,8 @@ var ErrNotFound = errors.New("not found")
 // Store is baton's database.
 type Store struct {
 	Reader
-	db   *sql.DB
+	db *sql.DB
+	// path is its file, or its server's address without the password.
 	path string
 	// builder is used by one transaction at a time, since each holds the write lock.
 	builder *index.Builder
@@ -45,6 +47,9 @@ type Tx struct {
 
 // Open opens an environment's store for writing, and creates or migrates it if need be.
 func Open(ctx context.Context, env config.Env) (*Store, error) {
+	if url := env.DatabaseURL(); url != "" {
+		return openServer(ctx, url)
+	}
 	return OpenFile(ctx, env.Home.Database())
 }
 
@@ -53,6 +58,9 @@ func OpenFile(ctx context.Context, path string) (*Store, error) { return openWit
 
 // OpenDurable is like [Open], but each commit waits until it would survive a power cut.
 func OpenDurable(ctx context.Context, env config.Env) (*Store, error) {
+	if url := env.DatabaseURL(); url != "" {
+		return openServer(ctx, url)
+	}
 	return openWith(ctx, env.Home.Database(), "full")
 }
 
@@ -78,12 +86,14 @@ func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 
 // OpenReadOnly opens the store without ever changing it or waiting long for it.
 // A store that does not exist yet reads as an empty one.
-func OpenReadOnly(ctx context.Context, env config.Env) (*Store, error) {
-	path := env.Home.Database()
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+func OpenReadOnly(ctx context.Context, env config.Env) (s *Store, err error) {
+	if url := env.DatabaseURL(); url != "" {
+		s, err = connectServer(url)
+	} else if Exists(env) {
+		s, err = connect(env.Home.Database(), "mode=ro&_pragma=busy_timeout(150)")
+	} else {
 		return openEmpty(ctx)
 	}
-	s, err := connect(path, "mode=ro&_pragma=busy_timeout(150)")
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +109,12 @@ func OpenReadOnly(ctx context.Context, env config.Env) (*Store, error) {
 		return nil, errors.Join(s.explain(err), s.Close())
 	}
 	return s, nil
+}
+
+// Exists reports whether there may be a store. It is false only if opening one for writing would create its file.
+func Exists(env config.Env) bool {
+	_, err := os.Stat(env.Home.Database())
+	return !errors.Is(err, fs.ErrNotExist) || env.DatabaseURL() != ""
 }
 
 func openEmpty(ctx context.Context) (*Store, error) {
@@ -119,11 +135,11 @@ func connect(path, options string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
-	return &Store{Reader: Reader{db}, db: db, path: path, builder: &index.Builder{}}, nil
+	return &Store{Reader: Reader{db, sqlite{db: db, path: path}}, db: db, path: path, builder: &index.Builder{}}, nil
 }
 
 // Close closes the store.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.engine.close() }
 
 // Update runs change in a transaction, which is committed if it returns nil.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
@@ -142,26 +158,26 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) error {
 
 // View runs read against the store as it is at one instant, whatever is written meanwhile.
 func (s *Store) View(ctx context.Context, read func(Reader) error) error {
-	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	tx, end, err := s.engine.begin(ctx, false)
 	if err != nil {
 		return s.explain(err)
 	}
-	defer func() { _ = tx.Rollback() }() // nothing was written
-	return read(Reader{tx})
+	defer end()
+	return read(Reader{tx, s.engine})
 }
 
 func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
+	tx, end, err := s.engine.begin(ctx, true)
 	if err != nil {
 		return s.explain(err)
 	}
-	defer func() { _ = tx.Rollback() }() // after a commit this does nothing
-	t := &Tx{Reader: Reader{tx}, tx: tx, builder: s.builder}
+	defer end()
+	t := &Tx{Reader: Reader{tx, s.engine}, tx: tx, builder: s.builder}
 	if err := change(t); err != nil {
 		t.builder.Pages() // what was rolled back must not reach the next segment
 		return err
 	}
-	if err := t.flushIndex(ctx); err != nil {
+	if err := s.engine.writeIndex(ctx, t); err != nil {
 		return s.explain(err)
 	}
 	return s.explain(tx.Commit())
@@ -175,13 +191,4 @@ func (s *Store) explain(err error) error {
 }
 
 // Verify reads the whole database, and returns an error if it is damaged.
-func (s *Store) Verify(ctx context.Context) error {
-	var verdict string
-	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict); err != nil {
-		return s.explain(err)
-	}
-	if verdict != "ok" {
-		return s.explain(errors.New("damaged: " + verdict))
-	}
-	return nil
-}
+func (s *Store) Verify(ctx context.Context) error { return s.explain(s.engine.verify(ctx, s.Reader)) }

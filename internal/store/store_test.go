@@ -48,7 +48,7 @@ func say(t *testing.T, s *Store, text string, place session.Place, then error) R
 
 func eventsWith(t *testing.T, s *Store, term string) (seqs []int) {
 	t.Helper()
-	check(t, s.Lookup(t.Context(), []TermRange{{term, term}}, func(_ int, _ string, postings []byte) {
+	check(t, s.Lookup(t.Context(), []string{term}, func(_ int, postings []byte) {
 		for run := range index.Runs(postings) {
 			run.Each(func(seq, _ int, _ index.Shape) { seqs = append(seqs, seq) })
 		}

@@ -198,7 +198,7 @@ func (tx *Tx) bury(ctx context.Context, tombstones []Tombstone, pending bool) er
 
 // Condemned returns the tombstones whose subjects have yet to be erased.
 func (r Reader) Condemned(ctx context.Context) ([]Tombstone, error) {
-	return all(ctx, r, scanTombstone, "SELECT kind, mark FROM tombstones WHERE pending")
+	return all(ctx, r, scanTombstone, "SELECT kind, mark FROM tombstones WHERE pending ORDER BY kind, mark")
 }
 
 // TombstonesOf returns a tombstone for each of a session's events that is not retracted, by number.

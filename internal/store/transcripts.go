@@ -75,8 +75,8 @@ func scanTime(rows *sql.Rows) (t time.Time, err error) {
 // ReadWhole returns a test for whether a file below a folder, changed since a time, is stored in full as it now is.
 // It asks for one row, where [Reader.Transcripts] pays for each file.
 func (r Reader) ReadWhole(ctx context.Context, folder string, since time.Time) (func(path string, info fs.FileInfo) bool, error) {
-	list, err := one(ctx, r, scanValue[string], `SELECT coalesce(group_concat(size || ' ' || modified || ' ' || path, char(10)), '')
-		FROM transcripts WHERE path > ? AND path < ? AND modified >= ? AND withheld = ''`, folder, folder+"\U0010FFFF", since.UnixNano())
+	list, err := one(ctx, r, scanValue[string], `SELECT coalesce(string_agg(size || ' ' || modified || ' ' || path, ?), '')
+		FROM transcripts WHERE path > ? AND path < ? AND modified >= ? AND withheld = ''`, "\n", folder, folder+"\U0010FFFF", since.UnixNano())
 	read := map[string]bool{}
 	for line := range strings.SplitSeq(list, "\n") {
 		read[line] = true

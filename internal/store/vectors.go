@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"github.com/baton/baton/internal/embed"
 )
 
 // Backlog is a session with events that a model has not embedded.
@@ -15,11 +17,11 @@ type Backlog struct {
 // Unembedded returns the sessions that a model is behind on, newest first.
 func (r Reader) Unembedded(ctx context.Context, scope Scope, model string) ([]Backlog, error) {
 	condition, args := sessionsIn(scope)
+	const done = "coalesce((SELECT max(last_seq) FROM vectors WHERE model = ?1 AND session = s.id), 0)"
 	return all(ctx, r, func(rows *sql.Rows) (b Backlog, err error) {
 		err = rows.Scan(append(b.Session.fields(), &b.Done)...)
 		return b, err
-	}, "SELECT "+recordColumns+`, coalesce((SELECT max(last_seq) FROM vectors WHERE model = ? AND session = s.id), 0) AS done
-		FROM sessions s WHERE `+condition+" AND done < s.last_seq ORDER BY s.ended DESC", append([]any{model}, args...)...)
+	}, "SELECT "+recordColumns+", "+done+" FROM sessions s WHERE "+condition+" AND "+done+" < s.last_seq ORDER BY s.ended DESC, s.id", append([]any{model}, args...)...)
 }
 
 // SaveVectors stores the vectors of a session's events up to lastSeq. Any of the
@@ -36,15 +38,18 @@ func (tx *Tx) SaveVectors(ctx context.Context, s Record, model string, lastSeq, 
 		model, s.Row, lastSeq, dimensions, append([]byte{}, data...))
 }
 
-// Vectors calls visit with each run of a model's vectors for some sessions. The data is valid only during the call.
-func (r Reader) Vectors(ctx context.Context, model string, dimensions int, sessions []int64, visit func(row int64, data []byte)) error {
+// Compare calls visit with the cosine between a vector and each of a model's for some sessions. An event may have several.
+func (r Reader) Compare(ctx context.Context, model string, to embed.Vector, sessions []int64, visit func(at Position, cosine float32)) error {
+	return r.engine.compare(ctx, r, model, to, sessions, visit)
+}
+
+func (sqlite) compare(ctx context.Context, r Reader, model string, to embed.Vector, sessions []int64, visit func(Position, float32)) error {
 	_, err := all(ctx, r, func(rows *sql.Rows) (row int64, err error) {
 		var data sql.RawBytes
 		if err = rows.Scan(&row, &data); err == nil {
-			visit(row, data)
+			to.Compare(data, func(seq int, cosine float32) { visit(Position{row, int64(seq)}, cosine) })
 		}
 		return row, err
-	}, "SELECT session, data FROM vectors WHERE model = ? AND dimensions = ? AND session IN (SELECT value FROM json_each(?))",
-		model, dimensions, toJSON(sessions))
+	}, "SELECT session, data FROM vectors WHERE model = ? AND dimensions = ? AND session IN "+numbersIn, model, len(to), toJSON(sessions))
 	return err
 }

@@ -1,0 +1,29 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Maintain runs a command that needs a table to itself. It reports false if others have kept the table for longer than patience.
+func (p *Pool) Maintain(ctx context.Context, command string, patience time.Duration) (bool, error) {
+	const lockNotAvailable = "55P03"
+	conn, err := p.DB.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	if _, err = conn.ExecContext(ctx, fmt.Sprint("SET lock_timeout = ", max(1, patience.Milliseconds()))); err != nil {
+		return false, err
+	}
+	_, err = conn.ExecContext(ctx, command)
+	_, resetErr := conn.ExecContext(context.WithoutCancel(ctx), "RESET lock_timeout")
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == lockNotAvailable {
+		return false, resetErr
+	}
+	return err == nil, errors.Join(err, resetErr)
+}

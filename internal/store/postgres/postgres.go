@@ -1,0 +1,146 @@
+// Package postgres connects package store to PostgreSQL, and makes it behave there
+// as SQLite does. Start with [Connect].
+//
+//   - One transaction writes at a time, among all processes, and sees all that came before it.
+//   - A transaction can be used by several goroutines, and while rows of it are open.
+//   - Parameters are written ? and ?1, and text may hold any bytes.
+//
+// It stands on pgx's pgconn alone, since whatever is linked in delays the start of every hook.
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Views and the writer cannot take every connection, so a single statement gets one
+// in the end, even if a transaction is waiting for it.
+const (
+	mostConnections = 20
+	mostViews       = 14
+)
+
+const (
+	connectPatience = 5 * time.Second
+	// turnPatience is how long a transaction waits for its turn.
+	turnPatience = 30 * time.Second
+)
+
+// Pool is a process's connections to one database.
+type Pool struct {
+	// DB is for single statements that are safe to repeat.
+	DB *sql.DB
+	// Name says where the database is, and has no password in it.
+	Name string
+
+	// locks has a connection for each lock that is held, however many those are.
+	locks         *sql.DB
+	views, writer chan struct{}
+	url           string
+	users         int
+}
+
+var pools struct {
+	sync.Mutex
+	byURL map[string]*Pool
+}
+
+// Connect returns the pool of a database, which all callers share until the last has closed it.
+// No connection is made until one is needed.
+func Connect(url string) (*Pool, error) {
+	pools.Lock()
+	defer pools.Unlock()
+	p := pools.byURL[url]
+	if p == nil {
+		config, err := parse(url)
+		if err != nil {
+			return nil, err
+		}
+		p = &Pool{
+			DB: sql.OpenDB(connector{config}), locks: sql.OpenDB(connector{config}), url: url,
+			Name:  "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database,
+			views: make(chan struct{}, mostViews), writer: make(chan struct{}, 1),
+		}
+		p.DB.SetMaxOpenConns(mostConnections)
+		p.DB.SetMaxIdleConns(mostConnections)
+		p.DB.SetConnMaxIdleTime(5 * time.Minute)
+		if pools.byURL == nil {
+			pools.byURL = map[string]*Pool{}
+		}
+		pools.byURL[url] = p
+	}
+	p.users++
+	return p, nil
+}
+
+// parse never quotes the URL: in one that is malformed, any part may be the password.
+func parse(url string) (*pgconn.Config, error) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	at := strings.LastIndexByte(rest, '@')
+	if at >= 0 && strings.IndexAny(rest, "@/?#") < at {
+		return nil, errors.New("BATON_DATABASE_URL is ambiguous: in a name or password, write @ as %40, / as %2F, ? as %3F and # as %23")
+	}
+	config, err := pgconn.ParseConfig(url)
+	if err != nil || scheme != "postgres" && scheme != "postgresql" {
+		return nil, errors.New("BATON_DATABASE_URL cannot be used: it should read postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+			"and any options and certificate files that it names must be valid")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectPatience
+	}
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "baton"
+	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	return config, nil
+}
+
+// Close gives up one caller's share of the pool.
+func (p *Pool) Close() error {
+	pools.Lock()
+	defer pools.Unlock()
+	if p.users--; p.users != 0 {
+		return nil
+	}
+	delete(pools.byURL, p.url)
+	return errors.Join(p.DB.Close(), p.locks.Close())
+}
+
+// View begins a transaction that sees the database at one instant. Call end once it is over.
+func (p *Pool) View(ctx context.Context) (tx *sql.Tx, end func(), err error) {
+	return inTurn(ctx, p.views, func() (*sql.Tx, error) { return p.DB.BeginTx(ctx, &sql.TxOptions{ReadOnly: true}) })
+}
+
+// Write begins the one transaction that may write. Call end once it is over.
+func (p *Pool) Write(ctx context.Context) (tx *sql.Tx, end func(), err error) {
+	return inTurn(ctx, p.writer, func() (*sql.Tx, error) { return p.DB.BeginTx(ctx, nil) })
+}
+
+// inTurn waits for a place before it takes a connection, so that those who wait hold none.
+func inTurn(ctx context.Context, places chan struct{}, begin func() (*sql.Tx, error)) (*sql.Tx, func(), error) {
+	select {
+	case places <- struct{}{}:
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	case <-time.After(turnPatience):
+		return nil, nil, fmt.Errorf("it has been busy for %v", turnPatience)
+	}
+	tx, err := begin()
+	if err != nil {
+		<-places
+		return nil, nil, err
+	}
+	return tx, func() {
+		_ = tx.Rollback() // after a commit this does nothing
+		<-places
+	}, nil
+}

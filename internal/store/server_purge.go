@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"time"
+
+)
+
+// scrub has nothing to do: old rows stay where they are until purge.
+func (server) scrub(context.Context, *Eraser) error { return nil }
+
+// purge writes each table that holds text anew, with its indexes. A plain VACUUM would only
+// mark the old rows' space as free, and never takes a term out of a GIN index.
+func (e server) purge(ctx context.Context, s *Store, patience time.Duration) (bool, error) {
+	if alone, err := s.outwait(ctx, patience); err != nil || !alone {
+		return false, err
+	}
+	tables, err := all(ctx, s.Reader, scanValue[string], "SELECT relname "+ownTables+" ORDER BY relname")
+	if err != nil {
+		return false, err
+	}
+	for _, table := range tables {
+		if fate, ours := fates()[table]; !ours || fate == holdsNoText {
+			continue
+		}
+		// The planner's statistics have samples of the old rows, and ANALYZE replaces them.
+		if done, err := e.pool.Maintain(ctx, "VACUUM (FULL, ANALYZE) "+table, patience); err != nil || !done {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// outwait reports whether, within patience, all have ended who could keep rows that are deleted by now
+// from being left behind: the readers of this database, and the writers of any on the server.
+func (s *Store) outwait(ctx context.Context, patience time.Duration) (bool, error) {
+	horizon, err := one(ctx, s.Reader, scanValue[string], "SELECT pg_snapshot_xmax(pg_current_snapshot())")
+	for deadline := time.Now().Add(patience); err == nil; time.Sleep(10 * time.Millisecond) {
+		var alone bool
+		alone, err = one(ctx, s.Reader, scanValue[bool], `SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?1::xid8 AND NOT EXISTS (
+			SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND usesysid IS NOT NULL AND age(backend_xmin) > age(?1::xid8::xid))`, horizon)
+		if alone || time.Now().After(deadline) {
+			return alone, err
+		}
+	}
+	return false, err
+}
