@@ -60,7 +60,7 @@ type Source struct {
 	File   string   `json:"file,omitempty"`
 }
 
-// Strike takes a line out of all that sessions are told.
+// Strike takes a line out of all that sessions are told, and may put a person's own in its place.
 type Strike struct {
 	// ID is its REF.
 	ID       string       `json:"id"`
@@ -73,6 +73,17 @@ type Strike struct {
 	Time time.Time `json:"time"`
 	// Sessions are those whose snapshots had the line.
 	Sessions []Key `json:"sessions,omitempty"`
+	// Instead is the person's own line, for that session's work on Branch. If it is only added, Line has no text.
+	Instead string `json:"instead,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+}
+
+// Words returns the line, and the one that takes its place.
+func (s Strike) Words() string {
+	if s.Line.Text == "" || s.Instead == "" {
+		return s.Line.Text + s.Instead
+	}
+	return s.Line.Text + " → " + s.Instead
 }
 
 // StrikeStatus says who has had the last word on a line.

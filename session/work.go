@@ -79,6 +79,8 @@ type Item struct {
 	Rank int `json:"rank"`
 	// Generated is set if a model worded the text, which is then no quotation.
 	Generated bool `json:"generated,omitempty"`
+	// By names the person who worded the text, in correcting a handoff.
+	By string `json:"by,omitempty"`
 	// From names the session that a carried item came from.
 	From *Key `json:"from,omitempty"`
 }

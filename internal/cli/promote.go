@@ -173,7 +173,7 @@ func (a *app) listStrikes(ctx context.Context) error {
 		strikes, err := memory.Strikes(ctx, r, scope, session.Hidden, session.Struck)
 		var text strings.Builder
 		for _, s := range strikes {
-			fmt.Fprintf(&text, "%s  %s by %s: %s\n", s.ID, s.Status, s.By, s.Line.Text)
+			fmt.Fprintf(&text, "%s  %s by %s: %s\n", s.ID, s.Status, s.By, s.Words())
 		}
 		return errors.Join(err, a.printHistory(struct {
 			Strikes []session.Strike `json:"strikes"`

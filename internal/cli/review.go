@@ -17,15 +17,6 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// docket is what waits for a person.
-type docket struct {
-	Proposals []memory.Case `json:"proposals"`
-	// Hidden holds the lines that an agent was told are wrong.
-	Hidden []session.Strike `json:"hidden"`
-	// Conflicts holds the memories that were edited on two devices at once.
-	Conflicts []memory.Conflict `json:"conflicts"`
-}
-
 func (a *app) reviewCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
@@ -40,7 +31,7 @@ With --json it only lists them; baton promote and baton reject then rule on one.
 				return err
 			}
 			reviewer, notPerson := a.reviewer(ctx)
-			switch waiting := len(d.Proposals) + len(d.Hidden) + len(d.Conflicts); {
+			switch waiting := d.Size(); {
 			case a.json:
 				return a.print(d, "")
 			case waiting == 0:
@@ -60,7 +51,7 @@ With --json it only lists them; baton promote and baton reject then rule on one.
 	return cmd
 }
 
-func (a *app) docket(ctx context.Context, all bool) (d docket, err error) {
+func (a *app) docket(ctx context.Context, all bool) (d memory.Docket, err error) {
 	if err := a.checkReach(all); err != nil {
 		return d, err
 	}
@@ -78,13 +69,7 @@ func (a *app) docket(ctx context.Context, all bool) (d docket, err error) {
 			err = memory.Collect(ctx, tx, a.env, policy, append(places, session.Place{Root: dir}), time.Now())
 		}
 		if err == nil {
-			d.Proposals, err = memory.Waiting(ctx, tx.Reader, scope, time.Now())
-		}
-		if err == nil {
-			d.Hidden, err = memory.Strikes(ctx, tx.Reader, scope, session.Hidden)
-		}
-		if err == nil {
-			d.Conflicts, err = memory.Conflicts(ctx, tx.Reader, scope)
+			d, err = memory.DocketOf(ctx, tx.Reader, scope, time.Now())
 		}
 		return err
 	})
@@ -100,7 +85,7 @@ type review struct {
 
 var errQuit = errors.New("the reviewer has left")
 
-func (r *review) goThrough(ctx context.Context, d docket) error {
+func (r *review) goThrough(ctx context.Context, d memory.Docket) error {
 	if err := r.ruleOnConflicts(ctx, d.Conflicts); err != nil {
 		return err
 	}

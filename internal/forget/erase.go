@@ -37,7 +37,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 		}
 	}
 	for _, strike := range sv.strikes {
-		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), er.Bury(ctx, er.Graveyard.Memory(strike.Line.Text)))
+		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), er.Bury(ctx, er.Graveyard.Memory(strike.Words())))
 	}
 	if err = errors.Join(err, sv.consults.takeOut(ctx, er), sv.eraseRecords(ctx, er), sv.eraseInjections(ctx, er)); err != nil {
 		return err

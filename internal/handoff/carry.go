@@ -2,6 +2,7 @@ package handoff
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/digest"
@@ -65,7 +66,8 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 				continue
 			}
 			if item.Section == session.Next {
-				item.Section, item.Text = session.Questions, "Left to do: "+item.Text
+				const label = "Left to do: " // a person who rewords the line may keep it
+				item.Section, item.Text = session.Questions, label+strings.TrimPrefix(item.Text, label)
 			}
 			c := digest.ClaimOf(item)
 			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {

@@ -35,6 +35,10 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 	if err != nil {
 		return Injection{}, err
 	}
+	return d.tellAtStart(ctx, h)
+}
+
+func (d *Desk) tellAtStart(ctx context.Context, h saved) (Injection, error) {
 	lines, err := d.index(ctx)
 	if err != nil {
 		return Injection{}, err

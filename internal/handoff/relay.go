@@ -113,7 +113,7 @@ func nameTask(later *session.Work, earlier session.Work, pending bool) {
 		return
 	}
 	later.Items = slices.Clone(later.Items)
-	if i := slices.IndexFunc(later.Items, func(item session.Item) bool { return item.Role == session.Goal }); i >= 0 {
+	if i := slices.IndexFunc(later.Items, func(item session.Item) bool { return item.Role == session.Goal && item.By == "" }); i >= 0 {
 		later.Items[i].Text = fmt.Sprintf("The user said “%s”, which took up “%s” from %s session %s.",
 			later.Objective, prose.Clip(task, taskShown), earlier.Agent, short(earlier.Ref()))
 	}

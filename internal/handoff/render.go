@@ -78,6 +78,9 @@ func fit(items []session.Item, files []string, room Size, showAll string) string
 
 func moreText(n int, showAll string) string { return fmt.Sprintf("(%d more: `%s`)\n", n, showAll) }
 
+// What the lines of the next steps open with.
+const startWith, alsoReady = "Start with: ", "Also ready: "
+
 func renderItems(items []session.Item) string {
 	var out strings.Builder
 	for _, section := range sections {
@@ -95,12 +98,12 @@ func renderItems(items []session.Item) string {
 		case session.Happened:
 			out.WriteString(strings.Join(lines, "\n") + "\n")
 		case session.Next:
-			out.WriteString("Start with: " + lines[0] + "\n")
+			out.WriteString(startWith + lines[0] + "\n")
 			if len(lines) > 1 {
 				for i := 1; i < len(lines)-1; i++ {
 					lines[i] = strings.TrimSuffix(lines[i], ".") + ";"
 				}
-				out.WriteString("Also ready: " + strings.Join(lines[1:], " ") + "\n")
+				out.WriteString(alsoReady + strings.Join(lines[1:], " ") + "\n")
 			}
 		default:
 			out.WriteString("- " + strings.Join(lines, "\n- ") + "\n")

@@ -120,19 +120,25 @@ func (d *Desk) opening(ctx context.Context) (saved, error) {
 			return s, nil
 		}
 	}
-	s = saved{Written: d.Now}
-	d.saving = &s
-	h, err := d.Branch(ctx, d.Project.Branch(), Cap)
-	if d.saving = nil; err != nil {
+	if s, _, err = d.compose(ctx, d.Project.Branch()); err != nil {
 		return s, err
-	}
-	if s.Text, s.Latest = h.Text, h.Latest; h.Lead != nil {
-		s.Objective = h.Lead.Objective
 	}
 	if data, err := json.Marshal(s); err == nil && !ahead && !s.unsound {
 		_ = safefile.Write(path, data) // without it, the next start composes its own
 	}
 	return s, nil
+}
+
+// compose returns a branch's handoff, and the same as it is saved.
+func (d *Desk) compose(ctx context.Context, branch string) (saved, Handoff, error) {
+	s := saved{Written: d.Now}
+	d.saving = &s
+	h, err := d.Branch(ctx, branch, Cap)
+	d.saving = nil
+	if s.Text, s.Latest = h.Text, h.Latest; h.Lead != nil {
+		s.Objective = h.Lead.Objective
+	}
+	return s, h, err
 }
 
 func (d *Desk) holds(ctx context.Context, s saved) bool {

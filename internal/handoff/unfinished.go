@@ -52,7 +52,7 @@ func (d *Desk) clones(ctx context.Context) ([]clone, error) {
 			continue
 		}
 		i, known := cloneOf[place.Root]
-		if !known {
+		if !known && d.Project.Root != "" {
 			if p := project.Locate(place.Root); p.IsRepo() && p.Key == place.Project {
 				if i = slices.IndexFunc(clones, func(c clone) bool { return c.project.Main == p.Main }); i < 0 {
 					i, clones = len(clones), append(clones, clone{project: p})
@@ -67,7 +67,7 @@ func (d *Desk) clones(ctx context.Context) ([]clone, error) {
 // unfinishedIn returns a clone's unfinished work. If git cannot be asked, it goes by the transcripts, and unchecked says why.
 func (d *Desk) unfinishedIn(ctx context.Context, c clone) (found []Unfinished, unchecked, err error) {
 	there := &Desk{View: d.View, Project: c.project, Home: d.Home, Now: d.Now}
-	unchecked = errors.New(short(c.project.Root) + " is not a checkout")
+	unchecked = errors.New(short(cmp.Or(c.project.Root, c.project.Name)) + " is not a checkout")
 	if c.project.IsRepo() {
 		asking, cancel := context.WithDeadline(ctx, d.Until)
 		defer cancel()

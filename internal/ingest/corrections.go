@@ -10,7 +10,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// correct gives a person the last word on an outline: it takes out the lines that
+// correct gives a person the last word on an outline: it takes out or rewords the lines that
 // were struck, and marks the works that have been reviewed as they now stand.
 func correct(ctx context.Context, r store.Reader, s store.Record, out *digest.Outline) error {
 	strikes, err := r.Strikes(ctx, store.Everywhere())
@@ -27,9 +27,7 @@ func correct(ctx context.Context, r store.Reader, s store.Record, out *digest.Ou
 	}
 	for _, w := range works {
 		for _, strike := range strikes {
-			if strike.Status != session.Restored {
-				takeOut(w, StruckBy(strike, *w))
-			}
+			apply(strike, w, w != &out.Whole && slices.ContainsFunc(out.Branches, func(b session.Work) bool { return b.Branch == strike.Branch }))
 		}
 		if !slices.ContainsFunc(w.Items, func(item session.Item) bool { return !slices.Contains(review.Items, item.ID) }) {
 			w.Reviewer = review.Reviewer
@@ -46,14 +44,11 @@ func StruckBy(s session.Strike, w session.Work) func(session.Item) bool {
 	}
 	stance, terms := prose.StanceOf(s.Line.Text+" "+s.Line.Quote), prose.TermsOf(s.Line.Text)
 	return func(item session.Item) bool {
-		if w.Key == *s.Line.From && slices.ContainsFunc(item.Events, func(id string) bool { return slices.Contains(s.Line.Events, id) }) {
-			if item.ID == s.Line.ID || rewords(item, s.Line, terms) {
-				return true
-			}
+		cited := slices.ContainsFunc(item.Events, func(id string) bool { return slices.Contains(s.Line.Events, id) })
+		if w.Key == *s.Line.From && (item.ID == s.Line.ID || cited && rewords(item, s.Line, terms)) {
+			return true
 		}
-		// That a test fails, or a file is uncommitted, may well be true again later.
-		lasts := item.Section == session.Decided || item.Section == session.Questions || !w.Ended.After(s.Time)
-		return lasts && stance.Same(prose.StanceOf(item.Text+" "+item.Quote))
+		return lasts(item.Section, w, s) && stance.Same(prose.StanceOf(item.Text+" "+item.Quote))
 	}
 }
 

@@ -87,12 +87,9 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 	if (terms.Global || m.Project == "") && !p.reach().AllProjects {
 		return m, ErrBeyondReach
 	}
-	text, err := checked(cmp.Or(terms.Text, m.Text))
+	text, err := sayable(ctx, tx, cmp.Or(terms.Text, m.Text))
 	if err != nil {
 		return m, err
-	}
-	if secret, err := tx.Revive(ctx, text); err != nil || secret {
-		return m, cmp.Or(err, fmt.Errorf("%w: it holds a secret that was forgotten", ErrUnfit))
 	}
 	if text != m.Text || terms.Global && m.Project != "" {
 		m.Offered, m.Text, m.LoadedBy = append(m.Offered, m.Text), text, nil

@@ -31,8 +31,7 @@ func lines(ctx context.Context, r store.Reader, scope store.Scope, until time.Ti
 	var found []session.Strike
 	for _, w := range works {
 		for _, item := range w.Items {
-			item.From = &w.Key
-			found = append(found, session.Strike{Project: w.Project, Audience: w.Audience, Line: item})
+			found = append(found, strikeOn(w, item))
 		}
 	}
 	memories, err := InForce(ctx, r, scope)
@@ -169,7 +168,8 @@ func saveStrike(ctx context.Context, tx *store.Tx, s session.Strike) error {
 		return err
 	}
 	for _, w := range works {
-		if slices.ContainsFunc(w.Items, ingest.StruckBy(s, w)) && !slices.Contains(s.Sessions, w.Key) {
+		gains := s.Instead != "" && w.Key == *s.Line.From
+		if (gains || slices.ContainsFunc(w.Items, ingest.StruckBy(s, w))) && !slices.Contains(s.Sessions, w.Key) {
 			s.Sessions = append(s.Sessions, w.Key)
 		}
 	}
@@ -178,10 +178,12 @@ func saveStrike(ctx context.Context, tx *store.Tx, s session.Strike) error {
 
 // StrikeText says what has become of a line.
 func StrikeText(s session.Strike) string {
-	switch s.Status {
-	case session.Restored:
+	switch {
+	case s.Status == session.Restored && s.Line.Text == "":
+		return "Taken back: " + s.Instead + "\n"
+	case s.Status == session.Restored:
 		return "Back in: " + s.Line.Text + "\n"
-	case session.Hidden:
+	case s.Status == session.Hidden:
 		return fmt.Sprintf("Hidden from later sessions: %s\nTo bring it back: baton strike --undo %s\n", s.Line.Text, s.ID)
 	}
 	return fmt.Sprintf("Struck out: %s\nTo bring it back: baton strike --undo %s\n", s.Line.Text, s.ID)

@@ -175,14 +175,17 @@ func boolean(field string, value gjson.Result) (bool, error) {
 	return value.Bool(), nil
 }
 
-// level gives every type that has no thresholds of its own those of main.
-func (r *rules) level(kind session.ChatType, bytes int64) Level {
-	limits, own := r.thresholds[kind]
-	if !own {
-		limits = r.thresholds[session.MainChat]
+// limits gives every type that has no thresholds of its own those of main.
+func (r *rules) limits(kind session.ChatType) [len(levels)]int64 {
+	if limits, own := r.thresholds[kind]; own {
+		return limits
 	}
+	return r.thresholds[session.MainChat]
+}
+
+func (r *rules) level(kind session.ChatType, bytes int64) Level {
 	level := OK
-	for i, limit := range limits {
+	for i, limit := range r.limits(kind) {
 		if bytes >= limit {
 			level = levels[i]
 		}

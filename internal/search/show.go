@@ -88,7 +88,7 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	if err != nil && !errors.Is(err, errEnough) {
 		return out, err
 	}
-	episode, files, err := s.episodeOf(ctx, scope, record)
+	episode, files, err := s.EpisodeOf(ctx, scope, record)
 	if err != nil {
 		return out, err
 	}
@@ -104,8 +104,8 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 	return out, err
 }
 
-// episodeOf returns a session's episode as it stands, and its files, from the work that is in scope.
-func (s Searcher) episodeOf(ctx context.Context, scope store.Scope, record store.Record) (session.Episode, []string, error) {
+// EpisodeOf returns a session's episode as it stands, and its files, from the work that is in scope.
+func (s Searcher) EpisodeOf(ctx context.Context, scope store.Scope, record store.Record) (session.Episode, []string, error) {
 	outline, _, err := ingest.Stored(s.Reader, scope).Outline(ctx, record.Key)
 	if slices.ContainsFunc(outline.Branches, func(w session.Work) bool { return !scope.Covers(w.Place) }) {
 		return session.Episode{Items: []session.Item{}}, nil, err

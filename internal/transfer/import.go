@@ -177,7 +177,7 @@ func (im *importer) other(ctx context.Context, tx *store.Tx, l line) error {
 	case l.Memory != nil:
 		return im.unlessForgotten(ctx, tx, l.Memory.Text, func() error { return im.in.RestoreMemory(ctx, tx, *l.Memory) })
 	case l.Strike != nil:
-		return im.unlessForgotten(ctx, tx, l.Strike.Line.Text, func() error { return tx.RestoreStrike(ctx, *l.Strike) })
+		return im.unlessForgotten(ctx, tx, l.Strike.Words(), func() error { return tx.RestoreStrike(ctx, *l.Strike) })
 	case l.Memo != nil:
 		if g, err := tx.Graveyard(ctx); err != nil || g.Covers(session.Event{Time: l.Memo.Time, Place: session.Place{Project: l.Memo.Project}}) {
 			return err

@@ -35,9 +35,9 @@ func (c *Call) sizes() (any, error) {
 	sizes, problems := worker.NewMonitor(c.Env).Sizes(c.Context())
 	shown, _ := pageOf(sizes, page)
 	return struct {
-		Sessions []monitor.Size `json:"sessions"`
-		Total    int            `json:"total"`
-		Errors   []string       `json:"errors"`
+		Sessions []monitor.Gauge `json:"sessions"`
+		Total    int             `json:"total"`
+		Errors   []string        `json:"errors"`
 	}{shown, len(sizes), problems}, nil
 }
 

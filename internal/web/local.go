@@ -109,7 +109,7 @@ func (l Local) handler(k *key) http.Handler {
 func Run(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	const toFinish = 10 * time.Second
 	server := &http.Server{
-		Handler: handler,
+		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
