@@ -58,7 +58,7 @@ var tokens = []kind{
 	{"Slack bot token", "SLACK_BOT_TOKEN", "xoxb-‹digits 13›-‹digits 13›-«alnum 24»"},
 	{"Slack app token", "SLACK_APP_TOKEN", "xapp-1-A‹upper 10›-‹digits 13›-«hex 64»"},
 	{"Slack webhook", "SLACK_WEBHOOK_URL", "https://hooks.slack.com/services/T‹upper 10›/B‹upper 10›/«alnum 24»"},
-	{"Discord bot token", "DISCORD_TOKEN", "MT‹alnum 24›.G«url 5».«url 38»"},
+	{"Discord bot token", "DISCORD_TOKEN", "MTE‹alnum 23›.G«url 5».«url 38»"},
 	{"Discord webhook", "DISCORD_WEBHOOK", "https://discord.com/api/webhooks/‹digits 19›/«url 68»"},
 	{"Telegram bot token", "TELEGRAM_BOT_TOKEN", "7‹digits 9›:AA«url 33»"},
 	{"Stripe key", "STRIPE_SECRET_KEY", "sk_live_51«alnum 97»"},

@@ -24,6 +24,9 @@ func (k *keyword) match(s string, at int) secret {
 	if start, a.link = readLink(s, a.name.end); a.link == linkNone {
 		return secret{}
 	}
+	if hit := a.jumbleAt(s, start); hit.found() {
+		return hit
+	}
 	if a.value = readValue(s, start); !a.holdsSecret(s) {
 		return secret{}
 	}
@@ -35,6 +38,19 @@ func (k *keyword) match(s string, at int) secret {
 	return hit
 }
 
+// jumbleAt matches a generated password, whose marks may read as code, a template or the next field.
+func (a *assignment) jumbleAt(s string, at int) secret {
+	start := skipQuote(s, at)
+	if a.name.strength < saysToken || start == at && a.link != linkTight && !a.name.isVariable() && a.link != linkColon {
+		return secret{}
+	}
+	end := skipDecoded(clip(s, start, 2*window), start, func(c byte) bool { return isSlug(c) || isOneOf(c, "!@#$%^&*()=+") })
+	if end-start > window || !isJumble(s[start:end]) || isOneOf(byteAt(s, end), ".[{:?/") && isBare(byteAt(s, end+1)) {
+		return secret{}
+	}
+	return secret{start: start, end: end, kind: a.name.kind}
+}
+
 func (a *assignment) holdsSecret(s string) bool {
 	v := a.value.text
 	if isPlaceholder(v) || isLocation(v) || !a.value.quoted && a.isExpression(s) {
@@ -44,7 +60,8 @@ func (a *assignment) holdsSecret(s string) bool {
 	case says == saysNothing:
 		return false
 	case says == saysMaybe:
-		return len(v) >= 16 && all(v, isBare) && looksGenerated(v)
+		isDefault := a.link == linkComma && a.name.strength == saysPassword && a.name.isVariable()
+		return len(v) >= 16 && all(v, isBare) && looksGenerated(v) || isDefault && looksLikePassword(v) && !isPhrase(v) && !isAboutSecrets(v)
 	case a.link == linkProse || a.link == linkSpace && !a.name.isFlag():
 		return a.isSpokenSecret(s)
 	case says == saysToken:
@@ -58,7 +75,7 @@ func (a *assignment) holdsSecret(s string) bool {
 // strength discounts the name where the link to the value is loose.
 func (a *assignment) strength() strength {
 	switch {
-	case a.link == linkComma && !a.value.quoted,
+	case a.link == linkComma && !a.value.quoted && !a.name.isVariable(),
 		a.link == linkSpace && a.name.before == '=': // this name is itself a value
 		return saysNothing
 	case a.link == linkComma, a.link == linkSpace && !a.name.isFlag() && a.name.kind != "password":
@@ -89,11 +106,11 @@ func (a *assignment) isExpression(s string) bool {
 	switch {
 	case a.link == linkTight && a.isSetting(s) && some(v, isDigit):
 		return false
-	case isCode(v), v == a.name.text, a.link == linkSpace && isOneOf(v[0], "-*"):
+	case isCode(strings.TrimPrefix(v, "[]")), strings.EqualFold(v, a.name.text), a.link == linkSpace && isOneOf(v[0], "-*") && !looksGenerated(v):
 		return true
 	case !all(v, isWord) || a.name.isFlag():
 		return false
-	case a.link == linkAssign && (isPhrase(v) || strings.HasPrefix(v, "0x") && len(v) < 16):
+	case a.link == linkAssign && isPhrase(v), a.link != linkTight && strings.HasPrefix(v, "0x") && len(v) < 16 && all(v[2:], isHex):
 		return true
 	}
 	// What is left is a variable such as oauth2Token, where code would have one.
@@ -107,7 +124,8 @@ func (a *assignment) isSpokenSecret(s string) bool {
 	if a.name.strength < saysPassword {
 		return len(v) >= 12 && all(v, isBare) && looksGenerated(v)
 	}
-	if a.value.quoted && a.link == linkProse && s[a.value.start-1] != '`' {
+	isSQL := a.name.text == "PASSWORD" && s[a.value.start-1] == '\''
+	if a.value.quoted && (isSQL || a.link == linkProse && s[a.value.start-1] != '`') {
 		return len(v) >= 4 && !isOrdinaryWord(v) && !isAboutSecrets(v)
 	}
 	return looksLikePassword(v) || a.link == linkProse && len(v) >= 6 && all(v, isDigit)

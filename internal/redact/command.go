@@ -18,6 +18,9 @@ var passwordFlags = []passwordFlag{
 	{flag: " -p", programs: "mysql ,mysqldump ,mysqladmin ,mariadb ", attached: true},
 	{flag: " -p", programs: "sshpass,docker login,podman login,az login,mongosh "},
 	{flag: " -a", programs: "redis-cli "},
+	{flag: " -P", programs: "zip ,sqlcmd "},
+	{flag: " -b", programs: "gh secret set "},
+	{flag: " --body", programs: "gh secret set "},
 }
 
 func (x *index) addCommands() {

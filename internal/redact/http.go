@@ -12,7 +12,7 @@ func matchURLPassword(s string, at int) secret {
 	user := at + len("://")
 	colon := peek(s, user, func(c byte) bool { return isDotted(c) || isOneOf(c, "%+@~${}") })
 	if byteAt(s, colon) != ':' {
-		return secret{}
+		return matchURLToken(s, user)
 	}
 	start := colon + 1
 	if port := peek(s, start, isDigit); port > start && isOneOf(byteAt(s, port), "/?#,)]") {

@@ -66,6 +66,15 @@ func looksLikePassword(v string) bool {
 	return some(v, isDigit) || strings.ContainsAny(v[1:len(v)-1], "!@#$%^&*") || looksGenerated(v)
 }
 
+// isJumble reports whether v is letters, digits and marks drawn at random.
+func isJumble(v string) bool {
+	if len(v) < 12 || !some(v, isLetter) {
+		return false
+	}
+	kinds := count("!@#$%^&*", func(mark byte) bool { return isOneOf(mark, v) })
+	return kinds >= 3 && switches(v) >= 3 && switches(v)*12 >= len(v)
+}
+
 // isPhrase reports whether v is words joined by separators: your-key-here.
 func isPhrase(v string) bool {
 	return strings.ContainsAny(v, "-_./") && longestRun(v, isAlnum) < 16 &&

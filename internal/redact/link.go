@@ -11,7 +11,7 @@ const (
 	linkTight       // NAME=value, <name>value
 	linkColon       // name: value
 	linkAssign      // name = value, name := value, name => value
-	linkComma       // ("name", "value")
+	linkComma       // ("name", "value"), name || "value", | name | value |
 	linkProse       // the name is value
 	linkSpace       // --name value
 )
@@ -35,11 +35,18 @@ func readLink(s string, nameEnd int) (value int, l link) {
 	if value, ok := valueField(s, at); ok {
 		return value, linkColon
 	}
+	if value, ok := afterOr(s, skipBlanks(s, skipChar(s, closed, ')'))); ok {
+		return value, linkComma
+	}
 	c, next := decodeAt(s, at)
 	second, afterSecond := decodeAt(s, next)
 	switch {
-	case c == '=' && second == '=', c == ':' && (second == ':' || second == '-'):
+	case c == '=' && second == '=', c == ':' && second == ':':
 		return 0, linkNone
+	case c == ':' && second == '-': // ${NAME:-value}
+		return afterSecond, linkComma
+	case c == '|' && at > closed && isBlank(second):
+		return skipBlanks(s, next), linkComma
 	case c == '=' && second == '>', second == '=' && (c == ':' || c == '?'):
 		return skipBlanks(s, afterSecond), linkAssign
 	case c == '=' && at == nameEnd && !isBlank(second), c == '>' && at == nameEnd && closesTag(s, next):
@@ -62,6 +69,17 @@ func readLink(s string, nameEnd int) (value int, l link) {
 		return value, linkProse
 	}
 	return afterType(s, at, linkSpace)
+}
+
+// afterOr steps over the operator that gives a variable its fallback.
+func afterOr(s string, at int) (value int, ok bool) {
+	for _, operator := range [...]string{"||", "??", "?:", "or "} {
+		if strings.HasPrefix(s[at:], operator) {
+			value = skipBlanks(s, at+len(operator))
+			return value, skipQuote(s, value) > value && byteAt(s, value) != '`'
+		}
+	}
+	return 0, false
 }
 
 // afterType steps over the type in `name: str = value`, if there is one.

@@ -38,6 +38,11 @@ var (
 		"api", "private", "access", "account", "auth", "app", "admin", "client", "consumer",
 		"encryption", "signing", "master", "license", "service", "subscription", "shared", "hmac",
 	}
+	// A key that is named after one of these opens a door too, however the name is spelled.
+	services = []string{
+		"ai", "openai", "anthropic", "claude", "gemini", "mistral", "cohere", "deepseek", "groq", "azure", "aws", "google", "maps", "firebase",
+		"stripe", "twilio", "sendgrid", "mailgun", "datadog", "algolia", "supabase", "cloudflare", "deploy", "write", "jwt", "aes", "webhook",
+	}
 	// After these words a token or key is a cursor, or is meant to be seen.
 	harmlessQualifiers = []string{
 		"page", "next", "continuation", "sync", "cancel", "cancellation", "idempotency", "cache",
@@ -106,7 +111,7 @@ func keyKind(n name, qualifier string) (kind string, says strength) {
 		return "secret", saysToken
 	case listed(qualifier, keyQualifiers):
 		return "api-key", saysToken
-	case qualifier != "" && n.isVariable():
+	case qualifier != "" && n.isVariable(), listed(qualifier, services):
 		return "api-key", saysMaybe
 	}
 	return "", saysNothing

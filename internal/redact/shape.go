@@ -13,6 +13,10 @@ func (x *index) addShapes() {
 	x.add("ASIA", matchAWSKeyID)
 	x.add(":AA", matchTelegramToken)
 	x.add("sig=", matchSASSignature)
+	x.add("re_", matchResendKey)
+	x.add("pat", matchAirtableToken)
+	x.addInfixes()
+	x.addPlaces()
 	for _, digit := range "0123456789abcdef" {
 		x.add("SK"+string(digit), matchTwilioKey)
 	}
@@ -84,12 +88,36 @@ func matchSASSignature(s string, at int) secret {
 	if !strings.HasPrefix(s[at:], "sig=") || !startsWord(s, at) {
 		return secret{}
 	}
-	isEncoded := func(c byte) bool { return isBase64(c) || c == '%' }
-	start := at + len("sig=")
+	return matchEncoded(s, at+len("sig="), "azure-sas")
+}
+
+// matchEncoded matches a long, generated value in a query string.
+func matchEncoded(s string, start int, kind string) secret {
+	isEncoded := func(c byte) bool { return isPadded(c) || c == '%' || c == '~' }
 	if body := s[start:peek(s, start, isEncoded)]; len(body) < 30 || !looksGenerated(body) {
 		return secret{}
 	}
-	return secret{start: start, end: skip(s, start, isEncoded), kind: "azure-sas"}
+	return secret{start: start, end: skip(s, start, isEncoded), kind: kind}
+}
+
+// matchResendKey matches re_ID_SECRET. The prefix alone starts many names.
+func matchResendKey(s string, at int) secret {
+	const id, whole = len("re_12345678"), 36
+	if byteAt(s, at+id) != '_' || !strings.HasPrefix(s[at:], "re_") || !startsWord(s, at) ||
+		peek(s, at+id+1, isAlnum) != at+whole || switches(s[at:at+whole]) < 4 || count(s[at:at+whole], isUpper) < 5 {
+		return secret{}
+	}
+	return secret{start: at, end: at + whole, kind: "resend-key"}
+}
+
+// matchAirtableToken matches patID.SECRET.
+func matchAirtableToken(s string, at int) secret {
+	const id, digits = len("pat12345678901234"), 64
+	dot := at + id
+	if byteAt(s, dot) != '.' || peek(s, dot+1, isHex) != dot+1+digits || !strings.HasPrefix(s[at:], "pat") || !all(s[at:dot], isAlnum) {
+		return secret{}
+	}
+	return secret{start: at, end: dot + 1 + digits, kind: "airtable-token"}
 }
 
 func matchTwilioKey(s string, at int) secret {
