@@ -100,7 +100,11 @@ func (s *Server) Restart(t testing.TB) {
 // Tables returns the folder that has the files of every table and index.
 func (s *Server) Tables() string { return filepath.Join(s.folder, "data", "base") }
 
-func installed() string { return filepath.Join(os.Getenv("BATON_TEST_CLIENTS"), "postgres") }
+// installed follows the link that .ci/clients makes for root, to where another user can reach the programs.
+func installed() string {
+	folder, _ := filepath.EvalSymlinks(filepath.Join(os.Getenv("BATON_TEST_CLIENTS"), "postgres")) // requirePrograms says so
+	return folder
+}
 
 func requirePrograms(t testing.TB) {
 	t.Helper()
@@ -118,7 +122,7 @@ func start() (s *Server, err error) {
 	if s.folder, err = os.MkdirTemp("", "baton-postgres"); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(s.prepare(), s.watch()); err != nil {
+	if err := errors.Join(s.watch(), os.WriteFile(filepath.Join(s.folder, "password"), []byte(Password), 0o644), handOver(s.folder)); err != nil {
 		return nil, err
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -133,17 +137,6 @@ func start() (s *Server, err error) {
 		return nil, err
 	}
 	return s, s.run("SET scram_iterations = 1; ALTER ROLE admin PASSWORD '" + Password + "'; CREATE ROLE plain LOGIN PASSWORD '" + Password + "'")
-}
-
-// prepare puts the programs where the server's user can reach them, by hard links if it can.
-func (s *Server) prepare() error {
-	const script = `cp -RHl "$0" programs 2>/dev/null || { rm -rf programs && cp -RH "$0" programs; }`
-	copying := exec.Command("sh", "-c", script, installed())
-	copying.Dir = s.folder
-	if out, err := copying.CombinedOutput(); err != nil {
-		return fmt.Errorf("copy PostgreSQL: %w\n%s", err, out)
-	}
-	return errors.Join(os.WriteFile(filepath.Join(s.folder, "password"), []byte(Password), 0o644), handOver(s.folder))
 }
 
 // watch leaves a process to clear up once its input ends, as it does with this process.
@@ -172,8 +165,8 @@ func (s *Server) resume() error {
 }
 
 func (s *Server) program(name string, args ...string) error {
-	cmd := exec.Command(filepath.Join(s.folder, "programs", "bin", name), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.folder, []string{"PGDATA=data", "PATH=/usr/bin:/bin"}, unprivileged()
+	cmd := exec.Command(filepath.Join(installed(), "bin", name), args...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.folder, []string{"PGDATA=data", "PATH=/usr/bin:/bin", "LD_LIBRARY_PATH=" + filepath.Join(installed(), "lib")}, unprivileged()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", name, err, out)
 	}
