@@ -77,6 +77,7 @@ linters:
           files: ["!**/internal/store/**", "!**/internal/agent/livedb/**", "!$test"]
           deny:
             - {pkg: database/sql, desc: package store opens our database and package livedb the agents'}
+            - {pkg: github.com/jackc/pgx, desc: package store opens our database}
   exclusions:
     rules:
       - {linters: [errcheck], source: '^\s*defer \w+\.Close\(\)'}

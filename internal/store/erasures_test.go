@@ -8,22 +8,28 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/baton/baton/internal/config"
 )
 
 func TestEveryTableHasAFateWhenSomethingIsForgotten(t *testing.T) {
-	s, _ := scratchStore(t)
-	tables, err := all(t.Context(), s.Reader, scanValue[string], "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")
-	if err != nil {
-		t.Fatal(err)
-	}
 	unmet := fates()
-	for _, table := range tables {
-		fate, known := unmet[table]
-		if delete(unmet, table); !known {
-			t.Errorf("forget knows nothing of the table %s: add it to fates in erasures.go", table)
-		} else if fate == withSession || fate == withAnyLoss {
-			if _, err := all(t.Context(), s.Reader, scanValue[int64], "SELECT session FROM "+table); err != nil {
-				t.Errorf("%s is erased by its session: %v", table, err)
+	for _, engine := range []struct {
+		env    func(*testing.T) config.Env
+		tables string
+	}{
+		{onSQLite, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"},
+		{onPostgreSQL, "SELECT relname " + ownTables},
+	} {
+		s := openAt(t, engine.env(t))
+		for _, table := range must(all(t.Context(), s.Reader, scanValue[string], engine.tables)) {
+			fate, known := fates()[table]
+			if delete(unmet, table); !known {
+				t.Errorf("forget knows nothing of the table %s: add it to fates in erasures.go", table)
+			} else if fate == withSession || fate == withAnyLoss {
+				if _, err := all(t.Context(), s.Reader, scanValue[int64], "SELECT session FROM "+table); err != nil {
+					t.Errorf("%s is erased by its session: %v", table, err)
+				}
 			}
 		}
 	}

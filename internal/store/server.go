@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -43,6 +44,16 @@ func openServer(ctx context.Context, url string) (*Store, error) {
 		return nil, errors.Join(s.explain(err), s.Close())
 	}
 	return s, nil
+}
+
+// IsAway reports whether an error says that the database server is out of reach or too busy. If it
+// comes from [Store.Update], the transaction may have been committed all the same.
+func IsAway(err error) bool { return postgres.IsAway(err) }
+
+// Ping returns an error unless the store answers, and is of this baton's version.
+func (s *Store) Ping(ctx context.Context) error {
+	version, err := s.version(ctx)
+	return s.explain(cmp.Or(err, checkVersion(version)))
 }
 
 func (e server) begin(ctx context.Context, write bool) (*sql.Tx, func(), error) {

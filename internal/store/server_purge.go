@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
 )
 
 // scrub has nothing to do: old rows stay where they are until purge.

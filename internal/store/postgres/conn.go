@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
@@ -39,9 +40,13 @@ func (connector) Driver() driver.Driver { return nil }
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	pg, err := pgconn.ConnectConfig(ctx, c.config)
 	if err != nil {
-		// Each way of connecting that was tried has a line, and the last says the most.
-		lines := strings.Split(errors.Unwrap(err).Error(), "\n")
-		return nil, errors.Join(ctx.Err(), errors.New("cannot connect: "+lines[len(lines)-1]))
+		// Each way of connecting that was tried has a line, after its address. The last says the most.
+		reason := err.Error()
+		reason = reason[strings.LastIndexByte(reason, '\n')+1:]
+		if _, after, addressed := strings.Cut(reason, "): "); addressed {
+			reason = after
+		}
+		return nil, cmp.Or[error](ctx.Err(), away{errors.New("cannot connect: " + reason)})
 	}
 	if encoding := pg.ParameterStatus("server_encoding"); encoding != "UTF8" {
 		err = fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", encoding)
@@ -49,7 +54,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		err = pg.Exec(ctx, settings).Close()
 	}
 	if err != nil {
-		return nil, errors.Join(err, pg.Close(ctx))
+		return nil, errors.Join(away{err}, pg.Close(ctx))
 	}
 	return &conn{pg: pg, statements: map[string]*pgconn.StatementDescription{}}, nil
 }
@@ -89,13 +94,20 @@ func (c *conn) Close() error {
 	return c.pg.Close(ctx)
 }
 
-// fail notes an error. Outside a transaction, it has database/sql try again if the connection had died.
+// fail notes an error, which spoils any transaction.
 func (c *conn) fail(ctx context.Context, err error) error {
-	switch {
-	case err == nil:
-	case c.tx != nil && c.failure == nil:
+	if err != nil && c.pg.IsClosed() && ctx.Err() == nil {
+		err = away{fmt.Errorf("the connection was lost: %w", err)}
+	}
+	if c.tx != nil && c.failure == nil {
 		c.failure = err
-	case c.tx == nil && c.reused && c.pg.IsClosed() && ctx.Err() == nil:
+	}
+	return err
+}
+
+// failAtStart is fail for a statement that has given nothing yet. If the connection had died in the pool, database/sql tries another.
+func (c *conn) failAtStart(ctx context.Context, err error) error {
+	if err = c.fail(ctx, err); c.tx == nil && c.reused && errors.As(err, new(away)) {
 		return driver.ErrBadConn
 	}
 	return err
@@ -117,7 +129,7 @@ func (c *conn) queue(ctx context.Context, query string, args []driver.NamedValue
 	if s == nil {
 		var err error
 		if s, err = c.pg.Prepare(ctx, "s"+strconv.Itoa(len(c.statements)), numbered(query), nil); err != nil {
-			return nil, nil, c.fail(ctx, err)
+			return nil, nil, c.failAtStart(ctx, err)
 		}
 		c.statements[query] = s
 	}
@@ -156,7 +168,7 @@ func (c *conn) flush(ctx context.Context) error {
 	if err := c.ready(); err != nil || len(c.queued) == 0 {
 		return err
 	}
-	return c.fail(ctx, c.send(ctx, 0).Close())
+	return c.failAtStart(ctx, c.send(ctx, 0).Close())
 }
 
 // run runs a script at once, and returns what its last statement did.
@@ -166,7 +178,7 @@ func (c *conn) run(ctx context.Context, script string) (driver.Result, error) {
 	}
 	results, err := c.pg.Exec(ctx, script).ReadAll()
 	if err != nil || len(results) == 0 {
-		return driver.ResultNoRows, c.fail(ctx, err)
+		return driver.ResultNoRows, c.failAtStart(ctx, err)
 	}
 	return driver.RowsAffected(results[len(results)-1].CommandTag.RowsAffected()), nil
 }
@@ -189,9 +201,9 @@ func (c *conn) QueryContext(ctx context.Context, query string, args []driver.Nam
 	}
 	answers := c.send(ctx, 1)
 	if !answers.NextResult() {
-		return nil, c.fail(ctx, answers.Close())
+		return nil, c.failAtStart(ctx, answers.Close())
 	}
-	c.reading = &rows{conn: c, fields: s.Fields, answers: answers}
+	c.reading = &rows{ctx: ctx, conn: c, fields: s.Fields, answers: answers}
 	return c.reading, nil
 }
 

@@ -44,7 +44,7 @@ func (p *Pool) TryLock(ctx context.Context, name string) (*Lock, error) {
 func (l *Lock) Write(ctx context.Context) (tx *sql.Tx, end func(), err error) {
 	tx, end, err = inTurn(ctx, l.pool.writer, func() (*sql.Tx, error) { return l.conn.BeginTx(ctx, nil) })
 	if errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) {
-		err = errors.New("the connection was lost, and with it a lock; try again")
+		err = away{errors.New("the connection was lost, and with it a lock; try again")}
 	}
 	return tx, end, err
 }

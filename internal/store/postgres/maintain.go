@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Maintain runs a command that needs a table to itself. It reports false if others have kept the table for longer than patience.
 func (p *Pool) Maintain(ctx context.Context, command string, patience time.Duration) (bool, error) {
-	const lockNotAvailable = "55P03"
 	conn, err := p.DB.Conn(ctx)
 	if err != nil {
 		return false, err
@@ -22,7 +19,7 @@ func (p *Pool) Maintain(ctx context.Context, command string, patience time.Durat
 	}
 	_, err = conn.ExecContext(ctx, command)
 	_, resetErr := conn.ExecContext(context.WithoutCancel(ctx), "RESET lock_timeout")
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == lockNotAvailable {
+	if isBusy(err) {
 		return false, resetErr
 	}
 	return err == nil, errors.Join(err, resetErr)

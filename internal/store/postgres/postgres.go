@@ -35,6 +35,20 @@ const (
 	turnPatience = 30 * time.Second
 )
 
+// away is a failure that may pass by itself.
+type away struct{ error }
+
+func (a away) Unwrap() error { return a.error }
+
+// IsAway reports whether an error says that the server is out of reach or too busy, and nothing of the request.
+func IsAway(err error) bool { return errors.As(err, new(away)) || isBusy(err) }
+
+func isBusy(err error) bool {
+	const lockNotAvailable = "55P03"
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == lockNotAvailable
+}
+
 // Pool is a process's connections to one database.
 type Pool struct {
 	// DB is for single statements that are safe to repeat.
@@ -132,7 +146,7 @@ func inTurn(ctx context.Context, places chan struct{}, begin func() (*sql.Tx, er
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	case <-time.After(turnPatience):
-		return nil, nil, fmt.Errorf("it has been busy for %v", turnPatience)
+		return nil, nil, away{fmt.Errorf("it has been busy for %v", turnPatience)}
 	}
 	tx, err := begin()
 	if err != nil {

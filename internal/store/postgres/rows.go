@@ -12,6 +12,7 @@ import (
 
 // rows are read as they come in, unless the connection is needed for another statement.
 type rows struct {
+	ctx     context.Context
 	conn    *conn
 	fields  []pgconn.FieldDescription
 	answers *pgconn.MultiResultReader
@@ -56,9 +57,7 @@ func (r *rows) readAhead() {
 
 func (r *rows) Close() error {
 	if c := r.conn; c.reading == r {
-		if c.reading, r.err = nil, r.answers.Close(); c.tx != nil {
-			c.failure = cmp.Or(c.failure, r.err)
-		}
+		c.reading, r.err = nil, c.fail(r.ctx, r.answers.Close())
 	}
 	return r.err
 }
