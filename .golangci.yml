@@ -44,9 +44,10 @@ linters:
             - {pkg: github.com/baton/baton/internal/web, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
         below-policies:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,forget,monitor,notes,replica,retro,team}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/eval, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/monitor, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
@@ -54,7 +55,7 @@ linters:
             - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/team, desc: the policies are above this package}
         below-pipeline:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
@@ -66,7 +67,7 @@ linters:
             - {pkg: github.com/baton/baton/internal/transfer, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
         foundations:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why,agent}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why,agent}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         wire:

@@ -1,6 +1,9 @@
 package session
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Work is what one session did on one branch.
 type Work struct {
@@ -26,12 +29,19 @@ type Work struct {
 	// Head is the commit that a hook last saw checked out.
 	Head    string   `json:"head,omitempty"`
 	Commits []Commit `json:"commits,omitempty"`
+	// Signalled is set for a push, a pull request or its merge that Commits do not show.
+	Signalled bool `json:"signalled,omitempty"`
 	// Uncommitted lists the files edited after their last commit.
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Compressor names the model that has had a hand in the snapshot, if one has.
 	Compressor string `json:"compressor,omitempty"`
 	Provenance
 	Snapshot
+}
+
+// HasSignal reports whether the work met the outside: by a push, a pull request or its merge.
+func (w Work) HasSignal() bool {
+	return w.Signalled || slices.ContainsFunc(w.Commits, func(c Commit) bool { return c.Pushed })
 }
 
 // Weight says how strong a claim a piece of work has on the handoff.

@@ -100,7 +100,7 @@ Start with: baton init`,
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
 		{"Your other devices", []*cobra.Command{a.pairCommand(), a.syncCommand(), a.devicesCommand(), a.shareCommand()}},
-		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.aliasCommand(), a.forgetCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.evalCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {

@@ -72,6 +72,9 @@ func (a *account) work(s session.Session, place session.Place) session.Work {
 		if t.changed() {
 			w.Changed = t.Ended
 		}
+		if !w.HasSignal() {
+			w.Signalled = cmp.Or(t.lastStep(pushed), t.lastStep(merged)) != nil
+		}
 	}
 	w.Objective = cmp.Or(a.inForce(a.goal()).gist(lineShown), s.Title)
 	w.Outcome = prose.Clip(a.briefOutcome(w), lineShown)

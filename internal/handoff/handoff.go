@@ -75,6 +75,8 @@ type Handoff struct {
 type state struct {
 	branch string
 	lead   session.Work
+	// own is the branch's latest real work, newest first.
+	own []session.Work
 	// thread is the earlier work of the lead's task.
 	thread []session.Work
 	// beside is other work that still matters, and rest the unrelated tasks of a trunk.
@@ -106,7 +108,9 @@ func (d *Desk) checkedState(ctx context.Context, branch string, room Size) (stat
 	}
 	s, found, err := d.state(ctx, branch, time.Time{}, depth)
 	if err == nil && found {
-		d.check(ctx, &s)
+		if merged := d.check(ctx, &s); !merged {
+			d.noteDrift(ctx, &s)
+		}
 		err = d.countOlder(ctx, s.older)
 	}
 	if err == nil && branch != "" && branch == d.Project.DefaultBranch() {

@@ -48,6 +48,7 @@ func (d *Desk) state(ctx context.Context, branch string, until time.Time, depth 
 	works, inherited = d.withoutSelf(all[:len(works)]), d.withoutSelf(all[len(works):])
 	switch {
 	case len(works) > 0:
+		s.own = works
 	case len(inherited) > 0:
 		works, inherited = inherited, nil
 		s.notes = []string{fmt.Sprintf("%s is a new branch with no work of its own yet. This comes from %s, which it started from.", short(branch), short(parent))}

@@ -1,0 +1,52 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/session"
+)
+
+// drift counts, at the end of each session of real work, the sessions since the project's last outside signal.
+// A signal that came between two sessions is the earlier one's.
+func (h *history) drift() {
+	worked := slices.DeleteFunc(slices.Clone(h.sessions), func(s *study) bool {
+		return !slices.ContainsFunc(s.works, func(w session.Work) bool { return w.Weight > session.Trivial })
+	})
+	slices.SortStableFunc(worked, func(a, b *study) int { return a.Ended.Compare(b.Ended) })
+	unseen := h.signalsInCheckouts()
+	run, lastSignal := 0, ""
+	for i, s := range worked {
+		signalled := s.merged || slices.ContainsFunc(s.works, session.Work.HasSignal) || slices.ContainsFunc(unseen, func(at time.Time) bool {
+			return !at.Before(s.Began.Truncate(time.Second)) && (i+1 == len(worked) || at.Before(worked[i+1].Began))
+		})
+		c := s.caseAt(0, s.Ended, cmp.Or(s.works[0].Objective, s.Title))
+		if signalled {
+			run, lastSignal, c.Verdict = 0, s.Ref(), "signal"
+		} else {
+			run, c.Other, c.Verdict = run+1, lastSignal, "no signal"
+		}
+		c.Value = float64(run)
+		h.tally.add(Drift, c)
+	}
+}
+
+// signalsInCheckouts returns the times of the pushes and merges that git remembers on the branches that were worked on.
+func (h *history) signalsInCheckouts() (times []time.Time) {
+	asked := map[[2]string]bool{}
+	for _, s := range h.sessions {
+		for _, w := range s.works {
+			if place := [2]string{w.Root, w.Branch}; h.options.Checkouts && !asked[place] {
+				asked[place] = true
+				if p := project.Locate(w.Root); slices.Contains(h.scope.Projects, p.Key) {
+					signals, _ := p.Signals(w.Branch)
+					ofTrunk, _ := p.Signals(p.DefaultBranch())
+					times = slices.Concat(times, signals, ofTrunk)
+				}
+			}
+		}
+	}
+	return times
+}

@@ -1,0 +1,73 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/search"
+)
+
+// bytesPerToken is a rule of thumb. The archive does not have the models' own counts.
+const bytesPerToken = 4
+
+// outcomes counts what a session spent up to its first edit or commit. What baton gave it is part of that.
+func (h *history) outcomes(s *study) {
+	if s.firstChange.seq == 0 {
+		return
+	}
+	spent := s.untilChange
+	c := s.caseAt(s.firstChange.seq, s.firstChange.time, s.firstChange.String())
+	if c.Verdict = "no record"; s.recorded {
+		c.Verdict = "given nothing"
+	}
+	for _, i := range s.injections {
+		if i.Text != "" && (i.Time.Equal(s.start) || i.Time.Before(s.firstChange.time)) {
+			spent.bytes, c.Verdict = spent.bytes+len(i.Text), "given a handoff"
+		}
+	}
+	for id, value := range map[ID]int{Turns: spent.turns, Calls: spent.calls, Tokens: spent.bytes / bytesPerToken} {
+		c.Value = float64(value)
+		h.tally.add(id, c)
+	}
+}
+
+// errorsMetAgain counts each error once a session, and asks whether an earlier session had met it.
+func (h *history) errorsMetAgain() {
+	first := map[string]string{}
+	for _, s := range h.sessions {
+		for _, f := range s.failures {
+			c := s.caseAt(f.seq, f.time, f.text)
+			if c.Other = first[f.signature]; c.Other == "" {
+				c.Verdict, first[f.signature] = "new", c.Ref
+			} else {
+				c.Value, c.Verdict = 1, "met again"
+			}
+			h.tally.add(Errors, c)
+		}
+	}
+}
+
+// reuse counts the searches after which the agent opened a hit from another project. That is
+// a REF which baton did open then and which this project lacks, so no other project need be read.
+func (h *history) reuse(ctx context.Context) error {
+	for _, s := range h.sessions {
+		for _, l := range s.lookups {
+			c := s.caseAt(l.seq, l.time, l.text)
+			c.Verdict = "nothing opened"
+			for _, ref := range l.opened {
+				_, err := search.Resolve(ctx, h.Reader, h.scope, ref)
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				if c.Other, c.Verdict = ref, "this project"; errors.Is(err, search.ErrUnknownRef) && !memory.IsRef(ref) && !strings.HasSuffix(ref, ".md") {
+					c.Value, c.Verdict = 1, "another project"
+					break
+				}
+			}
+			h.tally.add(Reuse, c)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,32 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Signals returns when a branch met the outside, as far as the reflogs remember: when its copy on the remote
+// moved, and when anything was merged or pulled into it. It reports false if there is no reflog that it can read.
+func (p Project) Signals(branch string) (times []time.Time, known bool) {
+	if !p.IsRepo() || !filepath.IsLocal(branch) {
+		return nil, false
+	}
+	own := filepath.Join(p.commonDir, "logs", branchPrefix, branch)
+	for _, entry := range readReflog(own) {
+		if strings.HasPrefix(entry.message, "merge ") || strings.HasPrefix(entry.message, "pull") || strings.HasPrefix(entry.message, "commit (merge)") {
+			times = append(times, entry.time)
+		}
+	}
+	folder := filepath.Join(p.commonDir, "logs", "refs", "remotes")
+	// The branch may be pushed to a fork, and not to the remote that names the project.
+	remotes, _ := os.ReadDir(folder)
+	for _, remote := range remotes {
+		for _, entry := range readReflog(filepath.Join(folder, remote.Name(), branch)) {
+			times = append(times, entry.time)
+		}
+	}
+	_, err := os.Stat(own)
+	return times, err == nil
+}
