@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"iter"
 	"slices"
@@ -18,20 +19,21 @@ type Page struct {
 
 type pageWriter struct {
 	pages []Page
-	open  Page
+	// data is the page that is being filled, and last its latest term.
+	data, last []byte
 }
 
-func (w *pageWriter) add(term string, postings []byte) {
+func (w *pageWriter) add(term, postings []byte) {
 	// Long postings get a page to themselves, so that reading a neighbour stays cheap.
-	if len(w.open.Data)+len(term)+len(postings) > pageBytes {
+	if len(w.data)+len(term)+len(postings) > pageBytes {
 		w.flush()
 	}
-	w.open.Last, w.open.Data = term, appendField(appendField(w.open.Data, []byte(term)), postings)
+	w.data, w.last = appendField(appendField(w.data, term), postings), append(w.last[:0], term...)
 }
 
 func (w *pageWriter) flush() {
-	if len(w.open.Data) > 0 {
-		w.pages, w.open = append(w.pages, w.open), Page{}
+	if len(w.data) > 0 {
+		w.pages, w.data = append(w.pages, Page{Last: string(w.last), Data: slices.Clone(w.data)}), w.data[:0]
 	}
 }
 
@@ -84,19 +86,47 @@ func appendRun(postings []byte, r Run) []byte {
 	return appendField(binary.AppendUvarint(binary.AppendUvarint(postings, uint64(r.Stream)), uint64(r.Count)), r.data)
 }
 
+func cutRun(postings []byte) (r Run, rest []byte) {
+	stream, rest := cutNumber(postings)
+	r.Stream = int64(stream)
+	r.Count, rest = cutNumber(rest)
+	r.data, rest = cutField(rest)
+	return r, rest
+}
+
 // Runs returns the runs in a term's postings.
 func Runs(postings []byte) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
 		for len(postings) > 0 {
 			var r Run
-			stream, rest := cutNumber(postings)
-			r.Stream = int64(stream)
-			r.Count, rest = cutNumber(rest)
-			if r.data, postings = cutField(rest); !yield(r) {
+			if r, postings = cutRun(postings); !yield(r) {
 				return
 			}
 		}
 	}
+}
+
+// runWriter makes one run after another.
+type runWriter struct {
+	data        []byte
+	count, last int
+}
+
+func (w *runWriter) post(number, frequency int, shape Shape) {
+	gap := uint64(number-w.last) << 1
+	if frequency > 1 {
+		w.data = binary.AppendUvarint(binary.AppendUvarint(w.data, gap|1), uint64(frequency))
+	} else {
+		w.data = binary.AppendUvarint(w.data, gap)
+	}
+	w.data, w.count, w.last = append(w.data, byte(shape)), w.count+1, number
+}
+
+// end returns the run, which the next one overwrites.
+func (w *runWriter) end(stream int64) Run {
+	r := Run{Stream: stream, Count: w.count, data: w.data}
+	*w = runWriter{data: w.data[:0]}
+	return r
 }
 
 // Each calls visit for each document of the run, in rising order.
@@ -141,10 +171,10 @@ func Merge(sources []Source, emit func(Page) error) error {
 		if w.pages = nil; len(readers) == 0 {
 			return nil
 		}
-		least := string(slices.MinFunc(readers, func(a, b *entryReader) int { return slices.Compare(a.term, b.term) }).term)
+		least := slices.MinFunc(readers, func(a, b *entryReader) int { return bytes.Compare(a.term, b.term) }).term
 		joined = joined[:0]
 		for _, r := range readers {
-			if string(r.term) == least {
+			if bytes.Equal(r.term, least) {
 				joined = append(joined, r.postings...)
 				if err := r.advance(); err != nil {
 					return err

@@ -41,14 +41,13 @@ func (rm Removal) from(run Run) Run {
 	if !ok {
 		return run
 	}
-	var l list
+	var w runWriter
 	run.Each(func(number, frequency int, shape Shape) {
 		if len(numbers) > 0 && !numbers[number] {
-			l.frequency = frequency
-			l.post(number, byte(shape))
+			w.post(number, frequency, shape)
 		}
 	})
-	return Run{Stream: run.Stream, Count: l.count, data: l.run}
+	return w.end(run.Stream)
 }
 
 // Words returns how many words a text counts for, as [Builder.Add] counts them.

@@ -13,6 +13,8 @@ import (
 const (
 	// longestWord keeps encoded blobs out of the index. It fits a SHA-256 in hex.
 	longestWord = 64
+	// longestIdentifier is the same for a word that has parts.
+	longestIdentifier = 2 * longestWord
 	// hashPrefix is how git abbreviates.
 	hashPrefix = 7
 )
@@ -20,40 +22,48 @@ const (
 // eachWord calls visit for each run of letters, digits and underscores. Scripts
 // that are written without spaces give each character and each pair of them.
 func eachWord(text string, visit func(word string)) {
-	start, previous := -1, -1 // where the current word began, and the last unspaced character
-	for i := 0; i <= len(text); {
-		if start >= 0 {
-			for i < len(text) && isASCIIWord(rune(text[i])) {
-				i++
-			}
+	previous, previousEnd := 0, -1 // where the last unspaced character is
+	for i := 0; i < len(text); {
+		for i < len(text) && byteKinds[text[i]] == '.' {
+			i++
 		}
-		r, size := rune(' '), 1
-		if i < len(text) {
-			if r = rune(text[i]); r >= utf8.RuneSelf {
-				r, size = utf8.DecodeRuneInString(text[i:])
-			}
-		}
-		spaced := r < utf8.RuneSelf && isASCIIWord(r) || r >= utf8.RuneSelf && !isUnspaced(r) && unicode.In(r, unicode.L, unicode.N, unicode.M)
-		if spaced && start < 0 {
-			start = i
-		} else if !spaced && start >= 0 {
+		start := i
+		if i += wordLength(text[i:]); i > start {
 			visit(text[start:i])
-			start = -1
+			continue
 		}
-		if r >= utf8.RuneSelf && isUnspaced(r) {
-			if visit(text[i : i+size]); previous >= 0 {
-				visit(text[previous : i+size])
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if i += size; size > 1 && isUnspaced(r) {
+			if visit(text[start:i]); previousEnd == start {
+				visit(text[previous:i])
 			}
-			previous = i
-		} else {
-			previous = -1
+			previous, previousEnd = start, i
 		}
-		i += size
 	}
 }
 
-func isASCIIWord(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+// byteKinds has w for an ASCII character of a word, a dot for any other, and u for the bytes of longer characters.
+const byteKinds = "" +
+	"................................................wwwwwwwwww......" +
+	".wwwwwwwwwwwwwwwwwwwwwwwwww....w.wwwwwwwwwwwwwwwwwwwwwwwwww....." +
+	"uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu" +
+	"uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuu"
+
+// wordLength returns the length of the word that text starts with, in a script that has spaces.
+func wordLength(text string) (length int) {
+	for {
+		for length < len(text) && byteKinds[text[length]] == 'w' {
+			length++
+		}
+		if length == len(text) || text[length] < utf8.RuneSelf {
+			return length
+		}
+		r, size := utf8.DecodeRuneInString(text[length:])
+		if !unicode.In(r, unicode.L, unicode.N, unicode.M) || isUnspaced(r) {
+			return length
+		}
+		length += size
+	}
 }
 
 func isUnspaced(r rune) bool {
@@ -71,7 +81,7 @@ func termsOf(word string) (parts []string, whole string) {
 	if first, _ := utf8.DecodeRuneInString(word); isUnspaced(first) {
 		return []string{word}, ""
 	}
-	if len(word) > 2*longestWord {
+	if len(word) > longestIdentifier {
 		return nil, ""
 	}
 	folded := Fold(word)
