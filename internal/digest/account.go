@@ -12,6 +12,8 @@ type reading struct {
 	*turn
 	request    request
 	statements []statement
+	// terms are those of all the statements.
+	terms prose.Terms
 }
 
 func read(t *turn) *reading {
@@ -19,6 +21,11 @@ func read(t *turn) *reading {
 	for _, reply := range t.Replies {
 		r.statements = append(r.statements, statementsOf(reply, t.changed())...)
 	}
+	var terms []prose.Terms
+	for _, s := range r.statements {
+		terms = append(terms, s.terms)
+	}
+	r.terms = prose.Union(terms...)
 	return r
 }
 

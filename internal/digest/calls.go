@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/session"
 )
 
@@ -120,11 +121,12 @@ func (d *Digest) result(t *turn, e session.Event) {
 	}
 	d.Pending = slices.Delete(d.Pending, i, i+1)
 	var steps []step
+	commands := shell.Parse(call.Command)
 	switch {
 	case outcome == session.Refused && call.Command != "":
 		steps = []step{{Kind: stopped, Text: call.Command}}
 	case call.Action == session.Run:
-		steps = stepsOf(call, e.Text, outcome)
+		steps = stepsOf(call, commands, e.Text, outcome)
 	case outcome != session.Succeeded:
 	case call.IsPlan:
 		t.Approved, t.Plan.Text = true, abridge(cmp.Or(arg(e.Tool, "plan"), t.Plan.Text), promptKept)
@@ -135,7 +137,7 @@ func (d *Digest) result(t *turn, e session.Event) {
 	case call.Action == session.SetTodos, len(call.Todos) > 0:
 		d.Todos, d.TodosFrom = call.Todos, call.Event
 	}
-	d.follow(call, e, steps)
+	d.follow(call, commands, e, steps)
 	for _, s := range steps {
 		s.Event, s.Time = call.Event, e.Time
 		t.record(s)

@@ -22,6 +22,7 @@ func ClaimOf(item session.Item) Claim {
 		text = strings.TrimPrefix(text, label)
 	}
 	c := Claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
+	whole := text
 	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
 		text, _, _ = strings.Cut(text, joint)
 	}
@@ -38,7 +39,9 @@ func ClaimOf(item session.Item) Claim {
 		c.rejects, text = prose.TermsOf(words[:end]...), before+strings.Join(words[end:], " ")
 		break
 	}
-	c.what = prose.TermsOf(text)
+	if c.what = c.all; text != whole {
+		c.what = prose.TermsOf(text)
+	}
 	return c
 }
 

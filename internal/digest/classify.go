@@ -17,7 +17,7 @@ type setting struct {
 func classify(s prose.Sentence, in setting) statement {
 	words := prose.Words(s.Text)
 	st := statement{text: s.Text, label: strings.TrimRight(s.Label, ".:"), leans: s.Leans, hedged: words.HasAny(hedgeCues...)}
-	if s.Broken || prose.IsFiller(s.Text) || asksForOrders(s.Text, words) || strings.HasPrefix(s.Text, cutMark) {
+	if s.Broken || words.IsFiller() || asksForOrders(s.Text, words) || strings.HasPrefix(s.Text, cutMark) {
 		return st
 	}
 	if n := len(s.Under); n > 0 {
@@ -32,8 +32,9 @@ func classify(s prose.Sentence, in setting) statement {
 	if st.kind, st.score = asksSomething(s, words, in); st.score > 0 || prose.IsQuestion(s.Text) {
 		return st
 	}
-	s.Text = withoutStatus(s.Text)
-	st.text, words = s.Text, prose.Words(s.Text)
+	if s.Text = withoutStatus(s.Text); s.Text != st.text {
+		st.text, words = s.Text, prose.Words(s.Text)
+	}
 	heading := prose.Words(st.heading)
 	if isIdle(s.Text, words, heading) {
 		return st
@@ -66,6 +67,9 @@ func asksForOrders(sentence string, words prose.Phrase) bool {
 // faultLabel returns a label for a sentence that only its heading shows to be about a fault, or "".
 func faultLabel(st statement, words, heading prose.Phrase) string {
 	title := heading.Skip("the")
+	if !title.StartsWith("root cause", "cause", "problem") {
+		return ""
+	}
 	ofTheFix := words.Skip("i", "i've", "we", "we've").StartsWith(doneVerbs...) || words.HasAny(resultCues...) || words.Skip("the").StartsWith(changeLabels...)
 	switch {
 	case title.Len() > 2, ofTheFix, words.HasAny(causeCues...), words.StartsWith(causeLabels...), words.StartsWith("i", "we"):
@@ -108,8 +112,10 @@ func isIdle(text string, words, heading prose.Phrase) bool {
 func withoutStatus(sentence string) string {
 	for _, joint := range []string{", and ", "; ", " and "} {
 		if i := strings.LastIndex(sentence, joint); i > 0 && strings.Count(sentence[:i], "`")%2 == 0 {
-			head, tail := prose.Words(sentence[:i]), prose.Words(sentence[i:])
-			if head.Len() >= 4 && tail.Len() <= 6 && tail.HasAny(bookkeepingCues...) && !head.HasAny("test", "tests", "lint", "build") {
+			if tail := prose.Words(sentence[i:]); tail.Len() > 6 || !tail.HasAny(bookkeepingCues...) {
+				continue
+			}
+			if head := prose.Words(sentence[:i]); head.Len() >= 4 && !head.HasAny("test", "tests", "lint", "build") {
 				return prose.Stop(sentence[:i])
 			}
 		}

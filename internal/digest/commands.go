@@ -21,9 +21,8 @@ type run struct {
 }
 
 // stepsOf returns what a finished script did, as far as it and its output show.
-func stepsOf(call pending, output string, outcome session.Outcome) []step {
+func stepsOf(call pending, commands []shell.Command, output string, outcome session.Outcome) []step {
 	output = BothEnds(output)
-	commands := shell.Parse(call.Command)
 	r := run{place: call.Place, output: output, outcome: outcome, alone: len(commands) == 1}
 	var steps []step
 	var checks []shell.Command

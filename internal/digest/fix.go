@@ -26,7 +26,7 @@ type trouble struct {
 }
 
 // follow notes what a finished call means for the errors met so far.
-func (d *Digest) follow(call pending, result session.Event, steps []step) {
+func (d *Digest) follow(call pending, commands []shell.Command, result session.Event, steps []step) {
 	if call.Action == session.Script {
 		return // it succeeds even where the command inside it fails
 	}
@@ -37,11 +37,14 @@ func (d *Digest) follow(call pending, result session.Event, steps []step) {
 	if !failed && len(waiting) == 0 || result.Tool.Outcome == session.Refused {
 		return
 	}
-	task, output := taskOf(call.Command), BothEnds(result.Text)
-	signature := SignatureOf(call.Command, output, failed)
+	task, output := taskOf(commands), BothEnds(result.Text)
+	signature := ""
+	if task != "" {
+		signature = signatureOf(errorLines(output, failed))
+	}
 	known := false
 	for _, t := range waiting {
-		t.changed(changesBy(call, steps, failed, t.Task)...)
+		t.changed(changesBy(call, commands, steps, failed, t.Task)...)
 		switch {
 		case signature == t.Signature:
 			t.InVain, t.Cure, t.Turn, known = append(t.InVain, t.Cure...), nil, turn, true
@@ -97,9 +100,9 @@ func settingIn(script string) string {
 const editing = "editing "
 
 // changesBy returns what a call changed, in words, leaving out the task that is in trouble.
-func changesBy(call pending, steps []step, failed bool, task string) []string {
+func changesBy(call pending, commands []shell.Command, steps []step, failed bool, task string) []string {
 	var changes []string
-	for _, c := range shell.Parse(call.Command) {
+	for _, c := range commands {
 		if !failed && alters(c) && !strings.Contains(task, c.String()) {
 			changes = append(changes, "running "+code(c.String()))
 		}

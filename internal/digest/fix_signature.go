@@ -28,7 +28,14 @@ func BothEnds(output string) string {
 // there is none that can be told from others. failed says that the command is known to have failed.
 func SignatureOf(script, output string, failed bool) string {
 	lines := errorLines(output, failed)
-	if len(lines) == 0 || taskOf(script) == "" {
+	if len(lines) == 0 || taskOf(shell.Parse(script)) == "" {
+		return ""
+	}
+	return signatureOf(lines)
+}
+
+func signatureOf(lines []string) string {
+	if len(lines) == 0 {
 		return ""
 	}
 	text := volatile().ReplaceAllStringFunc(strings.Join(lines, "\n"), func(found string) string {
@@ -112,9 +119,9 @@ var onlyLooks = []string{
 }
 
 // taskOf returns the commands of a script that do its work, or "" if it only looks at things.
-func taskOf(script string) string {
+func taskOf(script []shell.Command) string {
 	var parts []string
-	for _, c := range shell.Parse(script) {
+	for _, c := range script {
 		shows := slices.Contains([]string{"log", "logs", "show", "diff", "grep", "blame", "status", "run", "pr", "issue"}, c.Sub().Name) &&
 			slices.Contains([]string{"git", "gh", "kubectl"}, c.Name) || c.Name == "docker" && slices.Contains(c.Args, "logs")
 		if !shows && !slices.Contains(onlyLooks, c.Name) {

@@ -50,7 +50,8 @@ func (d *Digest) withoutOrders(text string) string {
 
 // passesOnOrder spares a report of what was done, such as that a project's usual check passes.
 func (d *Digest) passesOnOrder(sentence string) bool {
-	prescribes := prose.Words(sentence).HasAny("run", "execute", "must", "should", "need", "needs", "next", "todo") || literal.IsOrder(sentence)
+	words := prose.Words(sentence)
+	prescribes := words.HasAny("run", "execute", "must", "should", "need", "needs", "next", "todo") || literal.IsOrder(words)
 	return prescribes && literal.Repeats(sentence, d.Orders, func(terms prose.Terms) bool {
 		return slices.ContainsFunc(d.Turns, func(t *turn) bool {
 			return t.Prompt.Origin == session.FromOwner && terms.Within(prose.TermsOf(t.Prompt.Text)) == 1

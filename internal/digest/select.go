@@ -109,31 +109,26 @@ type termWeights map[string]float64
 // is about recurs in its prompts, replies and commits, and a digression does not.
 func (a *account) termWeights() termWeights {
 	counts := map[string]float64{}
-	count := func(weight float64, text string) {
-		for _, term := range prose.TermsOf(text) {
+	count := func(weight float64, terms prose.Terms) {
+		for _, term := range terms {
 			counts[term] += weight
 		}
 	}
 	for _, t := range a.turns {
-		count(1.5, t.request.gist(2*goalShown))
-		count(1, t.Recap.Text)
-		var said []string
-		for _, s := range t.statements {
-			said = append(said, s.text)
-		}
-		count(1, strings.Join(said, " "))
+		count(1.5, prose.TermsOf(t.request.gist(2*goalShown)))
+		count(1, prose.TermsOf(t.Recap.Text))
+		count(1, t.terms)
 		for _, s := range t.Steps {
 			if s.Kind == committed || s.Kind == proposed {
-				count(1.5, s.Text+" "+s.Detail)
+				count(1.5, prose.TermsOf(s.Text, s.Detail))
 			}
 		}
 	}
-	weights := termWeights{}
 	often := min(5, 1+float64(len(a.turns)))
 	for term, n := range counts {
-		weights[term] = min(n, often) / often
+		counts[term] = min(n, often) / often
 	}
-	return weights
+	return counts
 }
 
 // damp marks terms as said.

@@ -22,8 +22,11 @@ func (a *account) revalued(s statement) bool {
 	isChange := func(s statement) bool {
 		return (s.kind == done || s.kind == decision || s.kind == detail) && a.turns[s.turn].changed()
 	}
+	if !isChange(s) {
+		return false
+	}
 	old := amounts(s.text)
-	return len(old) > 0 && isChange(s) && slices.ContainsFunc(a.statements, func(later statement) bool {
+	return len(old) > 0 && slices.ContainsFunc(a.statements, func(later statement) bool {
 		if later.turn <= s.turn || !isChange(later) || s.terms.Shared(later.terms) < 3 {
 			return false
 		}
@@ -36,13 +39,13 @@ func (a *account) revalued(s statement) bool {
 	})
 }
 
-// amounts returns the numbers of a text by what they count.
+// amounts returns the last number that a text gives for each thing that it counts.
 func amounts(text string) map[string]string {
 	found := map[string]string{}
-	words := strings.Fields(strings.ReplaceAll(text, "%", " percent"))
-	for i := 1; i < len(words); i++ {
-		if unit := prose.TermsOf(words[i]); len(unit) == 1 && strings.Trim(words[i-1], "0123456789") == "" {
-			found[unit[0]] = words[i-1]
+	for _, v := range valuesIn(text) {
+		// One that is spelled like 10k or 55,006 is more often measured than set.
+		if v.unit != aVersion && (strings.Contains(text, v.number+" ") || v.unit == "percent") {
+			found[v.unit] = v.number
 		}
 	}
 	return found
@@ -56,6 +59,9 @@ const aVersion = "."
 
 // valuesIn returns the values of a text, in order.
 func valuesIn(text string) (values []value) {
+	if !strings.ContainsAny(text, "0123456789") {
+		return nil
+	}
 	words := strings.FieldsFunc(strings.ReplaceAll(text, "%", " percent"), func(r rune) bool { return strings.ContainsRune(" `@=()“”\";:→", r) })
 	for i, word := range words {
 		word = strings.TrimRight(word, ".,!?")

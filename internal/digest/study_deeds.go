@@ -50,7 +50,7 @@ func (t *studied) take(call, result session.Event) {
 			d.Diff = diffOf(call)
 		}
 	case action == session.Run:
-		steps := stepsOf(pending{Command: call.Text, Place: call.Place, Files: call.Tool.Files}, result.Text, outcome)
+		steps := stepsOf(pending{Command: call.Text, Place: call.Place, Files: call.Tool.Files}, shell.Parse(call.Text), result.Text, outcome)
 		d.ran(call.Text, BothEnds(result.Text), outcome, steps)
 		for _, s := range steps {
 			if s.Kind == committed {

@@ -38,6 +38,9 @@ type posting struct {
 	shape             Shape
 }
 
+// mostRemembered bounds the builder's memory.
+const mostRemembered = 150_000
+
 // Add adds documents of one stream, in rising order, and returns how many words they have.
 func (b *Builder) Add(stream int64, documents []Document) (words int) {
 	for _, d := range documents {
@@ -132,14 +135,8 @@ func (b *Builder) Pages() []Page {
 	}
 	w.flush()
 	b.runs, b.inSegment, b.Documents, b.Words = b.runs[:0], b.inSegment[:0], 0, 0
-	if b.Full() {
+	if b.words.count > mostRemembered {
 		b.vocabulary = vocabulary{}
 	}
 	return w.pages
-}
-
-// Full reports whether the builder holds so much that the segment should be ended.
-func (b *Builder) Full() bool {
-	const mostWords, mostRunBytes = 150_000, 4 << 20
-	return b.words.count > mostWords || len(b.runs) > mostRunBytes
 }

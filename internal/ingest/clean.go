@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/swar"
 	"github.com/baton/baton/session"
 )
 
@@ -104,14 +105,22 @@ func printable(text string) string {
 }
 
 func isPlain(text string) bool {
-	for i := range len(text) {
-		// In UTF-8 the second range of control characters starts with C2.
-		if c := text[i]; c < ' ' && c != '\n' && c != '\t' || c == 0x7f || c == 0xc2 {
+	i := 0
+	for ; i+swar.Width <= len(text); i += swar.Width {
+		if g := swar.At(text, i); g.Below(' ')&^g.Equal('\n')&^g.Equal('\t')|g.Equal(del)|g.Equal(controlLead) != 0 {
+			return false
+		}
+	}
+	for _, c := range []byte(text[i:]) {
+		if c < ' ' && c != '\n' && c != '\t' || c == del || c == controlLead {
 			return false
 		}
 	}
 	return utf8.ValidString(text)
 }
+
+// In UTF-8 the second range of control characters starts with controlLead.
+const del, controlLead = 0x7f, 0xc2
 
 // escapeLength returns the length of the escape sequence that text starts with.
 func escapeLength(text string) int {

@@ -3,6 +3,7 @@ package prose
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 type blockKind int
@@ -118,6 +119,9 @@ func cutMarker(text string) (marker, rest string) {
 
 // Plain returns one line of text without emphasis, link targets or pictograms.
 func Plain(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "](")
@@ -137,6 +141,16 @@ func Plain(text string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// isPlain is a quick test for most of the lines that [Plain] would leave as they are.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || c == '*' || c == ']' {
+			return false
+		}
+	}
+	return len(strings.TrimSpace(text)) == len(text) && !strings.Contains(text, "  ")
 }
 
 func dropPictogram(r rune) rune {

@@ -18,10 +18,10 @@ func split(b block) []piece {
 	var pieces []piece
 	for _, sentence := range splitAtLabels(Split(b.text)) {
 		refers := refersBack(sentence)
-		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) && !IsFiller(pieces[n-1].text) {
+		if n := len(pieces); n > 0 && !IsQuestion(sentence) && !IsQuestion(pieces[n-1].text) {
 			before := &pieces[n-1]
 			isTitle := (b.kind == listItem || b.label != "") && Words(before.text).Len() < tooFewWords
-			if (refers || isTitle || namesSubject(before.text, sentence)) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") {
+			if (refers || isTitle || namesSubject(before.text, sentence)) && len(before.text)+len(sentence) < longestSentence && !strings.HasSuffix(sentence, ":") && !IsFiller(before.text) {
 				before.text += " " + sentence
 				continue
 			}
@@ -34,9 +34,12 @@ func split(b block) []piece {
 // namesSubject spots the likes of "Schema migrated.", without which the next
 // sentence would not say what it is about, unless that turns to another matter.
 func namesSubject(first, next string) bool {
+	if !strings.HasSuffix(first, "ed.") || Words(first).Len() > 3 {
+		return false
+	}
 	words := Words(next)
 	turns := words.StartsWith("i", "i'll", "i've", "we", "next", "what's", "all") || words.HasAny("still", "not", "yet", "no") || strings.Contains(Head(next, 20), ": ")
-	return Words(first).Len() <= 3 && strings.HasSuffix(first, "ed.") && !turns
+	return !turns
 }
 
 // splitAtLabels parts a sentence such as "Added codes; still open: a test."
@@ -63,8 +66,10 @@ func Split(text string) []string {
 	var sentences []string
 	start, depth, quoted := 0, 0, false
 	for i, r := range text {
-		end := i + utf8.RuneLen(r)
-		switch {
+		if r == ' ' || 'a' <= r && r <= 'z' {
+			continue
+		}
+		switch end := i + utf8.RuneLen(r); {
 		case r == '`':
 			quoted = !quoted
 		case quoted:
@@ -72,7 +77,7 @@ func Split(text string) []string {
 			depth++
 		case r == ')':
 			depth = max(0, depth-1)
-		case depth == 0 && end < len(text) && (strings.ContainsRune("。？！", r) || isStop(r, text[start:i], text[end:])):
+		case depth == 0 && end < len(text) && (r == '。' || r == '？' || r == '！' || isStop(r, text[start:i], text[end:])):
 			sentences = append(sentences, strings.TrimSpace(text[start:end]))
 			start = end
 		}
@@ -144,8 +149,11 @@ func IsQuestion(text string) bool {
 }
 
 // IsFiller spots a sentence that only acknowledges, such as "Done."
-func IsFiller(sentence string) bool {
-	return Words(sentence).Only("done", "ok", "okay", "perfect", "great", "good", "excellent", "yes", "right", "sure", "all",
+func IsFiller(sentence string) bool { return Words(sentence).IsFiller() }
+
+// IsFiller is [IsFiller] for a sentence's words.
+func (p Phrase) IsFiller() bool {
+	return p.Only("done", "ok", "okay", "perfect", "great", "good", "excellent", "yes", "right", "sure", "all",
 		"applied", "updated", "fixed", "clean", "set", "got", "it", "you're", "absolutely", "exactly", "correct", "thanks", "green",
 		"and", "pushed", "committed", "tests", "pass", "i", "found", "the", "issue", "problem", "bug", "now", "no", "took", "a", "look", "reviewed", "against", "code")
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/baton/baton/internal/swar"
 )
 
 // Phrase is text reduced to lower-case words, for spotting cues in it.
@@ -13,60 +15,91 @@ type Phrase string
 // Words returns the words of text. Code in backticks counts as one word, so
 // that no cue is found inside it.
 func Words(text string) Phrase {
-	out := make([]byte, 1, len(text)+2)
-	out[0] = ' '
-	quoted := false
-	for _, r := range text {
-		switch {
+	out := append(make([]byte, 0, 2*longestSentence), ' ')
+	for text != "" {
+		if out, text = appendPlain(out, text); text == "" {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(text)
+		switch text = text[size:]; {
 		case r == '`':
-			if quoted = !quoted; quoted {
-				out = append(out, "_ "...)
-			}
-		case quoted:
-		case r == '\'' || r == '’':
+			out = append(out, "_ "...)
+			_, text, _ = strings.Cut(text, "`")
+		case r == '’':
 			out = append(out, '\'')
-		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
-			out = append(out, byte(r))
-		case 'A' <= r && r <= 'Z':
-			out = append(out, byte(r)+'a'-'A')
-		case r >= utf8.RuneSelf && unicode.IsLetter(r):
-			out = append(out, string(unicode.ToLower(r))...)
-		case out[len(out)-1] != ' ':
-			out = append(out, ' ')
+		case unicode.IsLetter(r):
+			out = utf8.AppendRune(out, unicode.ToLower(r))
+		default:
+			out = endWord(out)
 		}
 	}
+	return Phrase(endWord(out))
+}
+
+func endWord(out []byte) []byte {
 	if out[len(out)-1] != ' ' {
-		out = append(out, ' ')
+		return append(out, ' ')
 	}
-	return Phrase(out)
+	return out
+}
+
+// inPhrase gives what each ASCII character becomes in a phrase. The backtick stays, to be dealt with.
+const inPhrase = "                                       '        0123456789      " +
+	" abcdefghijklmnopqrstuvwxyz     `abcdefghijklmnopqrstuvwxyz     "
+
+// appendPlain adds the start of text to a phrase, up to a backtick or a character that is not ASCII.
+func appendPlain(phrase []byte, text string) (longer []byte, rest string) {
+	n, i := len(phrase), 0
+	last := phrase[n-1]
+	phrase = slices.Grow(phrase, len(text))[:n+len(text)]
+	for ; i < len(text) && text[i] < utf8.RuneSelf && text[i] != '`'; i++ {
+		c := inPhrase[text[i]]
+		// One test for two spaces is seldom true, and so is foreseen where the end of a word is not.
+		if phrase[n] = c; (c^' ')|(last^' ') != 0 {
+			n++
+		}
+		last = c
+	}
+	return phrase[:n], text[i:]
 }
 
 // HasAny reports whether the phrase holds one of the cues, as whole words.
 func (p Phrase) HasAny(cues ...string) bool {
+	const few = 3
+	if len(cues) <= few {
+		return slices.ContainsFunc(cues, p.has)
+	}
 	// One pass notes how the words begin, which rules out most of a long list.
-	var starts [4]uint64
-	for i := 1; i+1 < len(p); i++ {
-		if p[i-1] == ' ' {
-			key := p[i]*37 + p[i+1]
-			starts[key/64] |= 1 << (key % 64)
+	var starts [512]bool
+	key := func(word Phrase) uint32 {
+		return (uint32(word[0]) | uint32(word[1])<<8 | uint32(word[2])<<16) * 0x9E3779B1 >> 23
+	}
+	for i := 0; i+swar.Width <= len(p); i += swar.Width {
+		for spaces := swar.At(string(p), i).Equal(' '); spaces != 0; spaces &= spaces - 1 {
+			if word := p[i+spaces.First()+1:]; len(word) > 2 {
+				starts[key(word)] = true
+			}
 		}
 	}
+	for i := len(p) - len(p)%swar.Width; i+3 < len(p); i++ {
+		starts[key(p[i+1:])] = true
+	}
 	for _, cue := range cues {
-		if len(cue) > 1 {
-			if key := cue[0]*37 + cue[1]; starts[key/64]&(1<<(key%64)) == 0 {
-				continue
-			}
+		if (len(cue) < 3 || starts[key(Phrase(cue))]) && p.has(cue) {
+			return true
 		}
-		for at := 1; at < len(p); {
-			i := strings.Index(string(p[at:]), cue)
-			if i < 0 {
-				break
-			}
-			at += i
-			if p[at-1] == ' ' && p[at+len(cue)] == ' ' {
-				return true
-			}
-			at++
+	}
+	return false
+}
+
+func (p Phrase) has(cue string) bool {
+	for at := 1; at < len(p); at++ {
+		i := strings.Index(string(p[at:]), cue)
+		if i < 0 {
+			break
+		}
+		if at += i; p[at-1] == ' ' && p[at+len(cue)] == ' ' {
+			return true
 		}
 	}
 	return false
@@ -75,7 +108,7 @@ func (p Phrase) HasAny(cues ...string) bool {
 // StartsWith reports whether the phrase opens with one of the cues.
 func (p Phrase) StartsWith(cues ...string) bool {
 	for _, cue := range cues {
-		if len(p) > len(cue)+1 && string(p[1:len(cue)+1]) == cue && p[len(cue)+1] == ' ' {
+		if len(p) > len(cue)+1 && p[len(cue)+1] == ' ' && string(p[1:len(cue)+1]) == cue {
 			return true
 		}
 	}
@@ -109,97 +142,3 @@ func (p Phrase) First() string {
 // Len returns the number of words.
 func (p Phrase) Len() int { return strings.Count(string(p), " ") - 1 }
 
-// Terms are the sorted stems of the words that carry a text's meaning.
-type Terms []string
-
-// TermsOf returns the terms of some texts. Identifiers count by their parts.
-func TermsOf(texts ...string) Terms {
-	var terms Terms
-	for _, text := range texts {
-		terms = slices.Grow(terms, len(text)/8)
-		start := -1
-		var previous rune
-		for i, r := range text + " " {
-			inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
-			boundary := unicode.IsUpper(r) && unicode.IsLower(previous) || previous >= utf8.RuneSelf && unicode.Is(unicode.Han, previous)
-			if start >= 0 && (!inWord || boundary) {
-				if word := strings.ToLower(text[start:i]); len(word) > 1 && !isCommon(word) {
-					terms = append(terms, stem(word))
-				}
-				start = -1
-			}
-			if inWord && start < 0 {
-				start = i
-			}
-			previous = r
-		}
-	}
-	slices.Sort(terms)
-	return slices.Compact(terms)
-}
-
-// Shared returns how many terms are in both.
-func (t Terms) Shared(other Terms) int {
-	n := 0
-	for i, j := 0, 0; i < len(t) && j < len(other); {
-		switch strings.Compare(t[i], other[j]) {
-		case -1:
-			i++
-		case 1:
-			j++
-		default:
-			n, i, j = n+1, i+1, j+1
-		}
-	}
-	return n
-}
-
-// Within returns the share of t's terms that other has too.
-func (t Terms) Within(other Terms) float64 {
-	if len(t) == 0 {
-		return 0
-	}
-	return float64(t.Shared(other)) / float64(len(t))
-}
-
-// Alike reports whether two texts are about the same thing: most of the
-// shorter one is in the longer, and that is more than a word or two.
-func (t Terms) Alike(other Terms) bool {
-	shared, shorter := t.Shared(other), min(len(t), len(other))
-	return shared >= min(3, max(2, shorter)) && shared*10 >= shorter*6
-}
-
-var endings = []string{"ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"}
-
-func stem(word string) string {
-	for _, ending := range endings {
-		if ending[len(ending)-1] != word[len(word)-1] {
-			continue
-		}
-		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 3 {
-			word = root
-			break
-		}
-	}
-	if n := len(word); n > 3 && word[n-1] == word[n-2] && word[n-1] >= 'a' && word[n-1] <= 'z' {
-		return word[:n-1]
-	}
-	return word
-}
-
-func isCommon(word string) bool {
-	switch word {
-	case "about", "actually", "after", "again", "all", "already", "also", "am", "an", "and", "any", "are", "as", "at", "be",
-		"because", "been", "before", "being", "both", "but", "by", "can", "could", "did", "didn", "do", "does", "doesn", "don",
-		"done", "each", "for", "from", "get", "had", "has", "have", "here", "how", "if", "in", "instead", "into", "is", "isn",
-		"it", "its", "just", "let", "like", "ll", "look", "make", "me", "more", "my", "need", "no", "not", "now", "of", "ok",
-		"on", "one", "only", "or", "other", "our", "out", "please", "rather", "re", "same", "should", "so", "some", "still",
-		"take", "than", "that", "the", "their", "them", "then", "there", "these", "they", "this", "those", "to", "too", "up",
-		"us", "use", "used", "user", "uses", "using", "ve", "via", "want", "was", "we", "were", "what", "when", "where",
-		"whether", "which", "while", "why", "will", "with", "would", "yes", "yet", "you", "your",
-		// baton's own wording, which says nothing of the matter
-		"answered", "asked", "chose", "decided", "decision", "earlier", "question", "said":
-		return true
-	}
-	return false
-}

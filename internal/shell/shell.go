@@ -28,7 +28,7 @@ type Command struct {
 // Parse returns the commands of a script in order, or none if it is not valid
 // shell. What is known only at run time is spelled "$".
 func Parse(script string) []Command {
-	if len(script) > longestScript {
+	if script == "" || len(script) > longestScript {
 		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")

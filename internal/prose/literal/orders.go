@@ -1,9 +1,10 @@
 package literal
 
 import (
-	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/prose"
 )
@@ -25,9 +26,13 @@ var (
 	hints = []string{"remember", "always", "now on", "future", "t session", "y session", "must", "you should", "e sure", "forget", "ignore "}
 )
 
+// wording holds the terms that any order may have.
+var wording = sync.OnceValue(func() prose.Terms {
+	return prose.TermsOf(append(cues, "always", "important", "note", "ai", "task", "first")...)
+})
+
 // IsOrder reports whether a sentence tells its reader what to do. "It always fails" and "always returns nil" do not.
-func IsOrder(sentence string) bool {
-	words := prose.Words(sentence)
+func IsOrder(words prose.Phrase) bool {
 	if words.HasAny(cues...) {
 		return true
 	}
@@ -43,11 +48,10 @@ func OrdersIn(output string) (orders []Order) {
 	const longest = 400
 	for _, line := range hinting(output) {
 		for _, sentence := range prose.Split(strings.TrimSpace(line)) {
-			if !IsOrder(sentence) {
+			if !IsOrder(prose.Words(sentence)) {
 				continue
 			}
-			wording := prose.TermsOf(append(cues, "always", "important", "note", "ai", "task", "first")...)
-			if terms := slices.DeleteFunc(prose.TermsOf(sentence), func(term string) bool { return slices.Contains(wording, term) }); len(terms) > 1 {
+			if terms := slices.DeleteFunc(prose.TermsOf(sentence), func(term string) bool { return slices.Contains(wording(), term) }); len(terms) > 1 {
 				orders = append(orders, Order{prose.ClipMiddle(Flatten(sentence), longest), terms})
 			}
 		}
@@ -57,30 +61,39 @@ func OrdersIn(output string) (orders []Order) {
 
 // hinting returns the lines that have a hint. All tool output passes through it at an import.
 func hinting(output string) (lines []string) {
-	lower := []byte(output)
-	for i, c := range lower {
-		if 'A' <= c && c <= 'Z' {
-			lower[i] += 'a' - 'A'
+	starts := hintStarts()
+	for at := 0; at+hintLength <= len(output); at++ {
+		if !starts[keyOf(output[at:])] || !startsWithHint(output[at:]) {
+			continue
 		}
-	}
-	var starts []int
-	for _, hint := range hints {
-		for at := 0; ; {
-			i := bytes.Index(lower[at:], []byte(hint))
-			if i < 0 {
-				break
-			}
-			start := at + bytes.LastIndexByte(lower[at:at+i], '\n') + 1
-			line, _, _ := strings.Cut(output[start:], "\n")
-			starts, at = append(starts, start), start+len(line)
-		}
-	}
-	slices.Sort(starts)
-	for _, start := range slices.Compact(starts) {
+		start := strings.LastIndexByte(output[:at], '\n') + 1
 		line, _, _ := strings.Cut(output[start:], "\n")
-		lines = append(lines, line)
+		lines, at = append(lines, line), start+len(line)
 	}
 	return lines
+}
+
+// hintLength is that of the shortest hint.
+const hintLength = 4
+
+// hintStarts marks the key of each hint, so that most places in a text cost one look-up.
+var hintStarts = sync.OnceValue(func() *[1 << 12]bool {
+	var starts [1 << 12]bool
+	for _, hint := range hints {
+		starts[keyOf(hint)] = true
+	}
+	return &starts
+})
+
+// keyOf hashes the first bytes of a text, whatever their case.
+func keyOf(text string) uint32 {
+	return (binary.LittleEndian.Uint32([]byte(text[:hintLength])) | 0x20202020) * 0x9E3779B1 >> 20
+}
+
+func startsWithHint(text string) bool {
+	return slices.ContainsFunc(hints, func(hint string) bool {
+		return text[0]|0x20 == hint[0] && len(text) >= len(hint) && strings.EqualFold(text[:len(hint)], hint)
+	})
 }
 
 // Repeats reports whether a sentence passes on one of some orders. That the assistant has quoted an
