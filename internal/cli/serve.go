@@ -20,6 +20,7 @@ import (
 type serveFlags struct {
 	address string
 	noOpen  bool
+	hub     hubFlags
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -28,17 +29,26 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Open the history in a browser, and serve it as a JSON API",
 		Long: `Open the history in a browser, and serve it as a JSON API, until Ctrl-C. It listens on this
-machine alone, and answers only to the token in the link that it prints.`,
+machine alone, and answers only to the token in the link that it prints.
+
+With BATON_DATABASE_URL or --hub it is a team's hub instead: it serves the page, the API, MCP
+and sync to those whom baton members has admitted, and logs to stderr.`,
 		Example: "  baton serve\n  baton serve --addr 127.0.0.1:0 --json",
 		Args:    cobra.NoArgs,
 		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.serve(ctx, f) }),
 	}
 	cmd.Flags().StringVar(&f.address, "addr", "", "listen on `HOST:PORT` (default "+web.UsualAddress+", or a free port)")
 	cmd.Flags().BoolVar(&f.noOpen, "no-open", false, "do not open a browser")
+	f.hub.addTo(cmd)
 	return cmd
 }
 
 func (a *app) serve(ctx context.Context, f serveFlags) error {
+	if f.hub.asked || a.env.DatabaseURL() != "" {
+		return a.serveHub(ctx, f)
+	} else if f.hub.areUsed() {
+		return wrongCall("those flags are a hub's: add --hub, or set BATON_DATABASE_URL")
+	}
 	caller, err := a.tokenHolder(ctx)
 	if err != nil {
 		return err
@@ -57,13 +67,18 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	return err
 }
 
-// announce prints one line, which a script can wait for.
-func (a *app) announce(opened web.Opened, f serveFlags) error {
+// printLine prints one line, which a script can wait for.
+func (a *app) printLine(opened web.Opened) error {
 	if a.json {
 		return json.NewEncoder(a.stdout).Encode(opened)
 	}
 	_, err := fmt.Fprintln(a.stdout, opened.URL)
-	if err == nil && a.atTerminal() {
+	return err
+}
+
+func (a *app) announce(opened web.Opened, f serveFlags) error {
+	err := a.printLine(opened)
+	if err == nil && !a.json && a.atTerminal() {
 		if a.warnf("serving until Ctrl-C; whoever has that link can read and change the history"); !f.noOpen {
 			a.openBrowser(opened.Once)
 		}

@@ -29,6 +29,13 @@ type handoffInput struct {
 	Page   int    `json:"page,omitempty"`
 }
 
+// isPlain reports whether the handoff itself is asked for, and no other view.
+func (in handoffInput) isPlain() bool { return in.Why == "" && cmp.Or(in.View, "handoff") == "handoff" }
+
+func (in handoffInput) page(text string) (string, error) {
+	return paged(cmp.Or(text, "Nothing is recorded."), in.Page)
+}
+
 func (s *Server) handoff(ctx context.Context, req *sdk.CallToolRequest, in handoffInput) (string, error) {
 	return s.read(ctx, func(r store.Reader, policy config.Policy) (string, error) {
 		desk, err := s.desk(ctx, r, policy)
@@ -44,7 +51,7 @@ func (s *Server) handoff(ctx context.Context, req *sdk.CallToolRequest, in hando
 		if err != nil {
 			return "", err
 		}
-		if text, err = paged(cmp.Or(text, "Nothing is recorded."), in.Page); err == nil && in.Why == "" && cmp.Or(in.View, "handoff") == "handoff" {
+		if text, err = in.page(text); err == nil && in.isPlain() {
 			s.recordTold(ctx, desk, text)
 		}
 		return text, err
@@ -73,7 +80,7 @@ func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, err
 	case in.View == "reply":
 		reply, err := desk.LastReply(ctx, branch, in.Agent)
 		return reply.Text, err
-	case in.View == "", in.View == "handoff":
+	case in.isPlain():
 		h, err := desk.Branches(ctx, []string{branch}, handoff.Cap)
 		return h.Text, err
 	}

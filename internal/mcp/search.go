@@ -33,34 +33,38 @@ type searchInput struct {
 	Role   string `json:"role,omitempty" jsonschema:"user|assistant|tool"`
 }
 
-func (s *Server) searcher(ctx context.Context, r store.Reader) (search.Searcher, error) {
-	searcher, err := search.From(ctx, r, s.Env, s.Dir)
-	return searcher.For(s.Audience), err
+// searching answers with the searcher of the server's folder and audience.
+func (s *Server) searching(ctx context.Context, answer func(context.Context, search.Searcher) (string, error)) (string, error) {
+	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {
+		searcher, err := search.From(ctx, r, s.Env, s.Dir)
+		if err != nil {
+			return "", err
+		}
+		return answer(ctx, searcher.For(s.Audience))
+	})
 }
 
 func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchInput) (string, error) {
+	return s.searching(ctx, in.answer)
+}
+
+func (in searchInput) answer(ctx context.Context, searcher search.Searcher) (string, error) {
 	if in.Limit < 0 {
 		return "", errors.New("limit must not be negative")
 	}
 	limit := min(cmp.Or(in.Limit, usualHits), mostHits)
-	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {
-		searcher, err := s.searcher(ctx, r)
-		if err != nil {
-			return "", err
-		}
-		q, err := searcher.Query(search.Form{
-			Text: in.Query, Limit: limit + 1, Agent: in.Agent, Branch: in.Branch,
-			Since: in.Since, Until: in.Until, File: in.File, Layer: in.Layer, Role: in.Role,
-		})
-		if err != nil {
-			return "", err
-		}
-		results, err := searcher.Find(ctx, q)
-		if err != nil {
-			return "", err
-		}
-		return paged(hitsText(results, limit), 1)
+	q, err := searcher.Query(search.Form{
+		Text: in.Query, Limit: limit + 1, Agent: in.Agent, Branch: in.Branch,
+		Since: in.Since, Until: in.Until, File: in.File, Layer: in.Layer, Role: in.Role,
 	})
+	if err != nil {
+		return "", err
+	}
+	results, err := searcher.Find(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	return paged(hitsText(results, limit), 1)
 }
 
 // hitsText gives as many hits as limit and one page allow, and says how to get the rest.
@@ -86,18 +90,16 @@ type showInput struct {
 }
 
 func (s *Server) show(ctx context.Context, _ *sdk.CallToolRequest, in showInput) (string, error) {
+	return s.searching(ctx, in.answer)
+}
+
+func (in showInput) answer(ctx context.Context, searcher search.Searcher) (string, error) {
 	if in.Page < 0 || in.Page > mostPages {
 		return "", fmt.Errorf("page must be from 1 to %d", mostPages)
 	}
-	return s.read(ctx, func(r store.Reader, _ config.Policy) (string, error) {
-		searcher, err := s.searcher(ctx, r)
-		if err != nil {
-			return "", err
-		}
-		shown, err := searcher.Show(ctx, in.Ref, max(in.Page, 1)*pageBytes)
-		if err != nil {
-			return "", err
-		}
-		return paged(shown.Text, in.Page)
-	})
+	shown, err := searcher.Show(ctx, in.Ref, max(in.Page, 1)*pageBytes)
+	if err != nil {
+		return "", err
+	}
+	return paged(shown.Text, in.Page)
 }

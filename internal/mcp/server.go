@@ -1,4 +1,5 @@
 // Package mcp serves the history to agents over the Model Context Protocol.
+// A [Server] speaks to one client on this machine, and a [Hub] to a team's over HTTP.
 // Every session pays for the tools' definitions and replies, so both are short.
 package mcp
 
@@ -24,8 +25,6 @@ import (
 // pageBytes is the most that one reply holds.
 const pageBytes = 8000
 
-const instructions = "baton remembers this project's earlier agent sessions. Search it before redoing work, or to learn why code is as it is."
-
 // Server serves one client.
 type Server struct {
 	Env config.Env
@@ -49,22 +48,7 @@ type Server struct {
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.Dir = cmp.Or(all.Caller(s.Agent, s.Env.Getenv).Dir, s.Dir)
 	server := sdk.NewServer(&sdk.Implementation{Name: "baton", Version: s.Version}, &sdk.ServerOptions{Instructions: instructions})
-	reads := &sdk.ToolAnnotations{ReadOnlyHint: true}
-	adds := &sdk.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
-	add(server, &sdk.Tool{
-		Name: "search", Annotations: reads,
-		Description: `Search past sessions: a question, "exact phrase", path, identifier, error or commit hash.`,
-	}, s.search)
-	add(server, &sdk.Tool{Name: "show", Annotations: reads, Description: "Read a session or messages by ref."}, s.show)
-	add(server, &sdk.Tool{Name: "handoff", Annotations: reads, Description: "Where the work on a branch stands."}, s.handoff)
-	add(server, &sdk.Tool{
-		Name: "checkpoint", Annotations: adds,
-		Description: "Put something on record for later sessions. start also returns the handoff. wrong hides a line of baton's that the user says is wrong.",
-	}, s.checkpoint)
-	add(server, &sdk.Tool{
-		Name: "remember", Annotations: adds,
-		Description: "Propose a lasting correction, preference or fact for the user to approve. Not for progress.",
-	}, s.remember)
+	addTools(server, s, func(*sdk.Tool) arguments { return nil })
 	s.addConsult(server)
 	defer worker.KeepSweeping(ctx, s.Env)()
 	err := server.Run(ctx, newTransport(in, out))
@@ -72,17 +56,6 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		return nil
 	}
 	return err
-}
-
-// add registers a tool that answers with text.
-func add[In any](server *sdk.Server, tool *sdk.Tool, answer func(context.Context, *sdk.CallToolRequest, In) (string, error)) {
-	sdk.AddTool(server, tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		text, err := guarded(func() (string, error) { return answer(ctx, req, in) })
-		if err != nil {
-			return nil, nil, err
-		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
-	})
 }
 
 // guarded bounds the length of a call's error. A panic costs the one call, and not the server.

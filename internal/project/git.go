@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,9 @@ const quickGit = 200 * time.Millisecond
 // Git runs git in the worktree, and returns its stdout.
 // It takes no lock, fetches nothing and starts none of the repository's helpers.
 func (p Project) Git(ctx context.Context, args ...string) (string, error) {
+	if p.Root == "" {
+		return "", errors.New("the project has no checkout here") // git would take the current folder's
+	}
 	options := []string{"-C", p.Root, "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")

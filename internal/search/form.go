@@ -18,22 +18,25 @@ import (
 
 // From returns the owner's searcher for a folder, set up as the settings say.
 func From(ctx context.Context, r store.Reader, env config.Env, dir string) (Searcher, error) {
+	s, err := asSet(r, env)
+	if err != nil {
+		return s, err
+	}
+	s.Project = project.Locate(dir)
+	s.Here, err = r.ScopeOf(ctx, s.Project.Checkout(), s.Project.Keys())
+	return s, err
+}
+
+func asSet(r store.Reader, env config.Env) (Searcher, error) {
 	settings, err := config.LoadSettings(env)
 	if err != nil {
 		return Searcher{}, err
 	}
-	p := project.Locate(dir)
-	s := Searcher{
-		Reader: r, Project: p, Now: time.Now(), Home: env.Home,
-		Chunks: Chunking{Window: settings.Search.Window, Overlap: settings.Search.Overlap},
-	}
+	s := Searcher{Reader: r, Now: time.Now(), Home: env.Home, Chunks: Chunking{Window: settings.Search.Window, Overlap: settings.Search.Overlap}}
 	if settings.Search.OtherProjects {
 		s.Reach = WhenNeeded
 	}
-	if s.Meaning, err = embed.New(env, settings.Embed); err != nil {
-		return s, err
-	}
-	s.Here, err = r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	s.Meaning, err = embed.New(env, settings.Embed)
 	return s, err
 }
 
@@ -61,7 +64,10 @@ func (s Searcher) Query(f Form) (q Query, err error) {
 		return q, fmt.Errorf("%q is not a role: user, assistant or tool", f.Role)
 	}
 	if f.File != "" {
-		file := project.RealPath(f.File)
+		file := f.File
+		if s.Project.Root != "" {
+			file = project.RealPath(file)
+		}
 		if config.Within(s.Project.Root, file) {
 			file = file[len(s.Project.Root):]
 		}

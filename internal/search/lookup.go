@@ -14,8 +14,8 @@ type matches struct {
 	authors []index.Run
 }
 
-// newRanker looks the query's terms up. Their rarity is that in the whole index, whatever the scope.
-func newRanker(ctx context.Context, r store.Reader, q reading, chunks Chunking) (*ranker, error) {
+// newRanker looks the query's terms up. Their rarity is that in the whole index, unless the scope is confined.
+func newRanker(ctx context.Context, r store.Reader, scope store.Scope, q reading, chunks Chunking) (*ranker, error) {
 	k := &ranker{query: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
 	// Each word may also be an author's name. Those follow the terms.
 	terms := make([]string, 2*len(q.terms))
@@ -24,20 +24,29 @@ func newRanker(ctx context.Context, r store.Reader, q reading, chunks Chunking) 
 			terms[len(q.terms)+i] = index.AuthorTerm(t.Word)
 		}
 	}
-	isAuthor := make([]bool, len(q.terms))
+	wrote := make([][][]byte, len(q.terms))
 	err := r.Lookup(ctx, terms, func(i int, postings []byte) {
 		if i < len(q.terms) {
 			k.file(postings, func(m *matches) *[]index.Run { return &m.terms[i] })
 		} else {
-			isAuthor[i-len(q.terms)] = true
+			wrote[i-len(q.terms)] = append(wrote[i-len(q.terms)], postings)
 			k.file(postings, func(m *matches) *[]index.Run { return &m.authors })
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if k.totals, err = r.Totals(ctx); err != nil {
+	if scope.Confined && !scope.AllProjects {
+		err = k.confine(ctx, r, scope)
+	} else {
+		k.totals, err = r.Totals(ctx)
+	}
+	if err != nil {
 		return nil, err
+	}
+	isAuthor := make([]bool, len(q.terms))
+	for term := range q.terms {
+		isAuthor[term] = slices.ContainsFunc(wrote[term], k.ranks)
 	}
 	for term, t := range q.terms {
 		weight := 1.0

@@ -120,7 +120,7 @@ func (s Searcher) Find(ctx context.Context, q Query) (Results, error) {
 		return f.Results, nil
 	}
 	var err error
-	if f.ranker, err = newRanker(ctx, s.Reader, text, s.Chunks); err != nil {
+	if f.ranker, err = newRanker(ctx, s.Reader, s.Here, text, s.Chunks); err != nil {
 		return f.Results, err
 	}
 	everywhere := store.Scope{AllProjects: true, Audience: s.Here.Audience}

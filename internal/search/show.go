@@ -127,7 +127,7 @@ func (out *Shown) describeWhole(ctx context.Context, r store.Reader, scope store
 	out.Episode = &episode
 	subagents, err := r.Subagents(ctx, s.Key)
 	for _, sub := range subagents {
-		if !scope.Hears(sub.Audience) {
+		if !scope.Hears(sub.Audience) || scope.Confined && !scope.Covers(session.Place{Project: sub.Project}) {
 			continue
 		}
 		out.Subagents = append(out.Subagents, sub.Ref())

@@ -26,6 +26,8 @@ func fates() map[string]fate {
 		"replica":       holdsNoText,
 		"unsent":        holdsNoText,
 		"links":         holdsNoText,
+		"members":       holdsNoText, // but for the names that whoever runs the hub has given
+		"receipts":      holdsNoText,
 		"hooks":         holdsNoText,
 		"tombstone_key": holdsNoText,
 		"segments":      holdsNoText,

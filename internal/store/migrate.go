@@ -12,7 +12,7 @@ import (
 var migrations embed.FS
 
 // Version is the number of the last migration.
-const Version = 9
+const Version = 10
 
 // ErrOutdated is returned by [OpenReadOnly] for a store that [Open] has yet to migrate.
 var ErrOutdated = errors.New("it is from an older baton")

@@ -18,6 +18,9 @@ type statusError struct {
 	error
 }
 
+// errAway answers while a hub's database cannot be had.
+var errAway error = statusError{http.StatusServiceUnavailable, errors.New("the hub's database does not answer; send the same request again in a moment")}
+
 // Errorf returns an error that is sent with a status.
 func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
@@ -35,11 +38,11 @@ func StatusOf(err error) int {
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, team.ErrForbidden):
+	case errors.Is(err, team.ErrForbidden), errors.Is(err, memory.ErrBeyondReach):
 		return http.StatusForbidden
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, search.ErrUnknownRef):
 		return http.StatusNotFound
-	case errors.Is(err, memory.ErrUnfit):
+	case errors.Is(err, memory.ErrUnfit), errors.Is(err, team.ErrWhichProject):
 		return http.StatusBadRequest
 	case errors.Is(err, memory.ErrDeclined):
 		return http.StatusConflict
@@ -56,6 +59,8 @@ func Refuse(w http.ResponseWriter, err error) {
 	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+	} else if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "2")
 	}
 	send(w, status, struct {
 		Error string `json:"error"`

@@ -33,7 +33,7 @@ type Local struct {
 // Opened is where a server listens. The URL has the token in its fragment, which a browser sends nowhere.
 type Opened struct {
 	URL   string `json:"url"`
-	Token string `json:"token"`
+	Token string `json:"token,omitempty"`
 	// Once is like URL, but works one time only.
 	Once string `json:"-"`
 }

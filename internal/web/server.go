@@ -6,6 +6,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -30,6 +31,8 @@ type Server struct {
 	Version string
 	// Dir is the folder whose project the local owner sees first.
 	Dir string
+	// MostQuery takes the place of the usual limit.
+	MostQuery int
 	// Read runs body against the store as it is at one instant.
 	Read func(ctx context.Context, body func(store.Reader) error) error
 	// Update runs change in a transaction. When it returns, handoffs show the change.
@@ -58,12 +61,13 @@ type Route struct {
 // Handler serves routes to those whom gate admits, and to anyone the page's files, which hold no data.
 func (s *Server) Handler(gate Gate, routes []Route) http.Handler {
 	api := gate(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(w, r, routes) }))
+	mostQuery := cmp.Or(s.MostQuery, MostQuery)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setPolicies(w.Header())
 		routed := slices.ContainsFunc(routes, func(route Route) bool { return route.Path == r.URL.Path })
 		switch {
-		case len(r.URL.RawQuery) > MostQuery:
-			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "the query is longer than %d bytes", MostQuery))
+		case len(r.URL.RawQuery) > mostQuery:
+			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "the query is longer than %d bytes", mostQuery))
 		case isFromElsewhere(r):
 			Refuse(w, Errorf(http.StatusForbidden, "requests from another origin are refused"))
 		case routed || !servePage(w, r):
@@ -107,9 +111,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, route Route) {
 		send(w, http.StatusOK, answer)
 		return
 	}
-	if StatusOf(err) == http.StatusInternalServerError && r.Context().Err() == nil {
+	if StatusOf(err) == http.StatusInternalServerError && (r.Context().Err() == nil || !c.Caller.Local) {
 		// The cause may name the server's files, which are no business of a member's.
-		if s.Failed(r, err); !c.Caller.Local {
+		if s.Failed(r, err); !c.Caller.Local && store.IsAway(err) {
+			err = errAway
+		} else if !c.Caller.Local {
 			err = Errorf(http.StatusInternalServerError, "the server failed; its log says why")
 		}
 	}

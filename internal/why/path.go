@@ -105,7 +105,7 @@ func (t target) has(e *digest.Edit) bool {
 		}
 		file = filepath.Join(e.Call.Root, file)
 	}
-	return config.Within(t.abs, project.RealPath(filepath.FromSlash(file)))
+	return t.abs != "" && config.Within(t.abs, project.RealPath(filepath.FromSlash(file)))
 }
 
 // traces returns the ways in which a session may have spelled the target.
@@ -119,9 +119,22 @@ func (t target) traces() store.Traces {
 
 func (q *inquiry) ofPath(ctx context.Context, t target) error {
 	q.follow(ctx, &t)
+	if found, err := q.tellEdits(ctx, t); err != nil || found {
+		return err
+	}
+	if exists(t.abs) {
+		q.note("No recorded session edited it.")
+	} else {
+		q.note("No recorded session edited it, and there is no such " + either(!strings.ContainsAny(q.Path, "./"), "file or commit", "file") + " now.")
+	}
+	return nil
+}
+
+// tellEdits answers with the sessions that edited a target, and reports whether there are any.
+func (q *inquiry) tellEdits(ctx context.Context, t target) (bool, error) {
 	records, err := q.reader.SessionsWith(ctx, q.scope, t.traces())
 	if err != nil {
-		return err
+		return false, err
 	}
 	var found []*history
 	elsewhere := 0
@@ -134,7 +147,7 @@ func (q *inquiry) ofPath(ctx context.Context, t target) error {
 		}
 		h, err := q.load(ctx, record)
 		if err != nil {
-			return err
+			return false, err
 		}
 		for _, e := range h.edits {
 			if t.has(e) {
@@ -149,15 +162,8 @@ func (q *inquiry) ofPath(ctx context.Context, t target) error {
 			break
 		}
 	}
-	if q.tell(found, cmp.Or(q.Code, path.Base(q.Path))); len(found)+elsewhere > 0 {
-		return nil
-	}
-	if exists(t.abs) {
-		q.note("No recorded session edited it.")
-	} else {
-		q.note("No recorded session edited it, and there is no such " + either(!strings.ContainsAny(q.Path, "./"), "file or commit", "file") + " now.")
-	}
-	return nil
+	q.tell(found, cmp.Or(q.Code, path.Base(q.Path)))
+	return len(found)+elsewhere > 0, nil
 }
 
 func either(condition bool, yes, no string) string {

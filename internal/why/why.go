@@ -119,7 +119,7 @@ func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.P
 		limit = DefaultLimit
 	}
 	// Outside git nothing marks the top of a project, so the work may have begun in any folder above.
-	for above := p.Root; !p.IsRepo() && above != filepath.Dir(above); {
+	for above := p.Root; !p.IsRepo() && above != "" && above != filepath.Dir(above); {
 		above = filepath.Dir(above)
 		scope.Projects = append(slices.Clip(scope.Projects), project.FolderKey(above))
 	}
@@ -134,6 +134,9 @@ func Explain(ctx context.Context, r store.Reader, scope store.Scope, p project.P
 
 // answer takes subject for a file that exists, else a line, else a commit, else a file that is gone.
 func (q *inquiry) answer(ctx context.Context, dir, subject string) error {
+	if q.repo.Root == "" {
+		return q.answerStored(ctx, subject)
+	}
 	if exists(absolute(dir, subject)) {
 		return q.ofPath(ctx, q.locate(dir, subject))
 	}
