@@ -26,8 +26,9 @@ const (
 // returns none, which stands for all.
 func (d *Desk) Names(branch string) []string {
 	names := d.Project.NamesOf(branch)
-	if branch != "" && branch == d.Project.DefaultBranch() {
-		names = append(names, "") // from before the folder was a repository
+	// With no checkout to say which is the default, any trunk is.
+	if branch != "" && (branch == d.Project.DefaultBranch() || d.Project.Root == "" && project.IsTrunkName(branch)) {
+		names = append(names, "") // from before the folder was a repository, or from an agent that named none
 	}
 	return names
 }

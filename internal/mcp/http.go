@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -48,9 +49,10 @@ func NewHub(t team.Hub, env config.Env, version string, mostQuery int) *Hub {
 
 // Reply is the answer to a request, held back so that the hub may send a status of its own instead.
 type Reply struct {
-	// Tool is the one that was called, and Err what it failed with. The reply tells the agent of that.
+	// Tool is the one that was called.
 	Tool string
-	Err  error
+	// Failure is the store's, or [ErrLongQuery], and is to be sent in place of the reply.
+	Failure error
 
 	request *http.Request
 	header  http.Header
@@ -80,7 +82,8 @@ func (h *Hub) Answer(r *http.Request) (*Reply, error) {
 	if method == "initialize" {
 		reply.header.Set(clientHeader, rand.Text())
 	}
-	return reply, r.Context().Err()
+	reply.Failure = cmp.Or(r.Context().Err(), reply.Failure)
+	return reply, nil
 }
 
 // Send writes the reply.

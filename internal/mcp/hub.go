@@ -74,39 +74,39 @@ func (c *call) checkpoint() team.Checkpoint {
 }
 
 // serve runs a tool in its request's context, which has the caller and ends when they have gone.
-func serve(ctx context.Context, req *sdk.CallToolRequest, body func(context.Context, *call) (string, error)) (text string, err error) {
+// transact runs body, and what fails beside that is the store's doing.
+func serve[T any](ctx context.Context, req *sdk.CallToolRequest, transact func(context.Context, func(T) error) error, body func(context.Context, *call, T) (string, error)) (text string, err error) {
 	reply := ctx.Value(replyKey{}).(*Reply)
-	ctx = reply.request.Context()
-	text, err = body(ctx, &call{caller: team.From(ctx), request: reply.request, arguments: req.Params.Arguments})
-	reply.Tool, reply.Err = req.Params.Name, err
-	return text, err
+	ctx, reply.Tool = reply.request.Context(), req.Params.Name
+	failure := transact(ctx, func(tx T) error {
+		text, err = body(ctx, &call{caller: team.From(ctx), request: reply.request, arguments: req.Params.Arguments}, tx)
+		return err
+	})
+	if err == nil || store.IsAway(failure) || errors.Is(err, ErrLongQuery) {
+		reply.Failure = failure
+	}
+	return text, failure
 }
 
 func (h *Hub) read(ctx context.Context, req *sdk.CallToolRequest, body func(context.Context, *call, store.Reader) (string, error)) (string, error) {
-	return serve(ctx, req, func(ctx context.Context, c *call) (text string, err error) {
-		if len(c.arguments) > h.mostQuery {
+	return serve(ctx, req, h.team.Store.View, func(ctx context.Context, c *call, r store.Reader) (string, error) {
+		if len(c.arguments) > h.mostQuery && req.Params.Name != "checkpoint" {
 			return "", fmt.Errorf("%w: keep it under %d bytes", ErrLongQuery, h.mostQuery)
 		}
-		err = h.team.Store.View(ctx, func(r store.Reader) (err error) {
-			if err = c.enter(ctx, r, session.MayRead); err == nil {
-				text, err = body(ctx, c, r)
-			}
-			return err
-		})
-		return text, err
+		if err := c.enter(ctx, r, session.MayRead); err != nil {
+			return "", err
+		}
+		return body(ctx, c, r)
 	})
 }
 
 // write answers only once the change is committed.
 func (h *Hub) write(ctx context.Context, req *sdk.CallToolRequest, body func(context.Context, *call, *store.Tx) (string, error)) (string, error) {
-	return serve(ctx, req, func(ctx context.Context, c *call) (text string, err error) {
-		err = h.team.Write(ctx, func(tx *store.Tx) (err error) {
-			if err = c.enter(ctx, tx.Reader, session.MayWrite); err == nil {
-				text, err = body(ctx, c, tx)
-			}
-			return err
-		})
-		return text, err
+	return serve(ctx, req, h.team.Write, func(ctx context.Context, c *call, tx *store.Tx) (string, error) {
+		if err := c.enter(ctx, tx.Reader, session.MayWrite); err != nil {
+			return "", err
+		}
+		return body(ctx, c, tx)
 	})
 }
 
@@ -138,7 +138,15 @@ func (h *Hub) handoff(ctx context.Context, req *sdk.CallToolRequest, in handoffI
 
 func (c *call) handoff(ctx context.Context, r store.Reader, in handoffInput, self session.Key) (string, error) {
 	desk := handoff.Stored(r, c.scope, c.project.Key, c.project.Name)
-	desk.Self, in.Branch = self, c.setting("branch")
+	if desk.Self, in.Branch = self, c.setting("branch"); in.Branch == "" && in.isPlain() {
+		// With no checkout to go by, the branch is that of the latest work.
+		latest, err := r.Works(ctx, c.scope, store.WorkQuery{AtLeast: session.Discussed, Limit: 1})
+		if err != nil {
+			return "", err
+		} else if len(latest) > 0 {
+			in.Branch = latest[0].Branch
+		}
+	}
 	text, err := view(ctx, desk, in)
 	if err == nil && in.isPlain() {
 		var memories string

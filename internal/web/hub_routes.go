@@ -26,20 +26,20 @@ func (h *Hub) mcp() http.HandlerFunc {
 	tools := mcp.NewHub(h.Team, h.env(), h.Version, h.Limits.Query)
 	return func(w http.ResponseWriter, r *http.Request) {
 		reply, err := tools.Answer(r)
-		if reply != nil {
-			entryOf(r).tool = reply.Tool
-		}
-		switch {
-		case errors.Is(err, mcp.ErrNotOneCall):
+		if errors.Is(err, mcp.ErrNotOneCall) {
 			Refuse(w, badRequest("%v", err))
-		case reply == nil:
+			return
+		} else if err != nil {
 			Refuse(w, unreadable(err))
-		case err != nil, store.IsAway(reply.Err):
-			refuseAsAway(w, r, errors.Join(err, reply.Err))
-		case errors.Is(reply.Err, mcp.ErrLongQuery):
-			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "%v", reply.Err))
-		default:
+			return
+		}
+		switch entryOf(r).tool = reply.Tool; {
+		case reply.Failure == nil:
 			reply.Send(w)
+		case errors.Is(reply.Failure, mcp.ErrLongQuery):
+			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "%v", reply.Failure))
+		default:
+			refuseAsAway(w, r, reply.Failure)
 		}
 	}
 }

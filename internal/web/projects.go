@@ -88,7 +88,7 @@ func (c *Call) readIn(body func(store.Reader, store.Scope) error) error {
 		if c.Param("project") == "" {
 			return body(r, c.Caller.Scope(session.MayRead))
 		}
-		scope, err := c.scopeOf(r, c.Param("project"))
+		_, scope, err := c.scopeOf(r, c.Param("project"))
 		if err != nil {
 			return err
 		}
@@ -102,13 +102,11 @@ func (c *Call) readOne(body func(r store.Reader, scope store.Scope, key string) 
 		var scope store.Scope
 		key := c.Param("project")
 		switch {
-		case key != "":
-			scope, err = c.scopeOf(r, key)
-		case c.Caller.Local:
+		case key != "" || !c.Caller.Local:
+			key, scope, err = c.scopeOf(r, key)
+		default:
 			key = project.Locate(c.Dir).Key
 			scope, err = c.Caller.ScopeIn(c.Context(), r, session.MayRead, key)
-		default:
-			err = badRequest("name a project by its key, which /api/projects lists")
 		}
 		if err != nil {
 			return err
@@ -117,18 +115,25 @@ func (c *Call) readOne(body func(r store.Reader, scope store.Scope, key string) 
 	})
 }
 
-// scopeOf returns the caller's view of a project. A mistyped key is an error, lest it pass for an empty history.
-func (c *Call) scopeOf(r store.Reader, key string) (store.Scope, error) {
+// scopeOf returns the key of a project and the caller's view of it. A member may also give its name.
+// A mistyped key is an error, lest it pass for an empty history.
+func (c *Call) scopeOf(r store.Reader, key string) (string, store.Scope, error) {
+	if !c.Caller.Local {
+		p, err := c.Caller.Project(c.Context(), r, session.MayRead, key)
+		if key = p.Key; err != nil {
+			return key, store.Scope{}, err
+		}
+	}
 	scope, err := c.Caller.ScopeIn(c.Context(), r, session.MayRead, key)
 	granted := slices.ContainsFunc(c.Caller.Grants, func(g session.Grant) bool { return g.Project == key })
 	if err != nil || granted || c.Caller.Local && key == project.Locate(c.Dir).Key {
-		return scope, err
+		return key, scope, err
 	}
 	uses, err := r.ProjectUses(c.Context(), scope)
 	if err == nil && len(uses) == 0 {
 		err = Errorf(http.StatusNotFound, "no project has the key %q; /api/projects lists them", key)
 	}
-	return scope, err
+	return key, scope, err
 }
 
 // checkout is a folder of this machine in which a project is worked on.

@@ -122,13 +122,13 @@ func (c *Call) remember() (any, error) {
 		if form.Global == (form.Project != "") {
 			return badRequest("give either a project or global")
 		}
-		if err := c.Caller.Check(session.MayWrite, form.Project); err != nil {
-			return err
-		}
 		if !form.Global {
-			if _, err := c.scopeOf(tx.Reader, form.Project); err != nil {
+			if form.Project, _, err = c.scopeOf(tx.Reader, form.Project); err != nil {
 				return err
 			}
+		}
+		if err := c.Caller.Check(session.MayWrite, form.Project); err != nil {
+			return err
 		}
 		m := session.Memory{Project: form.Project, Audience: session.OwnerOnly, Author: c.Caller.Name, Text: form.Text, Kind: form.Kind, Supersedes: form.Supersedes}
 		reviewer, notReviewer := c.Caller.Reviewer(form.Project, time.Now())

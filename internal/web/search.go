@@ -24,13 +24,14 @@ type hit struct {
 // withSearcher runs body with a searcher that reaches the query's project, or all of the caller's, and no further.
 func (c *Call) withSearcher(body func(search.Searcher) error) error {
 	return c.readIn(func(r store.Reader, scope store.Scope) error {
-		s, err := search.From(c.Context(), r, c.Env, "")
+		s, err := search.Stored(r, c.Env, scope, project.Project{})
 		if err != nil {
 			return err
 		}
-		if s.Project, s.Here, s.Reach = (project.Project{}), scope, search.OwnProject; !c.Caller.Local {
-			s.Home = ""
-		} else if c.Param("project") != "" {
+		if c.Caller.Local {
+			s.Home = c.Env.Home
+		}
+		if c.Param("project") != "" {
 			checkouts, err := c.checkouts(r, scope)
 			if err != nil {
 				return err
