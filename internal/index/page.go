@@ -8,7 +8,7 @@ import (
 )
 
 // pageBytes lets a page fit in one of SQLite's.
-const pageBytes = 3800
+const pageBytes = 4020
 
 // Page holds some terms of a segment with their postings.
 type Page struct {

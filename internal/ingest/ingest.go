@@ -21,7 +21,7 @@ import (
 )
 
 // eventsPerCommit lets small files share a transaction, since each one writes a segment of the index.
-const eventsPerCommit = 4000
+const eventsPerCommit = 12_000
 
 // Ingester reads transcripts into a store.
 type Ingester struct {

@@ -16,11 +16,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// blockBytes is the size at which a block is ended. Larger ones compress a
-// little better, and make reading one event slower.
-const blockBytes = 128 << 10
-
-// idsPerQuery is small because the driver takes quadratic time to bind parameters.
+// idsPerQuery is how many identities one statement looks for.
 const idsPerQuery = 64
 
 func identityOf(key session.Key, identity string) []byte {
@@ -46,7 +42,7 @@ func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Ev
 		err = rows.Scan(&o.identity, &o.session)
 		return o, err
 	}
-	seen := map[string]bool{}
+	seen, unseen := make(map[string]bool, len(events)), make([]session.Event, 0, len(events))
 	for chunk := range slices.Chunk(events, idsPerQuery) {
 		var identities [][]byte
 		for _, e := range chunk {
@@ -96,50 +92,16 @@ func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) erro
 	return tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", words, s.Row)
 }
 
-// block is a run of events, one a line. Its data is compressed while it is in the database.
-type block struct {
-	firstSeq, lastSeq int
-	data              []byte
-}
-
-func blocksOf(events []session.Event) ([]block, error) {
-	var blocks []block
-	var lines bytes.Buffer
-	encoder := lineEncoder(&lines)
-	first := 0
-	for i, e := range events {
-		if err := encoder.Encode(e); err != nil {
-			return nil, err
-		}
-		if lines.Len() >= blockBytes || i == len(events)-1 {
-			blocks, first = append(blocks, block{firstSeq: events[first].Seq, lastSeq: e.Seq, data: compress(lines.Bytes())}), i+1
-			lines.Reset()
-		}
-	}
-	return blocks, nil
-}
-
-func lineEncoder(lines *bytes.Buffer) *json.Encoder {
-	encoder := json.NewEncoder(lines)
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
+// list adds the events' rows one at a time: for a statement with several, SQLite would journal each page again.
 func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {
-	addEvent, err := tx.tx.PrepareContext(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`)
-	if err != nil {
-		return err
-	}
-	defer addEvent.Close()
 	ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row
 	for _, e := range events {
 		var identity any // an event of no kind only holds its number, as an erased one does
 		if e.Kind != "" {
 			identity = eventIdentity(s.Key, e)
 		}
-		if _, err := addEvent.ExecContext(ctx, identity, s.Row, e.Seq, e.ID, string(e.Kind),
-			toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
+		if err := tx.exec(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			identity, s.Row, int64(e.Seq), e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
 			return err
 		}
 	}

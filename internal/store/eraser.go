@@ -108,12 +108,6 @@ func (er *Eraser) Rewrite(ctx context.Context, s Record, edit func(*session.Even
 		er.unembed(ctx, s, erased, reworded), er.deleteRows(ctx, s, withAnyLoss))
 }
 
-func lineOf(e session.Event) ([]byte, error) {
-	var line bytes.Buffer
-	err := lineEncoder(&line).Encode(e)
-	return line.Bytes(), err
-}
-
 // eachBlock calls visit with each of a session's blocks, and its events that have not been erased.
 func (er *Eraser) eachBlock(ctx context.Context, s Record, visit func(block, []session.Event) error) error {
 	for from := 1; from <= s.LastSeq; {

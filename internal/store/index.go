@@ -64,7 +64,7 @@ type segment struct {
 
 // segmentsPerTier is how many segments of about one size are merged into one.
 // Fewer would make searches a little quicker, and writing dearer.
-const segmentsPerTier = 6
+const segmentsPerTier = 4
 
 // writeIndex writes what the transaction has indexed as a segment.
 func (sqlite) writeIndex(ctx context.Context, tx *Tx) error {
@@ -91,16 +91,10 @@ func (tx *Tx) writeSegment(ctx context.Context, s *segment, pages func(emit func
 	if s.id, err = one(ctx, tx.Reader, scanValue[int64], "INSERT INTO segments (tier, documents, words) VALUES (0, ?, ?) RETURNING id", s.documents, s.words); err != nil {
 		return err
 	}
-	addPage, err := tx.tx.PrepareContext(ctx, "INSERT INTO pages (segment, last_term, data) VALUES (?, ?, ?)")
-	if err != nil {
-		return err
-	}
-	defer addPage.Close()
 	size := 0
 	if err := pages(func(page index.Page) error {
 		size += len(page.Data)
-		_, err := addPage.ExecContext(context.WithoutCancel(ctx), s.id, page.Last, page.Data)
-		return err
+		return tx.exec(context.WithoutCancel(ctx), "INSERT INTO pages (segment, last_term, data) VALUES (?, ?, ?)", s.id, page.Last, page.Data)
 	}); err != nil {
 		return err
 	}

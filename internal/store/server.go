@@ -29,7 +29,7 @@ func connectServer(url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Reader: Reader{pool.DB, server{pool: pool}}, db: pool.DB, path: pool.Name, builder: &index.Builder{}}, nil
+	return &Store{Reader: readerOf(pool.DB, server{pool: pool}), db: pool.DB, path: pool.Name, builder: &index.Builder{}}, nil
 }
 
 func openServer(ctx context.Context, url string) (*Store, error) {

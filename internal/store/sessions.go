@@ -115,8 +115,8 @@ func (r Reader) SessionsAt(ctx context.Context, stage Stage) ([]Record, error) {
 }
 
 // SaveSession writes a record, and sets its Row. Advice is generated text, so a consultation starts out of handoffs.
-func (tx *Tx) SaveSession(ctx context.Context, r *Record) error {
-	return tx.tx.QueryRowContext(ctx, `
+func (tx *Tx) SaveSession(ctx context.Context, r *Record) (err error) {
+	r.Row, err = one(ctx, tx.Reader, scanValue[int64], `
 		INSERT INTO sessions (agent, source, native_id, parent, fork_of, title, scripted, began, ended,
 			project, audience, transcript, last_seq, open, stage, conversation, chat_type, channel, chat_name, cost, archived, dropped)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -129,7 +129,8 @@ func (tx *Tx) SaveSession(ctx context.Context, r *Record) error {
 		RETURNING id`,
 		r.Agent, r.Source, r.ID, r.Parent, r.ForkOf, r.Title, r.Scripted, toMillis(r.Began), toMillis(r.Ended),
 		r.Project, r.Audience, r.Transcript, r.LastSeq, r.Open, r.Stage,
-		r.Conversation, r.Type, r.Channel, r.Name, r.Cost, r.Archived, r.Agent == session.ConsultAgent).Scan(&r.Row)
+		r.Conversation, r.Type, r.Channel, r.Name, r.Cost, r.Archived, r.Agent == session.ConsultAgent)
+	return err
 }
 
 // SetStage moves a session to a stage. It does nothing if there is no such session.

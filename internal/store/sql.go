@@ -18,10 +18,7 @@ import (
 
 // Reader reads from a store, or from within a transaction.
 type Reader struct {
-	q interface {
-		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-	}
+	q      *statements
 	engine engine
 }
 
@@ -81,20 +78,24 @@ const numbersIn = "(SELECT CAST(value AS BIGINT) FROM json_each(?))"
 
 // all runs a query and turns each row into a T.
 func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := r.q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	var results []T
-	for rows.Next() {
-		result, err := scan(rows)
+	err := r.q.use(ctx, query, func(statement *sql.Stmt) error {
+		rows, err := statement.QueryContext(ctx, args...)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		results = append(results, result)
-	}
-	return results, rows.Err()
+		defer rows.Close()
+		for rows.Next() {
+			result, err := scan(rows)
+			if err != nil {
+				results = nil
+				return err
+			}
+			results = append(results, result)
+		}
+		return rows.Err()
+	})
+	return results, err
 }
 
 // one is like all, for a query that gives one row or ErrNotFound.
@@ -124,8 +125,10 @@ func scanValue[T any](rows *sql.Rows) (value T, err error) {
 }
 
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
-	_, err := tx.tx.ExecContext(ctx, query, args...)
-	return err
+	return tx.q.use(ctx, query, func(statement *sql.Stmt) error {
+		_, err := statement.ExecContext(ctx, args...)
+		return err
+	})
 }
 
 // millis stores a time in a column.
@@ -169,7 +172,10 @@ var (
 	})
 )
 
-func compress(data []byte) []byte { return compressor().EncodeAll(data, nil) }
+func compress(data []byte) []byte {
+	const usualRatio = 3
+	return compressor().EncodeAll(data, make([]byte, 0, len(data)/usualRatio))
+}
 
 func decompress(value any) ([]byte, error) {
 	data, _ := value.([]byte)

@@ -135,7 +135,7 @@ func connect(path, options string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
-	return &Store{Reader: Reader{db, sqlite{db: db, path: path}}, db: db, path: path, builder: &index.Builder{}}, nil
+	return &Store{Reader: readerOf(db, sqlite{db: db, path: path}), db: db, path: path, builder: &index.Builder{}}, nil
 }
 
 // Close closes the store.
@@ -163,7 +163,7 @@ func (s *Store) View(ctx context.Context, read func(Reader) error) error {
 		return s.explain(err)
 	}
 	defer end()
-	return read(Reader{tx, s.engine})
+	return read(readerOf(tx, s.engine))
 }
 
 func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
@@ -172,7 +172,7 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
 		return s.explain(err)
 	}
 	defer end()
-	t := &Tx{Reader: Reader{tx, s.engine}, tx: tx, builder: s.builder}
+	t := &Tx{Reader: readerOf(tx, s.engine), tx: tx, builder: s.builder}
 	if err := change(t); err != nil {
 		t.builder.Pages() // what was rolled back must not reach the next segment
 		return err
