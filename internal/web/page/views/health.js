@@ -1,0 +1,95 @@
+/** @import { Content } from '../lib/dom.js' */
+/** @import { Answers } from '../lib/types.js' */
+import { get } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { agentName, bytes, capital, compact, count, day, when } from '../lib/format.js';
+import { see } from '../lib/route.js';
+import { chosen, viewer } from '../lib/viewer.js';
+import { bars, folded, overTime, table, thresholdLegend } from '../parts/charts.js';
+import { meta, pageHead, section, tag } from '../parts/marks.js';
+import { empty, panel } from '../parts/states.js';
+import { measures } from './measures.js';
+
+export async function health() {
+  const project = chosen();
+  const stored = card('Stored', 'Sessions, by agent.', panel(() => get('stats', { project }), stats));
+  return [
+    pageHead('Health', 'Whether baton works, what it costs, and what it does for you.'),
+    section('Measures', panel(() => get('measures', { project }), measures)),
+    section('This history', h('div', 'pairs', stored, viewer.me.local && card('Solution docs', 'What retrospectives have written, by type.', panel(() => get('docs', { project }), docs)))),
+    viewer.me.local && section('This machine', h('div', 'pairs',
+      card('Session sizes', 'The largest, against their thresholds.', panel(() => get('sizes', { limit: 8 }), sizes)),
+      h('div', 'stack',
+        card('Model spend', 'Tokens a day, for the last 30 days.', panel(() => get('spend'), spend)),
+        card('Sync', 'Time since each device was heard from.', panel(() => get('devices'), devices))))),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {string} subtitle
+ * @param {Content} content
+ */
+function card(title, subtitle, content) {
+  return h('section', { class: 'card', 'aria-label': title }, h('header', {}, h('div', {}, h('h3', {}, title), h('p', 'note', subtitle))), content);
+}
+
+/** @param {Answers['stats']} answer */
+function stats({ agents }) {
+  if (agents.length === 0) return empty('No sessions yet');
+  const data = agents.map((a) => ({ label: agentName(a.agent), value: a.sessions })).sort((a, b) => b.value - a.value);
+  return [
+    bars('Sessions by agent', data, compact),
+    folded('Figures', table(['Agent', 'Sessions', 'Events', 'Archive', 'Latest'], agents.map((a) => [agentName(a.agent), a.sessions, compact(a.events), bytes(a.archive_bytes), when(a.latest)]))),
+  ];
+}
+
+/** @param {Answers['sizes']} answer */
+function sizes({ sessions, total, errors }) {
+  const problems = errors.map((error) => h('p', 'problem', error));
+  if (sessions.length === 0) return [empty('No sessions', 'No agent has a transcript on this machine.'), problems];
+  const data = sessions.map((s) => ({ label: `${agentName(s.agent)} · ${s.name || s.key}`, value: s.bytes, tone: s.level, limits: s.thresholds }));
+  return [
+    bars('Session sizes', data, bytes, 1024 * 1024), thresholdLegend(), problems,
+    folded(`Figures for ${sessions.length} of ${count(total, 'session')}`,
+      table(['Session', 'Type', 'Size', 'Level', 'Critical at'], sessions.map((s) => [s.name || s.key, s.type, bytes(s.bytes), s.level, bytes(s.thresholds[2])]))),
+  ];
+}
+
+/** @param {Answers['spend']} answer */
+function spend({ model, daily_tokens: cap, days, uses }) {
+  if (days.every((d) => d.tokens === 0)) return empty('Nothing spent', model ? `${model} has not been called.` : 'No model is chosen, and none is needed.');
+  const data = days.map((d) => ({ label: day(d.day), value: d.tokens, tone: d.tokens >= cap ? 'critical' : '' }));
+  return [
+    h('p', 'value', h('b', {}, compact(days[days.length - 1].tokens)), meta(`today, of ${compact(cap)}`, model)),
+    overTime('Tokens a day', data, { spell: compact, form: 'columns', height: 170, limit: { value: cap, label: 'daily cap' } }),
+    folded('Figures', table(['Model', 'For', 'Calls', 'Failed', 'In', 'Out'],
+      uses.map((u) => [u.model, `${u.purpose} ${u.role ?? ''}`, u.calls, u.failed, compact(u.input_tokens), compact(u.output_tokens)]))),
+  ];
+}
+
+/** @param {Answers['devices']} status */
+function devices({ devices: all, ways, waiting_for: inviter, turned_away: refusal }) {
+  if (all.length + ways.length === 0) return empty('Not paired', h('code', {}, 'baton pair'), ' connects your other machines.');
+  const others = all.filter((d) => !d.self && !d.revoked);
+  const hours = others.flatMap((d) => (d.last_contact ? [{ label: d.name, value: Math.max(0, Date.now() - Date.parse(d.last_contact)) / 3_600_000 }] : []));
+  const spell = (/** @type {number} */ value) => (value < 1 ? `${Number((value * 60).toPrecision(2))} min` : `${compact(value)} h`);
+  return [
+    refusal && h('p', 'problem', capital(refusal)),
+    inviter && h('p', 'caution', `Waiting for ${inviter} to admit this device.`),
+    hours.length > 0 && bars('Time since last contact', hours.map((d) => ({ ...d, value: Math.max(d.value, 1 / 60) })), spell, 1),
+    others.filter((d) => !d.last_contact).map((d) => h('p', 'note', `${d.name} has not been heard from.`)),
+    table(['Through', 'Last sync', 'State'], ways.map((w) => [w.folder ?? w.peer ?? w.ssh, when(w.last_sync) ?? 'never', w.problem ? h('span', 'problem', w.problem) : w.last_sync && tag('works', 'good')])),
+  ];
+}
+
+/** @param {Answers['docs']} answer */
+function docs({ docs: all }) {
+  if (all.length === 0) return empty('None yet', h('code', {}, 'baton retro'), ' writes them from past sessions.');
+  const types = [...new Set(all.map((d) => d.type))].map((type) => ({ label: type === 'none' ? 'Other' : capital(type.replace('-', ' ')), value: all.filter((d) => d.type === type).length }));
+  return [
+    bars('Solution docs by type', types.sort((a, b) => b.value - a.value), compact),
+    folded(`${count(all.length, 'doc')}, ${all.filter((d) => d.generated).length} not yet reviewed`,
+      table(['Doc', 'Date', 'Status'], all.map((d) => [h('a', { href: see({ doc: d.path }) }, d.title), d.date, d.generated ? 'generated' : 'reviewed']))),
+  ];
+}

@@ -1,0 +1,86 @@
+// One session: its conversation, or its episode.
+
+/** @import { Heading } from '../lib/types.js' */
+import { get, keyOf, post } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { clock, count, day, when } from '../lib/format.js';
+import { inline } from '../lib/markdown.js';
+import { go, here, link, refresh, route, sessionLink } from '../lib/route.js';
+import { may, projectName, viewer } from '../lib/viewer.js';
+import { conversation } from '../parts/conversation.js';
+import { forget } from '../parts/forget.js';
+import { lineLink, row, underHeadings } from '../parts/lines.js';
+import { agentMark, branchMark, meta, pageHead, tabs, tag } from '../parts/marks.js';
+import { action, announce, empty, more, panel } from '../parts/states.js';
+import { standingOf, titleOf } from './history.js';
+
+export async function session() {
+  const { session: id, agent, source, at, as } = route().params;
+  const named = { session: id, agent, source };
+  /** @type {number | undefined} */
+  const top = history.state?.seq;
+  const [heading, page] = await Promise.all([get('session', named), as === 'episode' ? undefined : get('events', { ...named, at: top ?? at })]);
+  const target = Number(at) || (top ? undefined : page?.at);
+  const began = when(heading.began, (time) => `${day(time)}, ${clock(time)}`);
+  return h('div', 'narrow session',
+    pageHead(inline(titleOf(heading), false), meta(
+      agentMark(heading.agent), projectName(heading.project), branchMark(heading.branch), began, heading.open && tag('open', 'good'), ...standingOf(heading))),
+    kin(heading),
+    h('div', 'toolbar',
+      tabs([['Conversation', here({ as: undefined }), Boolean(page)], ['Episode', here({ as: 'episode' }), !page]]),
+      h('div', 'buttons', page && page.last > page.to && h('a', { class: 'button quiet', href: sessionLink(heading, page.last) }, 'To the end'), rulings(heading))),
+    !page ? episode(heading)
+      : page.last > 0 ? conversation(heading, page, { target, top })
+        : empty('The transcript is not here', `It is on ${heading.device ?? 'another device'}. Its episode has what was shared.`));
+}
+
+/** @param {Heading} heading */
+function kin({ parent, fork_of: original, subagents, agent, source }) {
+  const related = (/** @type {string} */ label, /** @type {string | undefined} */ id) =>
+    id && h('p', 'note', `${label} `, h('a', { href: sessionLink({ agent, source, session: id }) }, id));
+  return [
+    related('A subagent of', parent),
+    related('A fork of', original),
+    subagents.length > 0 && h('details', 'subagents', h('summary', {}, count(subagents.length, 'subagent')),
+      subagents.map((sub) => h('a', { class: 'entry', href: sessionLink(sub) }, h('span', 'gist', inline(titleOf(sub), false))))),
+  ];
+}
+
+/** @param {Heading} heading */
+function rulings(heading) {
+  const key = keyOf(heading);
+  const done = (/** @type {string} */ news) => () => {
+    announce(news);
+    refresh();
+  };
+  const leave = () => {
+    go(link('history'));
+    refresh();
+  };
+  const hasSnapshot = !heading.parent;
+  return [
+    may(heading.project) && hasSnapshot && !heading.reviewer &&
+      action({ class: 'quiet', title: 'Say that its snapshot is right' }, 'Mark reviewed', () => post('approve', key).then(done('Its snapshot is marked as reviewed.'))),
+    viewer.me.local && hasSnapshot && action({ class: 'quiet', title: 'It stays in the history either way' }, heading.dropped ? 'Put back in handoffs' : 'Drop from handoffs',
+      () => post('drop', { ...key, undo: Boolean(heading.dropped) }).then(done(heading.dropped ? 'It is back in handoffs.' : 'It is out of handoffs.'))),
+    viewer.me.local && action({ class: 'quiet harm' }, 'Forget', () => forget('this session', titleOf(heading), key, leave)),
+  ];
+}
+
+/** @param {Heading} heading */
+function episode(heading) {
+  const load = (/** @type {number} */ offset) => get('episode', { ...keyOf(heading), offset });
+  return panel(() => load(0), (first) => {
+    if (first.items.length + first.story.length === 0) return empty('There is no episode', 'Nothing was said in this session.');
+    const story = h('div', {}, first.story.map((item) => row(lineLink(item, heading))));
+    return h('section', 'card',
+      underHeadings(first.items, heading),
+      heading.files.length > 0 && h('div', 'lines', h('h3', {}, 'Files'), h('p', 'files', heading.files.map((file) => h('code', {}, file)))),
+      first.story.length > 0 && h('div', 'lines', h('h3', {}, 'Story'), story),
+      first.more && more('More of the story', async () => {
+        const page = await load(story.childElementCount);
+        story.append(...page.story.map((item) => row(lineLink(item, heading))));
+        return page.more;
+      }));
+  });
+}
