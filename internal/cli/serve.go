@@ -57,10 +57,14 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	if err != nil {
 		return err
 	}
+	return a.serveLocal(ctx, web.Local{Env: a.env, Dir: dir, Caller: caller}, f)
+}
+
+func (a *app) serveLocal(ctx context.Context, local web.Local, f serveFlags) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	local := web.Local{Env: a.env, Version: version(), Dir: dir, Caller: caller, Warn: func(err error) { a.warnf("%v", err) }}
-	err = local.Serve(ctx, f.address, func(opened web.Opened) error { return a.announce(opened, f) })
+	local.Version, local.Warn = version(), func(err error) { a.warnf("%v", err) }
+	err := local.Serve(ctx, f.address, func(opened web.Opened) error { return a.announce(opened, f) })
 	if _, malformed := errors.AsType[*net.AddrError](err); malformed || errors.Is(err, web.ErrNotLoopback) {
 		return wrongCall("--addr: %v", err)
 	}

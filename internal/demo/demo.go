@@ -32,24 +32,40 @@ type Scene struct {
 	Output string `json:"output"`
 }
 
-type actor struct{ agent, session string }
+// actor is a session, and the example that is its transcript.
+type actor struct{ agent, session, script string }
 
 var (
-	claude = actor{"claude-code", "7c1e5a20-4b7d-4e0a-9d55-2f6b8a31c9e4"}
-	codex  = actor{"codex", "019b54f2-66d0-7a41-8c3e-5d90e7b2a1f6"}
+	claude  = actor{"claude-code", "7c1e5a20-4b7d-4e0a-9d55-2f6b8a31c9e4", "claude-code"}
+	codex   = actor{"codex", "019b54f2-66d0-7a41-8c3e-5d90e7b2a1f6", "codex"}
+	signing = actor{"claude-code", "d24f81b6-90ac-4c37-b1e8-6a5c03f7d92b", "signing"}
+	labels  = actor{"claude-code", "3b9e07c4-e512-4f68-a0d3-81c7f46b25ae", "labels"}
 )
 
 // Run plays the demo.
 func Run(ctx context.Context, getenv func(string) string) (scenes []Scene, err error) {
+	err = staged(ctx, getenv, func(s *stage) error {
+		scenes = s.afternoon(ctx)
+		return s.err
+	})
+	return scenes, err
+}
+
+// staged runs body on a stage, which it then clears away.
+func staged(ctx context.Context, getenv func(string) string, body func(*stage) error) (err error) {
 	root, err := os.MkdirTemp("", "baton-demo")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s := newStage(project.RealPath(root), getenv)
 	defer func() {
 		// The lock is free once the last worker is done.
 		err = errors.Join(err, worker.Locked(context.WithoutCancel(ctx), s.home, func() error { return nil }), os.RemoveAll(root))
 	}()
+	return body(s)
+}
+
+func (s *stage) afternoon(ctx context.Context) (scenes []Scene) {
 	scene := func(title, output string) { scenes = append(scenes, Scene{Title: title, Output: output}) }
 
 	s.write("webhook/send.go", "package webhook\n")
@@ -68,7 +84,7 @@ func Run(ctx context.Context, getenv func(string) string) (scenes []Scene, err e
 	scene("Codex finishes the job. Back in Claude Code, your next prompt brings this along, once:", s.hook(ctx, claude, "UserPromptSubmit"))
 	scene("Both sessions are kept: baton log", s.run(ctx, "", s.baton, "log"))
 	scene("And all of it can be found: baton search jitter", s.run(ctx, "", s.baton, "search", "--limit", "2", "jitter"))
-	return scenes, s.err
+	return scenes
 }
 
 // stage is where the demo is played. After its first error, its methods do nothing.
@@ -116,11 +132,11 @@ func (s *stage) commit(ctx context.Context, subject string) {
 	s.head = strings.TrimSpace(s.run(ctx, "", "git", "rev-parse", "--short", "HEAD"))
 }
 
-func (s *stage) transcript(a actor) string { return filepath.Join(s.root, a.agent+".jsonl") }
+func (s *stage) transcript(a actor) string { return filepath.Join(s.root, a.script+".jsonl") }
 
 // play writes an agent's transcript as if its session had begun a while ago.
 func (s *stage) play(a actor, ago time.Duration) {
-	script, err := example.ReadFile("example/" + a.agent + ".jsonl")
+	script, err := example.ReadFile("example/" + a.script + ".jsonl")
 	var transcript strings.Builder
 	at := time.Now().Add(-ago)
 	for line := range strings.Lines(string(script)) {

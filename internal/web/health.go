@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/eval"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/monitor"
@@ -24,6 +25,15 @@ func (c *Call) stats() (any, error) {
 		return err
 	})
 	return out, err
+}
+
+func (c *Call) measures() (any, error) {
+	var report eval.Report
+	err := c.readIn(func(r store.Reader, scope store.Scope) (err error) {
+		report, err = eval.Run(c.Context(), r, scope, eval.Options{Checkouts: c.Caller.Local})
+		return err
+	})
+	return report, err
 }
 
 // sizes returns the agents' sessions that are nearest to their thresholds.

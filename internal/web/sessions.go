@@ -77,6 +77,21 @@ func (c *Call) episode() (any, error) {
 	return out, err
 }
 
+// told returns what a session was really given.
+func (c *Call) told() (any, error) {
+	injections := []session.Injection{}
+	err := c.inSession(func(r store.Reader, scope store.Scope, t search.Target) error {
+		recorded, err := r.InjectionsOf(c.Context(), scope, t.Session)
+		for _, i := range recorded {
+			injections = append(injections, i.Injection)
+		}
+		return err
+	})
+	return struct {
+		Injections []session.Injection `json:"injections"`
+	}{injections}, err
+}
+
 type runningSession struct {
 	session.IndexLine
 	// Notes are a file of this machine's, so a member gets none.

@@ -75,6 +75,7 @@
  * @property {Heading} session
  * @property {Page} events
  * @property {{compressor: string, items: Item[], story: Item[], more: boolean}} episode
+ * @property {{injections: {time: string, occasion: string, text: string}[]}} told
  * @property {{snapshots: Snapshot[], more: boolean}} snapshots
  * @property {{hits: Hit[], notes: string[]}} search
  * @property {Evidence} evidence

@@ -9,8 +9,9 @@ import { icon } from '../lib/icons.js';
  * @param {Content[]} content
  */
 export function openDialog(kind, title, ...content) {
+  const dialog = h('dialog', { class: kind, 'aria-label': title });
   const close = h('button', { class: 'plain', 'aria-label': 'Close', onclick: () => dialog.close() }, icon('close'));
-  const dialog = h('dialog', { class: kind, 'aria-label': title }, h('div', 'inside', h('header', {}, h('h2', {}, title), close), ...content));
+  dialog.append(h('div', 'inside', h('header', {}, h('h2', {}, title), close), ...content));
   dialog.addEventListener('close', () => dialog.remove());
   dialog.addEventListener('mousedown', (event) => event.target === dialog && dialog.close());
   document.body.append(dialog);

@@ -23,6 +23,9 @@ export function measures(report) {
   ];
 }
 
+/** @type {Record<string, string | undefined>} */
+const bases = { observed: 'From transcripts and snapshots', recorded: 'From what sessions were really given', replay: 'From what sessions would have been given, worked out now' };
+
 /** @param {Measure} measure */
 function speller({ unit }) {
   return (/** @type {number} */ value) => (unit === 'share' ? `${Math.round(value * 100)}%` : unit === 'ratio' ? `${compact(value)}×` : compact(value));
@@ -36,7 +39,7 @@ function tile(measure, cases) {
   const spell = speller(measure);
   const course = measure.periods.map((p) => ({ label: day(p.start), value: p.value ?? 0, tone: p.too_few ? 'few' : '' }));
   return h('section', 'card measure',
-    h('h3', {}, measure.title),
+    h('h3', { title: bases[measure.basis] }, measure.title),
     h('p', 'value', h('b', {}, spell(measure.value ?? 0)), measure.too_few ? tag('too few to tell', 'warn') : meta(`${measure.better} is better`)),
     overTime(measure.title, course, { spell, form: 'line', height: 104, most: measure.unit === 'share' ? 1 : 0 }),
     h('button', { class: 'quiet', onclick: () => showCases(measure, cases) }, `${count(measure.count, 'case')} in ${count(measure.sessions, 'session')}`));

@@ -1,4 +1,4 @@
-// One session: its conversation, or its episode.
+// One session: its conversation, its episode, or what it was told.
 
 /** @import { Heading } from '../lib/types.js' */
 import { get, keyOf, post } from '../lib/api.js';
@@ -19,7 +19,7 @@ export async function session() {
   const named = { session: id, agent, source };
   /** @type {number | undefined} */
   const top = history.state?.seq;
-  const [heading, page] = await Promise.all([get('session', named), as === 'episode' ? undefined : get('events', { ...named, at: top ?? at })]);
+  const [heading, page] = await Promise.all([get('session', named), as ? undefined : get('events', { ...named, at: top ?? at })]);
   const target = Number(at) || (top ? undefined : page?.at);
   const began = when(heading.began, (time) => `${day(time)}, ${clock(time)}`);
   return h('div', 'narrow session',
@@ -27,9 +27,9 @@ export async function session() {
       agentMark(heading.agent), projectName(heading.project), branchMark(heading.branch), began, heading.open && tag('open', 'good'), ...standingOf(heading))),
     kin(heading),
     h('div', 'toolbar',
-      tabs([['Conversation', here({ as: undefined }), Boolean(page)], ['Episode', here({ as: 'episode' }), !page]]),
+      tabs([['Conversation', here({ as: undefined }), Boolean(page)], ['Episode', here({ as: 'episode' }), !page && as !== 'told'], ['Told', here({ as: 'told' }), as === 'told']]),
       h('div', 'buttons', page && page.last > page.to && h('a', { class: 'button quiet', href: sessionLink(heading, page.last) }, 'To the end'), rulings(heading))),
-    !page ? episode(heading)
+    !page ? (as === 'told' ? told(heading) : episode(heading))
       : page.last > 0 ? conversation(heading, page, { target, top })
         : empty('The transcript is not here', `It is on ${heading.device ?? 'another device'}. Its episode has what was shared.`));
 }
@@ -65,6 +65,22 @@ function rulings(heading) {
       () => post('drop', { ...key, undo: Boolean(heading.dropped) }).then(done(heading.dropped ? 'It is back in handoffs.' : 'It is out of handoffs.'))),
     viewer.me.local && action({ class: 'quiet harm' }, 'Forget', () => forget('this session', titleOf(heading), key, leave)),
   ];
+}
+
+/** @type {Record<string, string | undefined>} */
+const occasions = {
+  start: 'At its start', resume: 'When it was resumed', compact: 'After a compaction', prompt: 'With a prompt',
+  continue: 'By baton continue', error: 'When it met an error', request: 'When it asked',
+};
+
+/** @param {Heading} heading */
+function told(heading) {
+  return panel(() => get('told', keyOf(heading)), ({ injections }) => {
+    if (injections.length === 0) return empty('Nothing is on record', 'This is what baton’s hooks gave the session. One that was only imported has none.');
+    return h('div', 'stack', injections.map(({ time, occasion, text }) => h('section', 'card',
+      h('header', {}, h('h2', {}, occasions[occasion] ?? occasion), meta(when(time))),
+      text ? h('pre', 'exact', text) : h('p', 'note', 'There was nothing to say.'))));
+  });
 }
 
 /** @param {Heading} heading */
