@@ -144,6 +144,9 @@ func (a *app) workerCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if asked, err := hook.Answer(ctx, a.env); asked {
+				return err
+			}
 			if ours, err := worker.TakeTurn(ctx, a.env); err != nil || !ours {
 				return err
 			}

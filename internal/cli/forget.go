@@ -133,6 +133,9 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 	result, text := forgetResult{Plan: plan, Erased: err == nil, Pending: forget.Pending(a.env.Home)}, agentFilesText(plan)
 	if result.Erased {
 		text = "Erased. No file of baton's holds it, and no import brings it back.\n" + text
+		if a.env.DatabaseURL() != "" {
+			text += "PostgreSQL's write-ahead log, its replicas' files and its backups may still have it. Other machines clear their files when they next reach the store.\n"
+		}
 		if replica.Paired(a.env.Home) {
 			text += "Your other devices, and a folder that they share, still have it until the next sync. To start that now: baton sync\n"
 		}

@@ -160,7 +160,7 @@ func (a *app) readNewSessions(ctx context.Context, agentName, dir string, dryRun
 		return env, nil, err
 	}
 	env, cleanUp = a.env, func() {}
-	if _, err := os.Stat(env.Home.Database()); dryRun && errors.Is(err, os.ErrNotExist) {
+	if dryRun && !store.Exists(env) {
 		scratch, err := os.MkdirTemp("", "baton-retro")
 		if err != nil {
 			return env, nil, err

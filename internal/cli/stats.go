@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -38,8 +37,8 @@ func (a *app) statsCommand() *cobra.Command {
 				if s.Ledger, err = a.spending(); err != nil {
 					return err
 				}
-				if info, err := os.Stat(a.env.Home.Database()); err == nil {
-					s.StoreBytes = info.Size()
+				if s.StoreBytes, err = r.Size(ctx); err != nil {
+					return err
 				}
 				var text strings.Builder
 				table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -52,7 +51,7 @@ func (a *app) statsCommand() *cobra.Command {
 				if err := table.Flush(); err != nil {
 					return err
 				}
-				fmt.Fprintf(&text, "The whole store is %s, in %s\n", size(s.StoreBytes), a.env.Home)
+				fmt.Fprintf(&text, "The whole store is %s, in %s\n", size(s.StoreBytes), store.Place(a.env))
 				return a.print(s, text.String()+s.Ledger.text())
 			})
 		}),

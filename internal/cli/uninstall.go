@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/retro"
 	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/setup"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
 )
 
@@ -48,6 +49,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 					return err
 				}
 				text = "\nThe history is deleted. The agents' own transcripts are untouched.\n"
+			}
+			if a.env.DatabaseURL() != "" {
+				text = fmt.Sprintf("\nThe history is kept in %s, which others may share. To delete it, drop that database.\n", store.Place(a.env))
 			}
 			result.Applied = true
 			return errors.Join(append(plan.Failures, a.print(result, text))...)

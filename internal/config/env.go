@@ -5,6 +5,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -86,6 +87,16 @@ func (e Env) Off() bool {
 
 // DatabaseURL names the PostgreSQL database that is the store, and is empty for SQLite. It may hold a password.
 func (e Env) DatabaseURL() string { return strings.TrimSpace(e.Getenv("BATON_DATABASE_URL")) }
+
+// DatabaseURLHasPassword reports whether that URL may not be written to a file.
+func (e Env) DatabaseURLHasPassword() bool {
+	u, err := url.Parse(e.DatabaseURL())
+	if err != nil {
+		return true
+	}
+	_, has := u.User.Password()
+	return has || u.Query().Has("password") || u.Query().Has("sslpassword")
+}
 
 // WithHome returns an environment in which BATON_HOME is home.
 func WithHome(getenv func(string) string, home string) func(string) string {

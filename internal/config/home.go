@@ -35,6 +35,9 @@ func (h Home) Problem() string { return h.path("problem.txt") }
 // Erasing exists while an erasure is pending, and says which files are still to be cleared.
 func (h Home) Erasing() string { return h.path("erasing.json") }
 
+// Noticed holds the number of the last erasure of a shared store that this home has taken on.
+func (h Home) Noticed() string { return h.path("noticed.txt") }
+
 // Handoffs is the folder of plain copies, served when the store cannot be read.
 func (h Home) Handoffs() string { return h.path("handoffs") }
 
@@ -84,7 +87,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Monitor(),
+		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Noticed(), h.Monitor(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.TurnLock(), h.Lock(),
 	}

@@ -83,17 +83,22 @@ func (s *sitting) hasExpired(c session.Consultation) bool {
 }
 
 // expire archives a consultation if it has expired. One that is being answered is not idle.
-func (s *sitting) expire(ctx context.Context, id string) (err error) {
+func (s *sitting) expire(ctx context.Context, id string) error {
 	lock := s.lockOf(id)
 	if free, err := lock.TryLock(); err != nil || !free {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.release(ctx, id, lock)) }()
-	c, err := store.OrZero(s.store.Consultation(ctx, store.Everywhere(), id))
-	if err == nil && c.ID != "" && s.hasExpired(c) {
-		_, err = s.archive(ctx, c)
+	err := s.inStoreToo(ctx, id, s.store.TryHold, func() error {
+		c, err := store.OrZero(s.store.Consultation(ctx, store.Everywhere(), id))
+		if err == nil && c.ID != "" && s.hasExpired(c) {
+			_, err = s.archive(ctx, c)
+		}
+		return err
+	})
+	if errors.Is(err, store.ErrHeld) {
+		err = nil
 	}
-	return err
+	return errors.Join(err, s.release(ctx, id, lock))
 }
 
 // peek returns a consultation that has not expired.
@@ -138,7 +143,18 @@ func (s *sitting) holding(ctx context.Context, id string, work func() error) err
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return err
 	}
-	return errors.Join(work(), s.release(ctx, id, lock))
+	return errors.Join(s.inStoreToo(ctx, id, s.store.Hold, work), s.release(ctx, id, lock))
+}
+
+// inStoreToo runs work with the consultation's lock in the store, which keeps other machines out.
+func (s *sitting) inStoreToo(ctx context.Context, id string, hold func(context.Context, string) (*store.Store, error), work func() error) error {
+	held, err := hold(ctx, "consultation "+id)
+	if err != nil {
+		return err
+	}
+	defer func(plain *store.Store) { s.store = plain }(s.store)
+	s.store = held
+	return errors.Join(work(), held.Close())
 }
 
 // release also removes the lock of a consultation that is no more, which nobody can add to.

@@ -65,7 +65,7 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 	if err := retelling.Do(ctx, tx); err != nil {
 		return err
 	}
-	if err := er.Finish(ctx); err != nil {
+	if err := errors.Join(er.LeaveChores(ctx, todo), er.Finish(ctx)); err != nil {
 		return err
 	}
 	// After the commit, nothing could tell which of a person's own lines quote what is gone.

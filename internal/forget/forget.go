@@ -5,7 +5,7 @@
 //
 //  1. Its tombstones are stored. From then on no import brings in what they name.
 //  2. One transaction takes that out of the tables, and makes again all that rested on it.
-//  3. The write-ahead log is emptied, and the files beside the store are cleared.
+//  3. The database's own files are purged, and the files beside the store are cleared.
 //
 // The second step works from the tombstones alone. The callers of Do and Finish must hold the worker's lock.
 package forget
@@ -54,8 +54,8 @@ func (p *Plan) Do(ctx context.Context, s *store.Store, home config.Home) error {
 
 // Finish ends a pending erasure, if there is one.
 func Finish(ctx context.Context, s *store.Store, home config.Home) error {
-	if !Pending(home) {
-		return nil
+	if _, err := Notice(ctx, s.Reader, home); err != nil || !Pending(home) {
+		return err
 	}
 	return finish(ctx, s, home, retryPatience)
 }
@@ -69,12 +69,15 @@ func finish(ctx context.Context, s *store.Store, home config.Home, patience time
 		}
 		return erase(ctx, tx, home, tombstones)
 	})
+	if err == nil {
+		_, err = Notice(ctx, s.Reader, home)
+	}
 	if err != nil {
 		return fmt.Errorf("forget: %w", err)
 	}
-	// A hook saves a handoff while it reads the store. So once the flush has outwaited
+	// A hook saves a handoff while it reads the store. So once the purge has outwaited
 	// every earlier reader, no file with the old text can appear after the sweep.
-	flushed, err := s.Flush(ctx, patience)
+	flushed, err := s.Purge(ctx, patience)
 	if err == nil && (flushed || erased) {
 		err = sweep(ctx, s, home)
 	}
@@ -105,13 +108,17 @@ func readChores(home config.Home) (c chores, err error) {
 	return c, nil
 }
 
+func (c chores) and(more chores) chores {
+	return chores{append(c.Projects, more.Projects...), append(c.Gone, more.Gone...), append(c.Changed, more.Changed...)}
+}
+
 // addTo records the chores beside those of any earlier erasure.
 func (c chores) addTo(home config.Home) error {
 	all, err := readChores(home)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(chores{append(all.Projects, c.Projects...), append(all.Gone, c.Gone...), append(all.Changed, c.Changed...)})
+	data, err := json.Marshal(all.and(c))
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,10 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 	for _, path := range caches(home) {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
+	if s.Shared() {
+		// Its plain copies hold memories too, and one of those may hold in every project.
+		err = errors.Join(err, os.RemoveAll(home.Handoffs()))
+	}
 	for _, project := range todo.Projects {
 		// An empty key would name the whole folder.
 		if project != "" {

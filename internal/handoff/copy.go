@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
@@ -17,6 +18,9 @@ import (
 
 // Each branch's handoff is also kept as a plain file. SQLite cannot open a
 // store in a read-only home, and a damaged store should not cost the handoff.
+
+// copyBytes leaves room for the line that gives a copy's age.
+const copyBytes = MostInjected - session.FenceSize - 128
 
 func copyPath(home config.Home, project, branch string) string {
 	return filepath.Join(home.Handoffs(), project, session.Hash(branch)+".md")
@@ -52,10 +56,20 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 		return err
 	}
 	path := copyPath(home, place.Project, branch)
-	if !found {
+	var text, memories string
+	if found {
+		text = d.write(s, handoffTitle, Cap).Text
+	}
+	// A store that is across a network is out of reach often enough for them to be missed.
+	if r.Shared() {
+		if memories, err = memory.Brief(ctx, r, d.View.Scope, "", text+" "+branch, copyBytes-len(text)); err != nil {
+			return err
+		}
+	}
+	if text += memories; text == "" {
 		return safefile.Remove(path)
 	}
-	if err := safefile.Write(path, []byte(d.write(s, handoffTitle, Cap).Text)); err != nil || !ahead {
+	if err := safefile.Write(path, []byte(text)); err != nil || !ahead || !found {
 		return err
 	}
 	// The next session starts at the top of the worktree, or where this one was.
@@ -76,7 +90,7 @@ func FromCopy(home config.Home, p project.Project, now time.Time) Injection {
 		return Injection{}
 	}
 	text, err := os.ReadFile(path)
-	if err != nil || len(text) == 0 || len(text) > Cap.Bytes {
+	if err != nil || len(text) == 0 || len(text) > copyBytes {
 		return Injection{}
 	}
 	age := Age(info.ModTime(), now)

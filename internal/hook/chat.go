@@ -27,7 +27,7 @@ func (c *call) tellChat(ctx context.Context) (handoff.Injection, error) {
 	if !c.isStart() || unattended || c.Audience == "" || c.Audience == session.Unknown {
 		return handoff.Injection{}, nil
 	}
-	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, hearing{}) })
+	a, err := c.inquire(ctx, hearing{})
 	if err != nil {
 		return handoff.Injection{}, err
 	}

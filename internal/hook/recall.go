@@ -17,6 +17,9 @@ import (
 
 // recall tells the session, once, how an earlier one fixed the error that it has just met.
 func (c *call) recall(ctx context.Context) (told handoff.Injection, err error) {
+	if c.storeIsRemote() {
+		return told, nil
+	}
 	s, err := store.OpenReadOnly(ctx, c.env)
 	if err != nil {
 		return told, err

@@ -36,8 +36,10 @@ func (c *call) tell(ctx context.Context) (handoff.Injection, error) {
 	}
 	if c.mayOpen(heard) {
 		c.briefing = handoff.BriefedAt(c.env.Home, c.key.Agent, c.project).Take()
+	} else if c.storeIsRemote() && !c.isStart() {
+		return handoff.Injection{}, nil
 	}
-	a, err := within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
+	a, err := c.inquire(ctx, heard)
 	switch {
 	case c.OpensAtPrompt && c.isStart():
 		return handoff.Injection{}, cmp.Or(err, a.trouble)

@@ -62,7 +62,7 @@ func (r *Replica) Settle(ctx context.Context) error {
 			return err
 		}
 		var arrived []string
-		err := r.amend(ctx, func() error { return r.settle(ctx, &arrived) })
+		err := r.amend(ctx, func() error { return r.holdingIntake(ctx, func() error { return r.settle(ctx, &arrived) }) })
 		if err = errors.Join(err, noteArrivals(r.env.Home, arrived)); err != nil {
 			return err
 		}
@@ -235,4 +235,15 @@ func (s *settling) writeAll(ctx context.Context, kind store.RecordKind, byProjec
 		}
 	}
 	return err
+}
+
+// holdingIntake keeps the other machines of a shared store out, as the worker's lock does this one's processes.
+func (r *Replica) holdingIntake(ctx context.Context, work func() error) error {
+	held, err := r.Store.Hold(ctx, store.IntakeLock)
+	if err != nil {
+		return err
+	}
+	defer func(plain *store.Store) { r.Store = plain }(r.Store)
+	r.Store = held
+	return errors.Join(work(), held.Close())
 }

@@ -110,6 +110,9 @@ func (s system) install(ctx context.Context, job Job) (Entry, error) {
 	if strings.ContainsAny(script, "\n\r") {
 		return entry, fmt.Errorf("no scheduler can run %q, whose path has a line break", script)
 	}
+	if s.env.DatabaseURLHasPassword() {
+		return entry, errors.New("a schedule would have to keep the password of BATON_DATABASE_URL in a file; leave it out of the URL, and put it in ~/.pgpass")
+	}
 	all := s.schedulers()
 	i := slices.IndexFunc(all, func(by scheduler) bool { return by.works(ctx) })
 	if i < 0 {
@@ -175,7 +178,7 @@ func (s system) script(job Job) string {
 	if s.env.CustomHome {
 		fmt.Fprintf(&text, "export BATON_HOME=%s\n", quote(string(s.env.Home)))
 	}
-	for _, name := range append([]string{"HOME", "PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME"}, job.Keep...) {
+	for _, name := range append([]string{"HOME", "PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BATON_DATABASE_URL"}, job.Keep...) {
 		if value := s.env.Getenv(name); value != "" {
 			fmt.Fprintf(&text, "export %s=%s\n", name, quote(value))
 		}

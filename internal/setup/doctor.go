@@ -62,7 +62,11 @@ func Examine(ctx context.Context, env config.Env) Health {
 		defer s.Close()
 		err = s.Verify(ctx)
 	}
-	report(err, "if it is damaged, restore it from a backup, or move it aside and run: baton import")
+	toMend, toClose := "if it is damaged, restore it from a backup, or move it aside and run: baton import", "close any other program that has "+env.Home.Database()+" open"
+	if env.DatabaseURL() != "" {
+		toMend, toClose = "check BATON_DATABASE_URL and that server; hooks keep what is said until it answers", "end any long transaction on "+store.Place(env)
+	}
+	report(err, toMend)
 	if err != nil {
 		s = nil
 	}
@@ -71,8 +75,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 	}
 	ownTrouble := len(h.Problems) > 0 || h.Paused
 	if forget.Pending(env.Home) {
-		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"),
-			"close any other program that has "+env.Home.Database()+" open, then run: baton doctor")
+		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"), toClose+", then run: baton doctor")
 	}
 	h.Sync = examineSync(ctx, env, s, report)
 	h.OK = len(h.Problems) == 0

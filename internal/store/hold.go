@@ -6,13 +6,16 @@ import (
 	"time"
 )
 
+// IntakeLock goes with the worker's lock file. Its holder alone reads transcripts, applies what sync brings, and erases.
+const IntakeLock = "intake"
+
 // ErrHeld is returned by [Store.TryHold] for a lock that another has.
 var ErrHeld = errors.New("another process is at it")
 
 // TryHold takes the lock with a name, among all the machines that share the store. It returns a store that
-// holds the lock until it is closed, and that cannot write once the lock is lost. Close it before s.
+// holds the lock until it is closed, and that cannot write once the lock is lost.
 //
-// It adds to a lock file, and does not replace one: on SQLite it locks nothing.
+// It adds to a lock file, and does not replace one: on SQLite it locks nothing, and lasts only as long as s.
 func (s *Store) TryHold(ctx context.Context, name string) (*Store, error) {
 	e, err := s.engine.hold(ctx, name)
 	if err != nil {

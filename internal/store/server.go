@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/store/postgres"
 )
@@ -20,8 +22,10 @@ var supplements embed.FS
 // server is a database on PostgreSQL.
 type server struct {
 	pool *postgres.Pool
-	// lock is set for a store that holds one, and that has only borrowed the pool.
+	// lock is set for a store that holds one.
 	lock *postgres.Lock
+	// release works once, since others share the pool.
+	release func() error
 }
 
 func connectServer(url string) (*Store, error) {
@@ -29,7 +33,7 @@ func connectServer(url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Reader: readerOf(pool.DB, server{pool: pool}), db: pool.DB, path: pool.Name, builder: &index.Builder{}}, nil
+	return &Store{Reader: readerOf(pool.DB, server{pool: pool, release: sync.OnceValue(pool.Close)}), db: pool.DB, path: postgres.Name(url), builder: &index.Builder{}}, nil
 }
 
 func openServer(ctx context.Context, url string) (*Store, error) {
@@ -44,6 +48,14 @@ func openServer(ctx context.Context, url string) (*Store, error) {
 		return nil, errors.Join(s.explain(err), s.Close())
 	}
 	return s, nil
+}
+
+// Place says where an environment's store is, in words that have no password: its home, or its server.
+func Place(env config.Env) string {
+	if env.DatabaseURL() == "" {
+		return string(env.Home)
+	}
+	return postgres.Name(env.DatabaseURL())
 }
 
 // IsAway reports whether an error says that the database server is out of reach or too busy. If it
@@ -67,20 +79,15 @@ func (e server) begin(ctx context.Context, write bool) (*sql.Tx, func(), error) 
 	}
 }
 
-func (e server) hold(ctx context.Context, name string) (_ engine, err error) {
-	if e.lock, err = e.pool.TryLock(ctx, name); err == nil && e.lock == nil {
-		err = ErrHeld
+func (e server) hold(ctx context.Context, name string) (engine, error) {
+	lock, err := e.pool.TryLock(ctx, name)
+	if lock == nil {
+		return nil, cmp.Or(err, ErrHeld)
 	}
-	return e, err
+	return server{pool: e.pool, lock: lock, release: sync.OnceValue(lock.Release)}, nil
 }
 
-func (e server) close() error {
-	if e.lock == nil {
-		return e.pool.Close()
-	}
-	e.lock.Release()
-	return nil
-}
+func (e server) close() error { return e.release() }
 
 // hasTable asks the catalog itself, since what a connection has cached of it may be older than the write lock.
 const hasTable = `EXISTS (SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relname = ? AND n.nspname = current_schema())`
@@ -110,6 +117,9 @@ func (server) migration(number int, file, script string) string {
 	script = regexp.MustCompile(`\b(INTEGER( +PRIMARY KEY)?|(AS )?TEXT|BLOB|REAL|WITHOUT ROWID)\b`).
 		ReplaceAllStringFunc(script, func(name string) string { return types[strings.Join(strings.Fields(name), " ")] })
 	supplement, _ := supplements.ReadFile("migrations/postgres/" + file) // most have none
+	if number == Version {
+		supplement = fmt.Appendf(supplement, "; CALL sample_no_text('%s')", toJSON(tablesWithText()))
+	}
 	return fmt.Sprintf("%s;\n%s;\nUPDATE baton_version SET version = %d", script, supplement, number)
 }
 

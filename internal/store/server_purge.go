@@ -11,23 +11,33 @@ func (server) scrub(context.Context, *Eraser) error { return nil }
 // purge writes each table that holds text anew, with its indexes. A plain VACUUM would only
 // mark the old rows' space as free, and never takes a term out of a GIN index.
 func (e server) purge(ctx context.Context, s *Store, patience time.Duration) (bool, error) {
+	era, err := one(ctx, s.Reader, scanValue[Era], "SELECT coalesce(max(id), 0) FROM erasures WHERE NOT purged")
+	if err != nil || era == 0 {
+		return err == nil, err
+	}
 	if alone, err := s.outwait(ctx, patience); err != nil || !alone {
 		return false, err
 	}
-	tables, err := all(ctx, s.Reader, scanValue[string], "SELECT relname "+ownTables+" ORDER BY relname")
+	tables, err := all(ctx, s.Reader, scanValue[string], "SELECT relname "+ownTables+" AND relname IN (SELECT value FROM json_each(?)) ORDER BY relname", toJSON(tablesWithText()))
 	if err != nil {
 		return false, err
 	}
 	for _, table := range tables {
-		if fate, ours := fates()[table]; !ours || fate == holdsNoText {
-			continue
-		}
-		// The planner's statistics have samples of the old rows, and ANALYZE replaces them.
-		if done, err := e.pool.Maintain(ctx, "VACUUM (FULL, ANALYZE) "+table, patience); err != nil || !done {
+		if done, err := e.pool.Maintain(ctx, "VACUUM FULL "+table, patience); err != nil || !done {
 			return false, err
 		}
 	}
-	return true, nil
+	err = s.Update(ctx, func(tx *Tx) error { return tx.exec(ctx, "UPDATE erasures SET purged = TRUE WHERE id <= ? AND NOT purged", era) })
+	return err == nil, err
+}
+
+func tablesWithText() (tables []string) {
+	for table, fate := range fates() {
+		if fate != holdsNoText {
+			tables = append(tables, table)
+		}
+	}
+	return tables
 }
 
 // outwait reports whether, within patience, all have ended who could keep rows that are deleted by now

@@ -86,12 +86,16 @@ func Compress(ctx context.Context, env config.Env) error {
 			if locked, err := lock.TryLock(); err != nil || !locked {
 				return errors.Join(failures, err)
 			}
-			if job, err = nextJob(ctx, s, tried); job.Fault != "" {
-				_, err = c.attempt(ctx, s, job, compress.OnRequest) // it was worth a try, or was asked for
-			} else if job.Row != 0 {
-				_, err = c.attempt(ctx, s, job, compress.IfWorthIt)
+			held, err := s.TryHold(ctx, closeLock)
+			if err != nil {
+				return errors.Join(failures, leftToHolder(err), lock.Close())
 			}
-			if failures, tried = errors.Join(failures, err, lock.Close()), append(tried, job.Record); compress.Blocks(err) {
+			if job, err = nextJob(ctx, s, tried); job.Fault != "" {
+				_, err = c.attempt(ctx, held, job, compress.OnRequest) // it was worth a try, or was asked for
+			} else if job.Row != 0 {
+				_, err = c.attempt(ctx, held, job, compress.IfWorthIt)
+			}
+			if failures, tried = errors.Join(failures, err, held.Close(), lock.Close()), append(tried, job.Record); compress.Blocks(err) {
 				return failures
 			}
 			time.Sleep(3 * lockPoll) // for a person who waits for the lock
@@ -127,7 +131,12 @@ func (c *Closer) attemptInTurn(ctx context.Context, s *store.Store, record store
 		return compress.Result{}, err
 	}
 	defer lock.Close()
-	return c.attempt(ctx, s, store.Job{Record: record}, effort)
+	held, err := s.Hold(ctx, closeLock)
+	if err != nil {
+		return compress.Result{}, err
+	}
+	defer held.Close()
+	return c.attempt(ctx, held, store.Job{Record: record}, effort)
 }
 
 // attempt compresses a session that has been enqueued, and records how that went. The caller holds the lock.

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/embed"
@@ -29,7 +28,7 @@ func (e Embedding) Do(ctx context.Context, env config.Env) (id string, err error
 	if err != nil || model == nil {
 		return "", err
 	}
-	if _, err := os.Stat(env.Home.Database()); os.IsNotExist(err) {
+	if !store.Exists(env) {
 		return model.ID, nil
 	}
 	lock := lockAt(env.Home.EmbedLock())
@@ -41,9 +40,9 @@ func (e Embedding) Do(ctx context.Context, env config.Env) (id string, err error
 		return model.ID, err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	s, err := store.Open(ctx, env)
+	s, err := openHolding(ctx, env, embedLock, e.Wait)
 	if err != nil {
-		return model.ID, err
+		return model.ID, leftToHolder(err)
 	}
 	if e.Progress == nil {
 		e.Progress = func(int64, int64) {}

@@ -24,7 +24,7 @@ func PlanToForget(ctx context.Context, env config.Env, request forget.Request) (
 // the tombstones are stored, the next worker or command finishes the job.
 func Forget(ctx context.Context, env config.Env, plan *forget.Plan) error {
 	err := Locked(ctx, env.Home, func() error {
-		s, err := store.Open(ctx, env)
+		s, err := openHolding(ctx, env, store.IntakeLock, true)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
@@ -30,6 +31,14 @@ func Read(ctx context.Context, env config.Env, behind func(error), body func(sto
 	}
 	if err != nil {
 		return err
+	}
+	// An erasure that another machine has begun is finished first, as one begun here is.
+	noticed, err := forget.Notice(ctx, s.Reader, env.Home)
+	if noticed {
+		err = Run(ctx, env)
+	}
+	if err != nil {
+		behind(err)
 	}
 	return errors.Join(s.View(ctx, body), s.Close())
 }

@@ -55,11 +55,16 @@ func Wake(env config.Env) error {
 	if isHeld(env.Home.TurnLock()) {
 		return nil
 	}
+	return Start(env)
+}
+
+// Start starts a worker, with some more variables in its environment.
+func Start(env config.Env, variables ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	environment := os.Environ()
+	environment := append(os.Environ(), variables...)
 	if env.CustomHome {
 		environment = slices.DeleteFunc(environment, func(v string) bool { return strings.HasPrefix(v, "BATON_HOME=") })
 		environment = append(environment, "BATON_HOME="+string(env.Home))
@@ -83,7 +88,7 @@ func TakeTurn(ctx context.Context, env config.Env) (bool, error) {
 		if entries, err := spool.List(env.Home); err != nil || len(entries) == 0 && !forget.Pending(env.Home) && !isOutdated(ctx, env) {
 			return err
 		}
-		return drain(ctx, env)
+		return drain(ctx, env, true)
 	})
 }
 
@@ -106,9 +111,9 @@ func Run(ctx context.Context, env config.Env) error {
 		if locked, err := lock.TryLock(); err != nil || !locked {
 			return err
 		}
-		err = drain(ctx, env)
+		err = drain(ctx, env, false)
 		if err = errors.Join(err, lock.Close()); err != nil {
-			return err
+			return leftToHolder(err)
 		}
 	}
 }
@@ -157,7 +162,7 @@ type Import struct {
 // Do carries out the import. When it returns, all is searchable and handoffs are current.
 func (i Import) Do(ctx context.Context, env config.Env) (report ingest.Report, err error) {
 	err = Locked(ctx, env.Home, func() (err error) {
-		report, err = i.withSpool(ctx, env)
+		report, err = i.withSpool(ctx, env, true)
 		return err
 	})
 	if err == nil {
@@ -167,30 +172,30 @@ func (i Import) Do(ctx context.Context, env config.Env) (report ingest.Report, e
 }
 
 // drain stores the spool, and leaves word of any failure for the next session start.
-func drain(ctx context.Context, env config.Env) (err error) {
+func drain(ctx context.Context, env config.Env, wait bool) (err error) {
 	var report ingest.Report
 	defer func() {
 		if crash := recover(); crash != nil {
 			err = fmt.Errorf("internal error: %v", crash)
 		}
-		if problem := errors.Join(append(report.Failures, err)...); problem != nil {
+		if problem := errors.Join(append(report.Failures, leftToHolder(err))...); problem != nil {
 			_ = safefile.Write(env.Home.Problem(), []byte(ingest.Clean(problem.Error()))) // there is nowhere else to say it
 		}
 	}()
 	policy, err := config.LoadPolicy(env)
 	if err == nil {
-		report, err = Import{Policy: policy}.withSpool(ctx, env)
+		report, err = Import{Policy: policy}.withSpool(ctx, env, wait)
 	}
 	return err
 }
 
-func (i Import) withSpool(ctx context.Context, env config.Env) (report ingest.Report, err error) {
+func (i Import) withSpool(ctx context.Context, env config.Env, wait bool) (report ingest.Report, err error) {
 	entries, err := spool.List(env.Home)
 	if err != nil {
 		return report, err
 	}
 	awaitTranscripts(entries)
-	s, err := store.Open(ctx, env)
+	s, err := openHolding(ctx, env, store.IntakeLock, wait)
 	if err != nil {
 		return report, err
 	}

@@ -35,6 +35,7 @@ func (p *Pool) TryLock(ctx context.Context, name string) (*Lock, error) {
 		case !ours:
 			return nil, conn.Close()
 		default:
+			p.share()
 			return l, nil
 		}
 	}
@@ -49,13 +50,14 @@ func (l *Lock) Write(ctx context.Context) (tx *sql.Tx, end func(), err error) {
 	return tx, end, err
 }
 
-// Release gives the lock up.
-func (l *Lock) Release() {
+// Release gives the lock up, and with it its share of the pool.
+func (l *Lock) Release() error {
 	ctx, cancel := context.WithTimeout(context.Background(), connectPatience)
 	defer cancel()
 	if _, err := l.conn.ExecContext(ctx, "SELECT pg_advisory_unlock(?)", l.key); err != nil || l.conn.Close() != nil {
 		l.discard()
 	}
+	return l.pool.Close()
 }
 
 // discard ends the connection, and so any lock that it has.

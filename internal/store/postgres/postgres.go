@@ -53,8 +53,6 @@ func isBusy(err error) bool {
 type Pool struct {
 	// DB is for single statements that are safe to repeat.
 	DB *sql.DB
-	// Name says where the database is, and has no password in it.
-	Name string
 
 	// locks has a connection for each lock that is held, however many those are.
 	locks         *sql.DB
@@ -81,7 +79,6 @@ func Connect(url string) (*Pool, error) {
 		}
 		p = &Pool{
 			DB: sql.OpenDB(connector{config}), locks: sql.OpenDB(connector{config}), url: url,
-			Name:  "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database,
 			views: make(chan struct{}, mostViews), writer: make(chan struct{}, 1),
 		}
 		p.DB.SetMaxOpenConns(mostConnections)
@@ -94,6 +91,15 @@ func Connect(url string) (*Pool, error) {
 	}
 	p.users++
 	return p, nil
+}
+
+// Name returns a URL without its user, password and options.
+func Name(url string) string {
+	config, err := parse(url)
+	if err != nil {
+		return "the database of BATON_DATABASE_URL"
+	}
+	return "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
 }
 
 // parse never quotes the URL: in one that is malformed, any part may be the password.
@@ -116,6 +122,12 @@ func parse(url string) (*pgconn.Config, error) {
 	}
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	return config, nil
+}
+
+func (p *Pool) share() {
+	pools.Lock()
+	defer pools.Unlock()
+	p.users++
 }
 
 // Close gives up one caller's share of the pool.

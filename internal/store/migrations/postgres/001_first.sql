@@ -37,8 +37,22 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_stream ON documents (stream, number);
 -- Every search reads the whole list of what is pending, which is therefore short.
 CREATE INDEX documents_by_term ON documents USING gin (terms) WITH (gin_pending_list_limit = 1024);
--- The statistics would keep words that have been forgotten.
-ALTER TABLE documents ALTER terms SET STATISTICS 0;
+
+-- The planner's statistics are samples of a column, which no erasure could clear. So after the last
+-- migration, this sees to it that none are taken of a column that may hold what was said.
+CREATE PROCEDURE sample_no_text(tables TEXT) LANGUAGE plpgsql AS $$
+DECLARE
+  change TEXT;
+BEGIN
+  FOR change IN
+    SELECT format('ALTER TABLE %s %s', attrelid::regclass, string_agg(format('ALTER %I SET STATISTICS 0', attname), ', '))
+    FROM pg_attribute WHERE attrelid IN (SELECT to_regclass(value) FROM json_each(tables)) AND attnum > 0 AND NOT attisdropped
+      AND atttypid <> ALL ('{bigint, integer, boolean}'::regtype[]) AND attname NOT IN ('project', 'agent', 'kind', 'status', 'model')
+    GROUP BY attrelid
+  LOOP
+    EXECUTE change;
+  END LOOP;
+END $$;
 
 -- What ranking needs to know of the whole store, so that no search counts it.
 CREATE TABLE totals (documents BIGINT NOT NULL, words BIGINT NOT NULL, sessions BIGINT NOT NULL);

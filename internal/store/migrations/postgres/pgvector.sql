@@ -9,6 +9,7 @@ CREATE TABLE embeddings (
   seq       INTEGER NOT NULL,
   embedding halfvec NOT NULL
 );
+ALTER TABLE embeddings ALTER embedding SET STATISTICS 0;
 CREATE INDEX embeddings_by_session ON embeddings (model, session, last_seq);
 
 -- Package embed packs a number and a scale, each four bytes, and then one signed byte a dimension. A cosine needs no scale.
