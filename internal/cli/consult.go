@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/consult"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
@@ -38,7 +38,7 @@ func (a *app) consultCommand() *cobra.Command {
 				if len(args) == 1 {
 					return wrongCall("--context - needs a question, as the input cannot be both")
 				}
-				input, err := io.ReadAll(a.stdin)
+				input, err := safefile.ReadAll(a.stdin, "the input")
 				if q.Context = string(input); err != nil {
 					return err
 				}

@@ -14,19 +14,25 @@ import (
 	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
 
 // print writes a result: value with --json, and else text.
 func (a *app) print(value any, text string) error {
 	if !a.json {
-		_, err := io.WriteString(a.stdout, text)
-		return err
+		return show(a.stdout, text)
 	}
-	encoder := json.NewEncoder(a.stdout)
+	encoder := json.NewEncoder(terminal.JSON(a.stdout))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// show writes text that a terminal may get.
+func show(out io.Writer, text string) error {
+	_, err := io.WriteString(out, terminal.Shown(text))
+	return err
 }
 
 // printHistory is print for text that comes from the history. In an agent's shell
@@ -42,7 +48,7 @@ func (a *app) printHistory(value any, text string) error {
 func (a *app) inAgent() bool { return all.InShell(a.getenv) }
 
 func (a *app) warnf(format string, args ...any) {
-	_, _ = fmt.Fprintf(a.stderr, "baton: "+format+"\n", args...) // there is nowhere else to say it
+	_ = show(a.stderr, "baton: "+fmt.Sprintf(format, args...)+"\n") // there is nowhere else to say it
 }
 
 // sayf tells the user what a command is doing. With --json, stdout holds only the result.
@@ -51,7 +57,7 @@ func (a *app) sayf(format string, args ...any) {
 	if a.json {
 		out = a.stderr
 	}
-	_, _ = fmt.Fprintf(out, format, args...) // printing the result meets the same error
+	_ = show(out, fmt.Sprintf(format, args...)) // printing the result meets the same error
 }
 
 // confirm asks before a change, unless yes is set.
@@ -59,7 +65,7 @@ func (a *app) confirm(question string, yes bool) error {
 	if yes {
 		return nil
 	}
-	_, _ = fmt.Fprintf(a.stderr, "%s [y/N] ", question)
+	_ = show(a.stderr, question+" [y/N] ")
 	answer, err := a.readLine()
 	switch answer = strings.ToLower(strings.TrimSpace(answer)); {
 	case answer == "y" || answer == "yes":

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -164,8 +163,7 @@ func (r *review) ruleOnProposal(ctx context.Context, c memory.Case) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(r.stdout, text)
-	return err
+	return show(r.stdout, text)
 }
 
 func (r *review) ruleOnLine(ctx context.Context, s session.Strike) error {
@@ -176,6 +174,5 @@ func (r *review) ruleOnLine(ctx context.Context, s session.Strike) error {
 	if s, err = r.strike(ctx, s.ID, key == 'r', true); err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(r.stdout, memory.StrikeText(s))
-	return err
+	return show(r.stdout, memory.StrikeText(s))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -79,7 +80,7 @@ func (d *Desk) LastReply(ctx context.Context, branch, agent string) (Reply, erro
 
 // isForAProgram spots the JSON in which a subagent answers its agent, as when it approves a command. A review is JSON too.
 func isForAProgram(reply string) bool {
-	return strings.HasPrefix(reply, "{") && gjson.Valid(reply) && !gjson.Get(reply, "findings").Exists()
+	return jsonl.IsRecord(reply) && !gjson.Get(reply, "findings").Exists()
 }
 
 // lastReplyOf reads ever more of the end of a session, until it finds a reply on one of the branches.

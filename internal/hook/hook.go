@@ -23,6 +23,7 @@ import (
 	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
@@ -45,7 +46,7 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	}
 	if err != nil {
 		ignoreBrokenPipe()
-		_, _ = fmt.Fprintln(stderr, "baton hook:", err)
+		_, _ = fmt.Fprintln(stderr, "baton hook:", terminal.Shown(err.Error()))
 	}
 }
 
@@ -109,7 +110,7 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 	if told.Context == "" && told.Notice == "" {
 		return nil, err
 	}
-	return host.HookReply(hook, told.Context, told.Notice), err
+	return host.HookReply(hook, terminal.Shown(told.Context), terminal.Shown(told.Notice)), err
 }
 
 // call is one run of a hook.

@@ -2,30 +2,35 @@ package ingest
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/redact"
-	"github.com/baton/baton/internal/swar"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
+
+// longestName is how many bytes are kept of an id, a title or a path.
+const longestName = 4096
 
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {
 	s := &part.Session
-	cleanAll(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
+	cleanNames(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
 	s.Conversation = CleanID(s.Conversation)
 	for i := range part.Aliases {
-		cleanAll(&part.Aliases[i])
+		cleanNames(&part.Aliases[i])
 	}
 	kept := part.Events[:0]
 	for _, e := range part.Events {
 		hadText := e.Text != ""
 		// Two ids may be redacted alike. The identity is stored only as a hash.
 		e.Identity = cmp.Or(e.Identity, e.ID)
-		cleanAll(&e.ID, &e.Text, &e.Author, &e.Sender, &e.Dir, &e.Branch)
+		e.Text = Clean(e.Text)
+		cleanNames(&e.ID, &e.Author, &e.Sender, &e.Dir, &e.Branch)
 		e.Audience = CleanID(e.Audience)
 		if e.Tool != nil {
 			cleanTool(e.Tool)
@@ -38,12 +43,12 @@ func cleanPart(part *agent.Part) {
 }
 
 func cleanTool(tool *session.Tool) {
-	cleanAll(&tool.CallID, &tool.Name)
+	cleanNames(&tool.CallID, &tool.Name)
 	for i := range tool.Files {
-		cleanAll(&tool.Files[i])
+		cleanNames(&tool.Files[i])
 	}
 	for i := range tool.Todos {
-		cleanAll(&tool.Todos[i].ID, &tool.Todos[i].Text, (*string)(&tool.Todos[i].Status))
+		cleanNames(&tool.Todos[i].ID, &tool.Todos[i].Text, (*string)(&tool.Todos[i].Status))
 	}
 	for i := range tool.Args {
 		// A value may be known for a secret only by its name.
@@ -53,9 +58,9 @@ func cleanTool(tool *session.Tool) {
 	}
 }
 
-func cleanAll(texts ...*string) {
+func cleanNames(texts ...*string) {
 	for _, text := range texts {
-		*text = Clean(*text)
+		*text = shorten(Clean(*text))
 	}
 }
 
@@ -70,7 +75,7 @@ func Clean(text string) string {
 		return ""
 	}
 	// Escape sequences go first, or one in the middle of a secret would hide it.
-	return redact.Text(session.Unfence(printable(text)))
+	return redact.Text(session.Unfence(terminal.Plain(text)))
 }
 
 // CleanID is [Clean] for the name of a conversation or an audience. Two that
@@ -83,65 +88,12 @@ func CleanID[ID ~string](id ID) ID {
 	return id
 }
 
-func printable(text string) string {
-	if isPlain(text) {
+// shorten keeps both ends of a name that is too long. The hash keeps two such apart.
+func shorten(text string) string {
+	if len(text) <= longestName {
 		return text
 	}
-	var out strings.Builder
-	out.Grow(len(text))
-	for i := 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		switch {
-		case r == '\x1b':
-			size = escapeLength(text[i:])
-		case r == '\r' && !strings.HasPrefix(text[i+1:], "\n"):
-			out.WriteByte('\n')
-		case r == '\n', r == '\t', r >= ' ' && r < 0x7f, r >= 0xa0:
-			out.WriteRune(r)
-		}
-		i += size
-	}
-	return out.String()
-}
-
-func isPlain(text string) bool {
-	i := 0
-	for ; i+swar.Width <= len(text); i += swar.Width {
-		if g := swar.At(text, i); g.Below(' ')&^g.Equal('\n')&^g.Equal('\t')|g.Equal(del)|g.Equal(controlLead) != 0 {
-			return false
-		}
-	}
-	for _, c := range []byte(text[i:]) {
-		if c < ' ' && c != '\n' && c != '\t' || c == del || c == controlLead {
-			return false
-		}
-	}
-	return utf8.ValidString(text)
-}
-
-// In UTF-8 the second range of control characters starts with controlLead.
-const del, controlLead = 0x7f, 0xc2
-
-// escapeLength returns the length of the escape sequence that text starts with.
-func escapeLength(text string) int {
-	const longest = 2048
-	text = text[:min(len(text), longest)]
-	if len(text) < 2 {
-		return 1
-	}
-	switch text[1] {
-	case '[':
-		if end := strings.IndexFunc(text[2:], func(r rune) bool { return r < ' ' || r > '?' }); end >= 0 && text[2+end] >= '@' && text[2+end] <= '~' {
-			return end + 3
-		}
-	case ']', 'P', '_': // a title, a link or a picture, which a terminator ends
-		if end := strings.IndexAny(text[2:], "\a\x1b\n"); end >= 0 {
-			return end + 2
-		}
-	case '(', ')': // a character set
-		return min(len(text), 3)
-	case '\\', '7', '8', '=', '>':
-		return 2
-	}
-	return 1
+	mark := fmt.Sprintf(" [baton left out the middle of %d bytes, %s] ", len(text), session.Hash(text))
+	half := (longestName - len(mark)) / 2
+	return prose.Head(text, half) + mark + prose.Tail(text, half)
 }

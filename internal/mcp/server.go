@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
@@ -66,7 +67,7 @@ func guarded[Out any](call func() (Out, error)) (out Out, err error) {
 		}
 	}()
 	if out, err = call(); err != nil {
-		err = errors.New(prose.Head(err.Error(), pageBytes/4))
+		err = errors.New(prose.Head(terminal.Shown(err.Error()), pageBytes/4))
 	}
 	return out, err
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/baton/baton/internal/terminal"
 )
 
 const instructions = "baton remembers this project's earlier agent sessions. Search it before redoing work, or to learn why code is as it is."
@@ -53,6 +55,6 @@ func add[In any](server *sdk.Server, tool *sdk.Tool, more func(*sdk.Tool) argume
 		if err != nil {
 			return nil, nil, err
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, nil
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: terminal.Shown(text)}}}, nil, nil
 	})
 }

@@ -43,7 +43,15 @@ func (p Project) Head() string {
 	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
 		return p.ref(ref)
 	}
-	return head
+	return ifHash(head)
+}
+
+// ifHash keeps what else a file may hold from being taken for a commit, and given to git as an argument.
+func ifHash(text string) string {
+	if !IsHash(text) {
+		return ""
+	}
+	return text
 }
 
 // BranchTip returns the last commit of a branch, or "" if there is no such branch.
@@ -104,7 +112,7 @@ func (p Project) ref(name string) string {
 		return ""
 	}
 	if hash := readLine(filepath.Join(p.commonDir, name)); hash != "" {
-		return hash
+		return ifHash(hash)
 	}
 	packed, err := os.ReadFile(filepath.Join(p.commonDir, "packed-refs"))
 	if err != nil {
@@ -116,7 +124,7 @@ func (p Project) ref(name string) string {
 	if !found {
 		return ""
 	}
-	return string(before[bytes.LastIndexByte(before, '\n')+1:])
+	return ifHash(string(before[bytes.LastIndexByte(before, '\n')+1:]))
 }
 
 // askGit returns git's one-line answer, or "" if it gives none in good time.

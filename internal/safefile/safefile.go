@@ -5,6 +5,8 @@ package safefile
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -92,13 +94,40 @@ func Open(path string, flag int) (*os.File, error) {
 	return os.OpenFile(path, flag|os.O_CREATE, FileMode)
 }
 
+// Largest bounds what is read at once. It is far above any file of settings or state.
+const Largest = 64 << 20
+
 // Read returns a file's content, or nil if there is no such file.
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	var data []byte
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+	case info.Size() > Largest:
+		return nil, tooLarge(path)
+	case !info.Mode().IsRegular() && followLinks(path) != os.DevNull:
+		// A pipe may never open, and a device never end.
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	default:
+		data, err = os.ReadFile(path)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return data, err
+}
+
+// ReadAll is like [Read] for a stream, which its error calls name.
+func ReadAll(r io.Reader, name string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, Largest+1))
+	if len(data) > Largest {
+		return nil, tooLarge(name)
+	}
+	return data, err
+}
+
+func tooLarge(name string) error {
+	return fmt.Errorf("%s is larger than %d MB, the most that baton reads at once", name, Largest>>20)
 }
 
 // Remove deletes a file, if there is one.

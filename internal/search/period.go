@@ -87,7 +87,8 @@ func ParseTime(text string, now time.Time, end bool) (time.Time, error) {
 	}
 	if n, err := strconv.Atoi(text[:len(text)-1]); err == nil {
 		if unit, ok := map[byte]time.Duration{'m': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}[text[len(text)-1]]; ok {
-			return now.Add(-time.Duration(n) * unit), nil
+			const oldest = 100 * 365 * day // a duration cannot hold three centuries
+			return now.Add(-min(time.Duration(n), oldest/unit) * unit), nil
 		}
 	}
 	if t, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil && end {

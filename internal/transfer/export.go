@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
 
@@ -59,7 +60,7 @@ type exporter struct {
 // Export writes all that is in scope. That of every project also says what has been forgotten.
 func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer) error {
 	buffer := bufio.NewWriter(w)
-	x := &exporter{Reader: r, scope: scope, out: json.NewEncoder(buffer)}
+	x := &exporter{Reader: r, scope: scope, out: json.NewEncoder(terminal.JSON(buffer))}
 	x.out.SetEscapeHTML(false)
 	sessions, err := r.Sessions(ctx, scope)
 	x.note(err)
