@@ -45,9 +45,13 @@ func (p *Part) Reconcile(stored []session.Event, seqs map[string]int) {
 		}
 	}
 	var changes []session.Event
-	revising := false
+	revising, met := false, map[string]bool{}
 	for _, e := range p.Events {
 		identity, substance := cmp.Or(e.Identity, e.ID), Substance(e)
+		if met[identity] {
+			continue // of two with one identity the store keeps the first, which the second must not revise
+		}
+		met[identity] = true
 		old, isStored := bySeq[seqs[identity]]
 		revising = revising || isStored && Substance(old) != substance
 		switch {

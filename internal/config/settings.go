@@ -38,7 +38,7 @@ type EmbedSettings struct {
 	URL   string `toml:"url"`
 }
 
-const widestWindow = 64
+const widestWindow, largestSettings = 64, 1 << 20
 
 // LoadSettings reads config.toml, which need not exist.
 func LoadSettings(env Env) (Settings, error) {
@@ -64,6 +64,9 @@ func readSettings(path string) (Settings, error) {
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err
+	}
+	if len(data) > largestSettings {
+		return s, fmt.Errorf("%s is larger than %d MB, the most for baton's settings", path, largestSettings>>20)
 	}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return s, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)

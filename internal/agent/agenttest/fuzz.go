@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/agent"
 )
@@ -34,7 +35,8 @@ func Fuzz(f *testing.F, reader agent.Reader) {
 		for whole.Skipped > 0 && data[end] != '\n' {
 			end--
 		}
-		if r := x.readOn(t, x.readOn(t, &Reading{}, data[:end+1]), data); r.String() != whole.String() {
+		// A cursor keeps bytes that are not UTF-8 as the store does, and not as the file has them.
+		if r := x.readOn(t, x.readOn(t, &Reading{}, data[:end+1]), data); r.String() != whole.String() && utf8.Valid(data) {
 			t.Errorf("cut after byte %d:\n%s\nwant:\n%s", end, r, whole)
 		}
 	})

@@ -46,6 +46,10 @@ func (r *Reading) addPart(part *agent.Part) {
 	if r.seen == nil {
 		r.seen = map[[2]string]bool{}
 	}
+	kept.Events = slices.DeleteFunc(kept.Events, func(e session.Event) bool { return slices.Contains(part.Retract, cmp.Or(e.Identity, e.ID)) })
+	for _, identity := range part.Retract {
+		delete(r.seen, [2]string{from.Source, identity})
+	}
 	for _, e := range part.Events {
 		r.Offered++
 		if identity := [2]string{from.Source, cmp.Or(e.Identity, e.ID)}; !r.seen[identity] {

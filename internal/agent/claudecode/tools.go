@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -109,6 +110,6 @@ func (p *parser) persistedOutput(recorded string) string {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > tooLarge {
 		return ""
 	}
-	data, _ := os.ReadFile(path)
+	data, _ := safefile.Read(path)
 	return string(data)
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 	"unicode"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/agent/hooks"
 	"github.com/baton/baton/internal/agent/tomledit"
 	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/safefile"
 )
 
 type settings struct {
@@ -33,7 +33,7 @@ type hookState struct {
 // is left to the user.
 func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agent.Problem {
 	var s settings
-	data, _ := os.ReadFile(settingsPath) // with no file, nothing is trusted
+	data, _ := safefile.Read(settingsPath) // with no file, nothing is trusted
 	if err := tomledit.Decode(data, &s); err != nil {
 		return agent.Unreadable(fmt.Errorf("%s: %w", settingsPath, err))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 const (
@@ -83,7 +84,7 @@ func (Agent) Near(env config.Env, dir string, now time.Time) []string {
 
 // workspace returns a plain value from the file that describes a transcript's session, or "".
 func workspace(transcript, key string) string {
-	data, _ := os.ReadFile(filepath.Join(filepath.Dir(transcript), "workspace.yaml")) // older versions have none
+	data, _ := safefile.Read(filepath.Join(filepath.Dir(transcript), "workspace.yaml")) // older versions have none
 	_, rest, _ := strings.Cut("\n"+string(data), "\n"+key+": ")
 	value, _, _ := strings.Cut(rest, "\n")
 	return strings.Trim(value, "\r\"'")

@@ -2,7 +2,6 @@ package cursor
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func piecesOf(text string) (pieces []piece) {
 
 // readText reads all of the file each time, since Cursor rewrites it.
 func (p *parser) readText(emit func(agent.Batch) error) error {
-	text, err := jsonl.Head(p.path, math.MaxInt64)
+	text, err := jsonl.Whole(p.path)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // slugOf returns the name under which Cursor files a workspace: its letters and digits, with a dash for all between.
@@ -25,7 +26,7 @@ func workspaceOf(transcript string) string {
 	if !filed {
 		return ""
 	}
-	trust, _ := os.ReadFile(filepath.Join(own, ".workspace-trusted")) // only the command line writes it
+	trust, _ := safefile.Read(filepath.Join(own, ".workspace-trusted")) // only the command line writes it
 	slug := filepath.Base(own)
 	if dir := cmp.Or(gjson.GetBytes(trust, "workspacePath").Str, existing(slug)); dir != "" {
 		return dir

@@ -1,8 +1,6 @@
 package gemini
 
 import (
-	"math"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
@@ -19,7 +17,7 @@ func probeDocument(path string) (agent.Probe, error) {
 // readDocument reads an older session, which is one JSON object. It reads all of it each time,
 // since the whole file is rewritten with each message.
 func (p *parser) readDocument(emit func(agent.Batch) error) error {
-	document, err := jsonl.Head(p.path, math.MaxInt64)
+	document, err := jsonl.Whole(p.path)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/safefile"
 )
 
 func hashOf(dir string) string {
@@ -19,7 +20,7 @@ func hashOf(dir string) string {
 
 // registry returns the short name of each project, by its folder.
 func registry(geminiFolder string) map[string]string {
-	data, _ := os.ReadFile(filepath.Join(geminiFolder, "projects.json")) // older versions have none
+	data, _ := safefile.Read(filepath.Join(geminiFolder, "projects.json")) // older versions have none
 	names := map[string]string{}
 	for root, short := range gjson.GetBytes(data, "projects").Map() {
 		names[root] = short.Str
@@ -42,7 +43,7 @@ func projectOf(transcript, hash string) string {
 	own := ownFolder(transcript)
 	matches := func(dir string) bool { return hashOf(dir) == hash || hashOf(dir) == filepath.Base(own) }
 	if own != "" {
-		if root, err := os.ReadFile(filepath.Join(own, ".project_root")); err == nil && len(root) > 0 {
+		if root, err := safefile.Read(filepath.Join(own, ".project_root")); err == nil && len(root) > 0 {
 			return strings.TrimSpace(string(root))
 		}
 		for root, short := range registry(filepath.Dir(filepath.Dir(own))) {

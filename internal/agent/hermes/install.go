@@ -3,7 +3,6 @@ package hermes
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func (f hooksFile) Diagnose(baton agent.Command) []agent.Problem {
 	if slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(doc.At("hooks_auto_accept").Text())) {
 		return nil
 	}
-	allowlist, _ := os.ReadFile(filepath.Join(home, "shell-hooks-allowlist.json")) // Hermes too takes an unreadable one for empty
+	allowlist, _ := safefile.Read(filepath.Join(home, "shell-hooks-allowlist.json")) // Hermes too takes an unreadable one for empty
 	waiting := slices.DeleteFunc(hookedEvents(), func(event string) bool {
 		return slices.ContainsFunc(gjson.GetBytes(allowlist, "approvals").Array(), func(approval gjson.Result) bool {
 			return approval.Get("event").Str == event && approval.Get("command").Str == want

@@ -2,7 +2,6 @@ package hermes
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 const usualMemoryLimit = 2200
@@ -27,9 +27,9 @@ func (Agent) Schooling(env config.Env, _ string) agent.Schooling {
 		}
 	}
 	// Hermes too falls back on its defaults where these files are missing or broken.
-	data, _ := os.ReadFile(filepath.Join(home, "config.yaml"))
+	data, _ := safefile.Read(filepath.Join(home, "config.yaml"))
 	_ = yaml.Unmarshal(data, &settings)
-	hindsight, _ := os.ReadFile(filepath.Join(home, "hindsight", "config.json"))
+	hindsight, _ := safefile.Read(filepath.Join(home, "hindsight", "config.json"))
 	memory := filepath.Join(home, "memories", "MEMORY.md")
 	return agent.Schooling{
 		Notes: memory, Separator: "\n§\n", Limit: cmp.Or(max(0, settings.Memory.Limit), usualMemoryLimit), Lock: memory + ".lock",

@@ -2,6 +2,7 @@ package hermes
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
@@ -122,7 +123,7 @@ func (t *thread) eventsOf(m message, tools map[string]string) (events []session.
 		if text := jsonl.Without(m.text, "think", "thinking", "reasoning", "REASONING_SCRATCHPAD"); text != "" && text != "(empty)" {
 			events = append(events, session.Event{Kind: session.Reply, Origin: session.FromAssistant, Text: text, Interim: len(calls) > 0})
 		}
-		return append(events, calls...), m.calls == "" || gjson.Valid(m.calls)
+		return append(events, calls...), m.calls == "" || json.Valid([]byte(m.calls))
 	case "tool":
 		output, aside := cutAside(m.text)
 		result := resultOf(m.callID, cmp.Or(m.tool, tools[m.callID]), output)

@@ -3,8 +3,6 @@ package hermes
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/baton/baton/internal/agent/jsonl"
 )
 
@@ -113,7 +111,7 @@ func afterBrackets(text string) string {
 // a tool's result. It counts only after whole JSON, where no tool's output can reach.
 func cutAside(text string) (result, aside string) {
 	result, aside, found := strings.Cut(text, "\n[OUT-OF-BAND USER MESSAGE")
-	if !found || !gjson.Valid(result) || !gjson.Parse(result).IsObject() {
+	if !found || !jsonl.IsRecord(strings.TrimSpace(result)) {
 		return text, ""
 	}
 	_, aside, _ = strings.Cut(aside, "]")

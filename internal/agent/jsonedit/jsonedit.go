@@ -51,6 +51,9 @@ func (s Syntax) Parse(data []byte) (*Document, error) {
 	if s == JSON5 {
 		data, spelled = fromJSON5(data)
 	}
+	if at := tooDeepAt(data); at >= 0 {
+		return nil, fmt.Errorf("line %d: it is nested more than %d levels deep", 1+bytes.Count(data[:at], []byte("\n")), deepest)
+	}
 	d.source = data
 	var err error
 	if d.root, err = hujson.Parse(bytes.Clone(data)); err != nil {

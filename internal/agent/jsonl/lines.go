@@ -2,18 +2,31 @@ package jsonl
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/baton/baton/session"
 )
+
+const (
+	// longestLine has room for a message of 50 MB, or for several pictures.
+	longestLine = 64 << 20
+	// longestDocument bounds a transcript that is not read by lines.
+	longestDocument = 128 << 20
+	// A compressed file may unpack to longestLine and mostExpansion times its size. Transcripts reach about ten times.
+	mostExpansion = 1000
+	// widestWindow is that of zstd --long, and of its highest level.
+	widestWindow = 128 << 20
+)
+
+// errLongLine says that a line has been passed over. The next can be read.
+var errLongLine = fmt.Errorf("a line that is longer than %d MB is skipped", longestLine>>20)
 
 // position is a place in a file, with proof that the file is still the same.
 type position struct {
@@ -59,13 +72,17 @@ func (l *lineReader) content(from position) (io.Reader, error) {
 	}
 	switch start := string(magic[:]); {
 	case start == "\x28\xb5\x2f\xfd":
-		var err error
+		info, err := l.file.Stat()
+		if err != nil {
+			return nil, err
+		}
 		l.decoded = true
-		l.zstd, err = zstd.NewReader(l.file, zstd.WithDecoderConcurrency(1))
-		return l.zstd, err
+		l.zstd, err = zstd.NewReader(l.file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(widestWindow))
+		return &unpacked{Reader: l.zstd, room: longestLine + mostExpansion*info.Size()}, err
 	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
+		// Windows PowerShell writes this by default.
 		l.decoded = true
-		return fromUTF16(l.file)
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(l.file), nil
 	}
 	if proof, err := l.proof(from.Offset); err == nil && proof == from.Proof {
 		l.offset = from.Offset
@@ -82,8 +99,10 @@ func EachLine(path string, visit func(number int, line string) error) error {
 	}
 	defer l.close()
 	for number := 1; ; number++ {
-		line, err := l.reader.ReadString('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
+		line, _, err := l.read()
+		if errors.Is(err, errLongLine) {
+			line, err = err.Error(), nil // which is no record
+		} else if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if failure := visit(number, strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))); failure != nil || err != nil {
@@ -95,17 +114,38 @@ func EachLine(path string, visit func(number int, line string) error) error {
 // next returns the next line. A last line with no newline is left for later,
 // unless it is already a whole record.
 func (l *lineReader) next() (string, error) {
-	line, err := l.reader.ReadString('\n')
+	line, size, err := l.read()
 	if errors.Is(err, io.EOF) && line != "" {
 		if _, intact := salvage(line); intact {
 			err = nil
 		}
 	}
-	if err != nil {
-		return "", err
+	if err == nil || errors.Is(err, errLongLine) {
+		l.offset += size
 	}
-	l.offset += int64(len(line))
-	return line, nil
+	return line, err
+}
+
+// read is like [bufio.Reader.ReadString], but keeps nothing of a line that is too long.
+func (l *lineReader) read() (line string, size int64, err error) {
+	var pieces []string
+	for {
+		piece, err := l.reader.ReadSlice('\n')
+		if size += int64(len(piece)); size > longestLine {
+			pieces = nil
+		} else if pieces == nil && err == nil {
+			return string(piece), size, nil
+		} else {
+			pieces = append(pieces, string(piece))
+		}
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case size > longestLine && (err == nil || errors.Is(err, io.EOF)):
+			return "", size, errLongLine
+		default:
+			return strings.Join(pieces, ""), size, err
+		}
+	}
 }
 
 func (l *lineReader) position() (position, error) {
@@ -135,19 +175,17 @@ func (l *lineReader) close() {
 	_ = l.file.Close() // it was only read
 }
 
-// fromUTF16 decodes what Windows PowerShell writes by default.
-func fromUTF16(r io.Reader) (io.Reader, error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
+// unpacked ends a compressed stream that outgrows its room.
+type unpacked struct {
+	io.Reader
+	room int64
+}
+
+func (u *unpacked) Read(data []byte) (int, error) {
+	if u.room < 0 {
+		return 0, fmt.Errorf("it unpacks to more than %d times its size; if that is right, unpack it first", mostExpansion)
 	}
-	high, low := 0, 1
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) {
-		high, low = 1, 0
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = uint16(data[2*i+high])<<8 | uint16(data[2*i+low])
-	}
-	return strings.NewReader(string(utf16.Decode(units))), nil
+	n, err := u.Reader.Read(data)
+	u.room -= int64(n)
+	return n, err
 }

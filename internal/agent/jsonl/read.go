@@ -78,7 +78,10 @@ func readBatch(ctx context.Context, lines *lineReader, parser Parser) (agent.Bat
 			return batch, err
 		}
 		line, err := lines.next()
-		if err != nil {
+		if errors.Is(err, errLongLine) {
+			batch.Skipped, batch.Warning = batch.Skipped+1, err.Error()
+			continue
+		} else if err != nil {
 			return batch, err
 		}
 		records, intact := salvage(line)
@@ -107,17 +110,22 @@ func saveCursor(lines *lineReader, parser Parser) ([]byte, error) {
 // Probe implements [agent.Reader.Probe]: a file is recognised if one of its
 // first records is.
 func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, error) {
-	const enoughLines = 100
+	const enoughLines, mostBlanks = 100, 10_000
 	var probe agent.Probe
 	lines, err := open(path, position{})
 	if err != nil {
 		return probe, err
 	}
 	defer lines.close()
-	for seen := 0; seen < enoughLines && (!probe.Recognised || probe.Created.IsZero()); {
+	var found, skipped bool
+	for seen, blanks := 0, 0; seen < enoughLines && blanks < mostBlanks && (!probe.Recognised || probe.Created.IsZero()); {
 		line, err := lines.next()
 		if errors.Is(err, io.EOF) {
 			break
+		} else if errors.Is(err, errLongLine) {
+			skipped = true
+		} else if err != nil && probe.Recognised {
+			break // Read keeps what comes before, and reports it
 		} else if err != nil {
 			return probe, fmt.Errorf("%s: %w", path, err)
 		}
@@ -126,8 +134,11 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 		}
 		if strings.TrimSpace(line) != "" {
 			seen++
+		} else {
+			blanks++
 		}
 		records, _ := salvage(line)
+		found = found || len(records) > 0
 		for _, raw := range records {
 			record := gjson.Parse(raw)
 			probe.Recognised = probe.Recognised || recognise(record)
@@ -135,6 +146,9 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 				probe.Created = Time(record.Get("timestamp"))
 			}
 		}
+	}
+	if skipped && !found {
+		return probe, fmt.Errorf("%s: %w, and it has no other record", path, errLongLine)
 	}
 	return probe, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -117,7 +118,7 @@ func readList(path string) entries {
 	if last := lastList.info; last != nil && os.SameFile(last, info) && last.Size() == info.Size() && last.ModTime().Equal(info.ModTime()) {
 		return lastList.entries
 	}
-	data, _ := os.ReadFile(path)
+	data, _ := safefile.Read(path)
 	var all entries
 	for key, object := range jsonl.Members(strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))) {
 		all = append(all, parseEntry(key, string(object)))

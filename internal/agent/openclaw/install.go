@@ -5,7 +5,6 @@ import (
 	_ "embed" // for plugin.js
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/agent/plugin"
 	"github.com/baton/baton/internal/agent/server"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 //go:embed plugin.js
@@ -68,7 +68,7 @@ func isEarly(env config.Env) bool {
 func installedVersion(env config.Env) string {
 	for _, dir := range filepath.SplitList(env.Getenv("PATH")) {
 		if program, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
-			manifest, _ := os.ReadFile(filepath.Join(filepath.Dir(program), "package.json"))
+			manifest, _ := safefile.Read(filepath.Join(filepath.Dir(program), "package.json"))
 			if gjson.GetBytes(manifest, "name").Str == name {
 				return gjson.GetBytes(manifest, "version").Str
 			}

@@ -122,7 +122,7 @@ func (s store) liveFiles() (all []agent.Live, failed error) {
 	list := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
 	if err != nil || list == "" {
 		return nil, err
-	} else if !gjson.Valid(list) {
+	} else if !jsonl.IsRecord(list) {
 		return nil, fmt.Errorf("%s is not valid JSON, so its sessions were not checked", s.list())
 	}
 	for key, object := range jsonl.Members(list) {
@@ -151,7 +151,7 @@ func isLocked(transcript string) bool {
 	if err != nil || time.Since(info.ModTime()) > longestTurn {
 		return false
 	}
-	data, _ := os.ReadFile(transcript + ".lock") // one that names nobody may be half written
+	data, _ := safefile.Read(transcript + ".lock") // one that names nobody may be half written
 	pid := int(gjson.GetBytes(data, "pid").Int())
 	return pid <= 0 || isAlive(pid)
 }

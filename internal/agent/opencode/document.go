@@ -3,8 +3,6 @@ package opencode
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -40,7 +39,7 @@ func probeDocument(path string) (agent.Probe, error) {
 
 // readDocument needs no cursor: a document is written anew, and the store keeps each event once.
 func readDocument(path string, emit func(agent.Batch) error) error {
-	text, err := jsonl.Head(path, math.MaxInt64)
+	text, err := jsonl.Whole(path)
 	if err != nil {
 		return err
 	}
@@ -97,6 +96,6 @@ func stored(storage, id string) []record {
 }
 
 func textOf(path string) string {
-	data, _ := os.ReadFile(path) // it is then counted as damaged
+	data, _ := safefile.Read(path) // it is then counted as damaged
 	return strings.TrimSpace(string(data))
 }

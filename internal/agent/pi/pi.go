@@ -20,6 +20,7 @@ import (
 	"github.com/baton/baton/internal/agent/server"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/safefile"
 )
 
 const (
@@ -56,7 +57,7 @@ func (Agent) Present(env config.Env) bool {
 // Transcripts implements [agent.Finder].
 func (Agent) Transcripts(env config.Env) []string {
 	paths := agent.FilesUnder(filepath.Join(folder(env), "sessions"), ending)
-	settings, _ := os.ReadFile(filepath.Join(folder(env), "settings.json")) // without it, pi has no other folder
+	settings, _ := safefile.Read(filepath.Join(folder(env), "settings.json")) // without it, pi has no other folder
 	// A relative folder is inside each project, where only the plugin finds it.
 	if moved := env.Expand(cmp.Or(env.Getenv("PI_CODING_AGENT_SESSION_DIR"), gjson.GetBytes(settings, "sessionDir").Str)); filepath.IsAbs(moved) {
 		paths = append(paths, agent.FilesIn(moved, ending)...)

@@ -1,6 +1,7 @@
 package tomledit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -33,8 +34,8 @@ func Put(data []byte, table string, pair Pair) ([]byte, error) {
 			}
 			return text[:all[at].value+1] + " " + line + text[all[at].value+1:]
 		default:
-			header, rest, _ := strings.Cut(text[all[at].end:], ending)
-			return text[:all[at].end] + header + ending + line + ending + rest
+			end := lineEnd(text, all[at].end)
+			return text[:end] + ending + line + cmp.Or(text[end:], ending)
 		}
 	})
 }

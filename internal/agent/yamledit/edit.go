@@ -34,6 +34,9 @@ func blankKey(path []string) string { return "yaml " + strings.Join(path, ".") }
 
 // insert adds an entry to the collection at path, which is of that kind.
 func (d *Document) insert(path []string, kind yaml.Kind, entry string) {
+	if d.err != nil {
+		return
+	}
 	depth := len(path)
 	for depth > 0 && !d.At(path[:depth]...).Exists() {
 		depth--
@@ -112,6 +115,9 @@ func flow(keys []string, kind yaml.Kind, entry string) string {
 
 // remove takes an entry out of the collection at path. It begins with first and ends with last.
 func (d *Document) remove(path []string, first, last *yaml.Node) {
+	if d.err != nil {
+		return
+	}
 	from := d.At(path...).node
 	emptied := first == from.Content[0] && last == from.Content[len(from.Content)-1]
 	if isFlow(from) {

@@ -10,12 +10,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/agent"
 )
+
+// largest keeps the parser, which takes some hundred bytes a value, within bounds.
+const largest = 1 << 20
 
 // Document is a file that is being edited.
 type Document struct {
@@ -32,6 +36,9 @@ func Parse(data []byte, blanks agent.Blanks) (*Document, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("line 1: it is not UTF-8")
 	}
+	if len(data) > largest {
+		return nil, fmt.Errorf("it is larger than %d MB, the most for settings in YAML", largest>>20)
+	}
 	d := &Document{newline: "\n", blanks: agent.Blanks{}}
 	maps.Copy(d.blanks, blanks)
 	text, marked := strings.CutPrefix(string(data), "\ufeff")
@@ -40,6 +47,11 @@ func Parse(data []byte, blanks agent.Blanks) (*Document, error) {
 	}
 	if strings.Contains(text, "\r\n") {
 		d.newline = "\r\n"
+	}
+	// To YAML these end a line too, so its numbers would not be ours.
+	lines := strings.ReplaceAll(text, "\r\n", "\n")
+	if at := strings.IndexAny(lines, "\r\u0085\u2028\u2029"); at >= 0 {
+		d.err = fmt.Errorf("line %d: it has a line break that is neither LF nor CRLF, which baton cannot edit around", 1+strings.Count(lines[:at], "\n"))
 	}
 	if d.unended = text != "" && !strings.HasSuffix(text, "\n"); d.unended {
 		text += d.newline
@@ -68,8 +80,11 @@ func (d *Document) load(text string) error {
 // parser's own number is often that of the enclosing block, or is missing.
 func located(text string, err error) error {
 	lines := slices.Collect(strings.Lines(text))
-	sound := len(lines) - 1
-	for sound > 0 && new(Document).load(strings.Join(lines[:sound], "")) != nil {
+	upTo := func(line int) error { return new(Document).load(strings.Join(lines[:line], "")) }
+	// Each step back parses the file again, so start where the same error first shows.
+	const mostSteps = 50
+	sound := sort.Search(len(lines), func(i int) bool { return fmt.Sprint(upTo(i+1)) == err.Error() })
+	for steps := 0; sound > 0 && steps < mostSteps && upTo(sound) != nil; steps++ {
 		sound--
 	}
 	what := strings.TrimPrefix(err.Error(), "yaml: ")
