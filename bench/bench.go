@@ -22,8 +22,10 @@ type bench struct {
 	// repo is the project in which hooks are fired.
 	repo         string
 	baton, empty string
-	table        *tabwriter.Writer
-	err          error
+	// databaseURL is empty for SQLite.
+	databaseURL string
+	table       *tabwriter.Writer
+	err         error
 }
 
 // cost is what one process took.
@@ -67,6 +69,10 @@ func (b *bench) prepare() {
 	}
 }
 
+func (b *bench) environment() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.history, "BATON_HOME=" + b.home(), "BATON_DATABASE_URL=" + b.databaseURL}
+}
+
 // run runs a program in the repository, with an environment that reaches nothing of the user's.
 func (b *bench) run(input, program string, args ...string) cost {
 	if b.err != nil {
@@ -75,7 +81,7 @@ func (b *bench) run(input, program string, args ...string) cost {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = b.repo, strings.NewReader(input), &stderr
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.history, "BATON_HOME=" + b.home()}
+	cmd.Env = b.environment()
 	if program != "gzip" {
 		cmd.Stdout = &stdout
 	}

@@ -6,6 +6,7 @@
 //	go run ./bench HISTORY
 //	go run ./bench --sync       (only sync, which needs no history)
 //	go run ./bench --monitor    (likewise)
+//	go run ./bench --postgres URL   (a scratch database, which it fills)
 //	go run ./bench --redaction TRANSCRIPTS
 //
 // HISTORY is a scratch home folder with Claude Code transcripts under .claude
@@ -24,7 +25,7 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == "--redaction" {
 		os.Exit(measureRedaction(os.Args[2]))
 	}
-	if len(os.Args) != 2 {
+	if len(os.Args) != 2 && (len(os.Args) != 3 || os.Args[1] != "--postgres") {
 		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY")
 		os.Exit(2)
 	}
@@ -47,7 +48,7 @@ func run(history string) (err error) {
 	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
 	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.syncing, b.monitoring}
-	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring}[only]; step != nil {
+	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring, "--postgres": func() { b.onPostgreSQL(os.Args[len(os.Args)-1]) }}[only]; step != nil {
 		b.history, b.repo, steps = scratch, scratch, []func(){b.build, step}
 	}
 	for _, step := range steps {
