@@ -84,12 +84,16 @@ func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) erro
 	if err := errors.Join(tx.list(ctx, s, events), beside.Wait()); err != nil {
 		return err
 	}
+	return errors.Join(tx.addBlocks(ctx, s, blocks), tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", words, s.Row))
+}
+
+func (tx *Tx) addBlocks(ctx context.Context, s Record, blocks []block) error {
 	for _, b := range blocks {
 		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)", s.Row, b.firstSeq, b.lastSeq, b.data); err != nil {
 			return err
 		}
 	}
-	return tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", words, s.Row)
+	return nil
 }
 
 // list adds the events' rows one at a time: for a statement with several, SQLite would journal each page again.
@@ -124,7 +128,18 @@ func (tx *Tx) Retract(ctx context.Context, s Record, identities []string) (bool,
 }
 
 // Events calls visit for a session's events from one number to another, in order.
+// It goes on past a block that is damaged, and in the end returns that [Damage].
 func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int, visit func(session.Event) error) error {
+	return r.EventsAndStubs(ctx, scope, s, from, to, func(e session.Event) error {
+		if e.IsStub() {
+			return nil
+		}
+		return visit(e)
+	})
+}
+
+// EventsAndStubs is like [Reader.Events], with the stubs of those that are gone.
+func (r Reader) EventsAndStubs(ctx context.Context, scope Scope, s Record, from, to int, visit func(session.Event) error) (damage error) {
 	condition, args := scope.where("e")
 	hidden, err := all(ctx, r, scanValue[int], "SELECT seq FROM events e WHERE NOT (identity IS NOT NULL AND "+condition+") AND session = ? AND seq BETWEEN ? AND ? ORDER BY seq",
 		append(args, s.Row, from, to)...)
@@ -133,7 +148,10 @@ func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int,
 	}
 	for from <= min(to, s.LastSeq) {
 		b, err := r.blockWith(ctx, s, from)
-		if err != nil {
+		if errors.Is(err, ErrDamaged) {
+			damage, from = cmp.Or(damage, err), max(from, b.lastSeq)+1
+			continue
+		} else if err != nil {
 			return err
 		}
 		// A block has one line for each of its numbers.
@@ -144,16 +162,15 @@ func (r Reader) Events(ctx context.Context, scope Scope, s Record, from, to int,
 				continue
 			}
 			var e session.Event
-			if err := json.Unmarshal(line, &e); err != nil {
-				return err
-			}
-			if err := visit(e); err != nil {
+			if json.Unmarshal(line, &e) != nil || e.Seq != seq || !e.IsWhole() {
+				damage = cmp.Or(damage, damagef("%s:%d cannot be read", s.Ref(), seq))
+			} else if err := visit(e); err != nil {
 				return err
 			}
 		}
 		from = max(from, seq) + 1
 	}
-	return nil
+	return damage
 }
 
 // Event returns one event.
@@ -168,14 +185,33 @@ func (r Reader) Event(ctx context.Context, scope Scope, s Record, seq int) (even
 	return event, err
 }
 
+// blockWith returns the block that has a number. With a [Damage], its lastSeq is where that ends.
 func (r Reader) blockWith(ctx context.Context, s Record, seq int) (block, error) {
-	return one(ctx, r, func(rows *sql.Rows) (b block, err error) {
+	var unread error
+	b, err := one(ctx, r, func(rows *sql.Rows) (b block, err error) {
 		var data sql.RawBytes
-		if err = rows.Scan(&b.firstSeq, &data); err == nil {
-			b.data, err = decompress([]byte(data))
+		if err = rows.Scan(&b.firstSeq, &b.lastSeq, &data); err == nil {
+			b.data, unread = decompress([]byte(data))
 		}
 		return b, err
-	}, "SELECT first_seq, data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, seq)
+	}, "SELECT first_seq, last_seq, data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, seq)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		// Outside a view, the session may have been forgotten since it was looked up.
+		if now, err := r.SessionAt(ctx, s.Row); err != nil || now.LastSeq < seq {
+			return b, cmp.Or(err, ErrNotFound)
+		}
+		b.lastSeq = s.LastSeq
+	case errors.Is(err, ErrDamaged):
+		b.lastSeq = s.LastSeq
+	case err == nil && b.firstSeq > seq:
+		b.lastSeq = b.firstSeq - 1
+	case err != nil || unread == nil && len(b.data) > 0:
+		return b, err
+	default:
+		seq = b.firstSeq
+	}
+	return b, damagef("%s cannot be read", Stretch{From: seq, To: b.lastSeq}.Ref(s))
 }
 
 // Located is where an event is.

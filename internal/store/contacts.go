@@ -25,7 +25,7 @@ func (g *Graveyard) HasContact(who session.Audience) bool {
 func (g *Graveyard) turnsOf(chat session.Chat, picks func(contact Tombstone, said time.Time) bool) func(session.Event) bool {
 	within, ever := false, false
 	return func(e session.Event) bool {
-		if e.Kind == session.Prompt {
+		if e.Kind == session.Prompt || e.IsStub() && e.Sender != "" {
 			within = e.Sender != "" && picks(g.Contact(session.Contact(chat.Channel, e.Sender)), e.Time)
 		}
 		within = within || e.Audience != "" && picks(g.Contact(e.Audience), e.Time)
@@ -50,7 +50,7 @@ func (r Reader) EachInChats(ctx context.Context, visit func(Record) func(session
 	chats, err := r.records(ctx, "conversation <> '' ORDER BY began, id")
 	for _, s := range chats {
 		each := visit(s)
-		if err := r.Events(ctx, Everywhere(), s, 1, s.LastSeq, func(e session.Event) error {
+		if err := r.EventsAndStubs(ctx, Everywhere(), s, 1, s.LastSeq, func(e session.Event) error {
 			each(e)
 			return nil
 		}); err != nil {

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -35,6 +34,7 @@ type engine interface {
 	purge(ctx context.Context, s *Store, patience time.Duration) (bool, error)
 	verify(ctx context.Context, r Reader) error
 	size(ctx context.Context, r Reader) (int64, error)
+	upkeep
 }
 
 // Shared reports whether the store is on PostgreSQL, where other machines may use it too.
@@ -83,7 +83,7 @@ func (sqlite) migration(number int, _, script string) string {
 func (sqlite) verify(ctx context.Context, r Reader) error {
 	verdict, err := one(ctx, r, scanValue[string], "PRAGMA quick_check(1)")
 	if err == nil && verdict != "ok" {
-		return errors.New("damaged: " + verdict)
+		return Damage{verdict}
 	}
 	return err
 }

@@ -31,7 +31,7 @@ func (tx *Tx) Eraser(ctx context.Context) (*Eraser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Eraser{Tx: tx, Graveyard: g, removal: index.Removal{}}, tx.exec(ctx, "INSERT INTO erasures (time) VALUES (?)", toMillis(time.Now()))
+	return &Eraser{Tx: tx, Graveyard: g, removal: index.Removal{}}, tx.NewEra(ctx)
 }
 
 // RemoveSession deletes all that is stored of a session, and keeps its events from coming back.

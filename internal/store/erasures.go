@@ -45,6 +45,7 @@ func fates() map[string]fate {
 		"compressions":  withAnyLoss,
 		"digests":       withAnyLoss,
 		"fixes":         withAnyLoss,
+		"remnants":      withAnyLoss,
 		"reports":       withAnyLoss,
 		"reviews":       withAnyLoss,
 		"checkouts":     byHand,

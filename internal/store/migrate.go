@@ -12,7 +12,7 @@ import (
 var migrations embed.FS
 
 // Version is the number of the last migration.
-const Version = 10
+const Version = 11
 
 // ErrOutdated is returned by [OpenReadOnly] for a store that [Open] has yet to migrate.
 var ErrOutdated = errors.New("it is from an older baton")
@@ -21,6 +21,8 @@ func (r Reader) version(ctx context.Context) (int, error) { return r.engine.vers
 
 func checkVersion(version int) error {
 	switch {
+	case version < 0:
+		return damagef("its format is given as %d", version)
 	case version > Version:
 		return fmt.Errorf("its format is version %d and this baton knows up to %d; upgrade baton", version, Version)
 	case version < Version:
@@ -29,12 +31,14 @@ func checkVersion(version int) error {
 	return nil
 }
 
-func (s *Store) migrate(ctx context.Context) error {
+func (s *Store) migrate(ctx context.Context) error { return s.migrateTo(ctx, Version) }
+
+func (s *Store) migrateTo(ctx context.Context, target int) error {
 	version, err := s.version(ctx)
 	if err != nil {
 		return err
 	}
-	if version >= Version {
+	if version >= Version || version < 0 {
 		return checkVersion(version)
 	}
 	if !s.Shared() {
@@ -52,7 +56,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		if err != nil || version >= Version {
 			return cmp.Or(err, checkVersion(version))
 		}
-		for i, file := range files[version:] {
+		for i, file := range files[version:target] {
 			script, err := migrations.ReadFile("migrations/" + file.Name())
 			if err == nil {
 				err = tx.exec(ctx, s.engine.migration(version+i+1, file.Name(), string(script)))

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -95,7 +94,10 @@ func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), 
 		}
 		return rows.Err()
 	})
-	return results, err
+	if damage, ok := errors.AsType[Damage](err); ok {
+		return nil, damage // without the driver's words around it
+	}
+	return results, diagnosed(err)
 }
 
 // one is like all, for a query that gives one row or ErrNotFound.
@@ -127,7 +129,7 @@ func scanValue[T any](rows *sql.Rows) (value T, err error) {
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return tx.q.use(ctx, query, func(statement *sql.Stmt) error {
 		_, err := statement.ExecContext(ctx, args...)
-		return err
+		return diagnosed(err)
 	})
 }
 
@@ -153,7 +155,14 @@ type inJSON struct{ target any }
 
 func (j inJSON) Scan(value any) error {
 	text, _ := value.(string)
-	return json.Unmarshal([]byte(text), j.target)
+	return unmarshal([]byte(text), j.target)
+}
+
+func unmarshal(data []byte, target any) error {
+	if err := json.Unmarshal(data, target); err != nil {
+		return Damage{err.Error()}
+	}
+	return nil
 }
 
 func toJSON(value any) string {
@@ -167,7 +176,7 @@ var (
 		return e
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<30))
 		return d
 	})
 )
@@ -181,7 +190,7 @@ func decompress(value any) ([]byte, error) {
 	data, _ := value.([]byte)
 	plain, err := decompressor().DecodeAll(data, nil)
 	if err != nil {
-		return nil, fmt.Errorf("the store is damaged: %w", err)
+		return nil, Damage{err.Error()}
 	}
 	return plain, nil
 }
@@ -194,7 +203,7 @@ func (p packed) Scan(value any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(plain, p.target)
+	return unmarshal(plain, p.target)
 }
 
 func scanPacked[T any](rows *sql.Rows) (value T, err error) {

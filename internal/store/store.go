@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	_ "modernc.org/sqlite" // the driver
 
@@ -86,11 +87,15 @@ func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 
 // OpenReadOnly opens the store without ever changing it or waiting long for it.
 // A store that does not exist yet reads as an empty one.
-func OpenReadOnly(ctx context.Context, env config.Env) (s *Store, err error) {
+func OpenReadOnly(ctx context.Context, env config.Env) (*Store, error) {
+	return openReadOnly(ctx, env, 150*time.Millisecond)
+}
+
+func openReadOnly(ctx context.Context, env config.Env, patience time.Duration) (s *Store, err error) {
 	if url := env.DatabaseURL(); url != "" {
 		s, err = connectServer(url)
 	} else if Exists(env) {
-		s, err = connect(env.Home.Database(), "mode=ro&_pragma=busy_timeout(150)")
+		s, err = connect(env.Home.Database(), fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)", patience.Milliseconds()))
 	} else {
 		return openEmpty(ctx)
 	}
@@ -187,7 +192,7 @@ func (s *Store) explain(err error) error {
 	if err == nil || strings.HasPrefix(err.Error(), "store ") {
 		return err
 	}
-	return fmt.Errorf("store %s: %w", s.path, err)
+	return fmt.Errorf("store %s: %w", s.path, diagnosed(err))
 }
 
 // Verify reads the whole database, and returns an error if it is damaged.

@@ -1,0 +1,207 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/baton/baton/internal/embed"
+	"github.com/baton/baton/session"
+)
+
+// These find the rows that cannot be read or belong to nothing, and take them out.
+
+// column is one that holds JSON.
+type column struct {
+	table, name string
+	// key names a row, or with "session" all of a session's.
+	key               string
+	ofSession, packed bool
+	reads             func([]byte) bool
+}
+
+func readsAs[T any](data []byte) bool { return json.Unmarshal(data, new(T)) == nil }
+
+func jsonColumns() []column {
+	columns := []column{
+		{"digests", "data", "session", true, true, json.Valid},
+		{"episodes", "data", "id", true, true, readsAs[session.Episode]},
+		{"log", "data", "id", true, true, readsAs[session.LogEntry]},
+		{"compressions", "result", "session", true, true, readsAs[session.Compression]},
+		{"compressions", "draft", "session", true, true, readsAs[session.Compression]},
+		{"reports", "data", "session", true, true, readsAs[session.Report]},
+		{"injections", "data", "session", true, true, json.Valid},
+		{"remnants", "data", "session", true, true, readsAs[session.Remnant]},
+		{"fixes", "fix", "session", true, false, readsAs[session.Fix]},
+		{"reviews", "review", "session", true, false, readsAs[session.Review]},
+		{"snapshots", "work", "session", true, false, readsAs[session.Work]},
+		{"memories", "memory", "id", false, false, readsAs[session.Memory]},
+		{"strikes", "strike", "id", false, false, readsAs[session.Strike]},
+		{"memos", "memo", "id", false, false, readsAs[session.Memo]},
+		{"consultations", "consultation", "id", false, false, readsAs[session.Consultation]},
+		{"replica", "value", "name", false, false, json.Valid},
+	}
+	for _, list := range []string{"open_todos", "touched_files", "decisions", "errors_encountered"} {
+		columns = append(columns, column{"snapshots", list, "session", true, false, readsAs[[]string]})
+	}
+	return columns
+}
+
+// BadRow is a row that cannot be read.
+type BadRow struct {
+	Table string
+	// Key is the row's id or name, and Session the row of the session that it belongs to, if any.
+	Key     any
+	Session int64
+	// Superseded is set for an episode or an entry of the log that is not from its session's last close.
+	Superseded bool
+
+	keyColumn string
+}
+
+func (b BadRow) is(other BadRow) bool {
+	return b.Table == other.Table && fmt.Sprint(b.Key) == fmt.Sprint(other.Key)
+}
+
+// BadRows returns the rows whose JSON cannot be read.
+func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
+	for _, c := range jsonColumns() {
+		owner, superseded := "0", "FALSE"
+		if c.ofSession {
+			owner = "session"
+		}
+		if c.table == "episodes" {
+			superseded = "EXISTS (SELECT 1 FROM episodes later WHERE later.session = t.session AND later.id > t.id)"
+		} else if c.table == "log" {
+			superseded = "EXISTS (SELECT 1 FROM log later WHERE (later.session, later.project, later.branch) = (t.session, t.project, t.branch) AND later.id > t.id)"
+		}
+		if _, err := all(ctx, r, func(rows *sql.Rows) (bool, error) {
+			row := BadRow{Table: c.table, keyColumn: c.key}
+			var data []byte
+			if err := rows.Scan(&row.Key, &row.Session, &row.Superseded, &data); err != nil {
+				return false, err
+			}
+			if c.packed {
+				data, _ = decompress(data) // nothing is no JSON
+			}
+			if !c.reads(data) && !slices.ContainsFunc(bad, row.is) {
+				bad = append(bad, row)
+			}
+			return true, nil
+		}, fmt.Sprintf("SELECT %s, %s, %s, %s FROM %s t WHERE %[4]s IS NOT NULL", c.key, owner, superseded, c.name, c.table)); err != nil {
+			return nil, err
+		}
+	}
+	return bad, nil
+}
+
+// RemoveBadRow deletes a row that cannot be read.
+func (tx *Tx) RemoveBadRow(ctx context.Context, row BadRow) error {
+	return tx.exec(ctx, "DELETE FROM "+row.Table+" WHERE "+row.keyColumn+" = ?", row.Key)
+}
+
+// HasDigest reports whether a session has a digest of any version.
+func (r Reader) HasDigest(ctx context.Context, s Record) (bool, error) {
+	return one(ctx, r, scanValue[bool], "SELECT EXISTS (SELECT 1 FROM digests WHERE session = ?)", s.Row)
+}
+
+// Misfiled returns the memories whose columns say something else than they do.
+func (r Reader) Misfiled(ctx context.Context) (misfiled []session.Memory, err error) {
+	_, err = all(ctx, r, func(rows *sql.Rows) (bool, error) {
+		var row, m session.Memory
+		var data []byte
+		err := rows.Scan(&row.ID, &row.Project, &row.Audience, &row.Status, &data)
+		if err == nil && json.Unmarshal(data, &m) == nil && m.ID == row.ID && (m.Project != row.Project || m.Audience != row.Audience || m.Status != row.Status) {
+			misfiled = append(misfiled, m)
+		}
+		return true, err
+	}, "SELECT id, project, audience, status, memory FROM memories ORDER BY id")
+	return misfiled, err
+}
+
+func tablesOfSessions() []string {
+	fates := fates()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(fates)), func(table string) bool { return fates[table] != withSession && fates[table] != withAnyLoss })
+}
+
+// Strays returns, for each session that has rows in other tables and none of its own, the names of those tables.
+func (r Reader) Strays(ctx context.Context) (map[int64][]string, error) {
+	strays := map[int64][]string{}
+	for _, table := range tablesOfSessions() {
+		rows, err := all(ctx, r, scanValue[int64], "SELECT DISTINCT session FROM "+table+" t WHERE session <> 0 AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.id = t.session)")
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			strays[row] = append(strays[row], table)
+		}
+	}
+	return strays, nil
+}
+
+// Adopt gives strays their session back if one of them says which it was, and else deletes them and returns ErrNotFound.
+func (tx *Tx) Adopt(ctx context.Context, row int64) (Record, error) {
+	w, err := one(ctx, tx.Reader, scanJSON[session.Work], "SELECT work FROM snapshots WHERE session = ?", row)
+	if errors.Is(OrAbsent(err), ErrNotFound) {
+		w, err = one(ctx, tx.Reader, scanPacked[session.Work], "SELECT data FROM log WHERE session = ?", row)
+	}
+	if w, err = OrZero(w, OrAbsent(err)); err != nil {
+		return Record{}, err
+	}
+	// A hook may have stored the session afresh since.
+	again, err := OrZero(tx.Session(ctx, w.Key))
+	if w.ID == "" || again.Row != 0 {
+		for _, table := range tablesOfSessions() {
+			err = errors.Join(err, tx.exec(ctx, "DELETE FROM "+table+" WHERE session = ?", row))
+		}
+		return Record{}, errors.Join(err, ErrNotFound)
+	}
+	s := Record{Session: session.Session{Key: w.Key, Began: w.Began, Ended: w.Ended}, Project: w.Project, Audience: w.Audience, Stage: Archived}
+	if err == nil {
+		s.LastSeq, err = one(ctx, tx.Reader, scanValue[int], "SELECT coalesce(max(last_seq), 0) FROM blocks WHERE session = ?", row)
+	}
+	if err == nil {
+		err = tx.insertSessionAt(ctx, row, &s)
+	}
+	return s, err
+}
+
+// insertSessionAt puts a session in a row of the caller's choice.
+func (tx *Tx) insertSessionAt(ctx context.Context, row int64, s *Record) error {
+	// The number that it is first given may be that of other strays, so only its own row moves.
+	if err := tx.SaveSession(ctx, s); err != nil {
+		return err
+	}
+	given := s.Row
+	s.Row = row
+	return tx.exec(ctx, "UPDATE sessions SET id = ? WHERE id = ?", row, given)
+}
+
+// Rewind has every transcript read from its start again, which adds only what the store lacks.
+func (tx *Tx) Rewind(ctx context.Context) error {
+	return tx.exec(ctx, "UPDATE transcripts SET size = 0, modified = 0, cursor = NULL, skipped = 0")
+}
+
+// BadVectors returns the sessions that have vectors which are not of their events, or not vectors at all.
+func (r Reader) BadVectors(ctx context.Context) (sessions []int64, err error) {
+	_, err = all(ctx, r, func(rows *sql.Rows) (bool, error) {
+		var row int64
+		var covered, events, dimensions int
+		var data sql.RawBytes
+		err := rows.Scan(&row, &covered, &events, &dimensions, &data)
+		if (covered > events || !embed.Sound(data, dimensions, 1, covered)) && !slices.Contains(sessions, row) {
+			sessions = append(sessions, row)
+		}
+		return true, err
+	}, "SELECT v.session, v.last_seq, s.last_seq, v.dimensions, v.data FROM vectors v JOIN sessions s ON s.id = v.session")
+	return sessions, err
+}
+
+// RemoveVectors has a session embedded again.
+func (tx *Tx) RemoveVectors(ctx context.Context, s Record) error {
+	return tx.exec(ctx, "DELETE FROM vectors WHERE session = ?", s.Row)
+}
