@@ -30,6 +30,7 @@ type world struct {
 	home      config.Home
 	env       []string
 	user      *syscall.Credential
+	databases *databases
 	// made counts sessions and commits, in every view of the world.
 	made *int
 }
@@ -39,7 +40,7 @@ func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	w := &world{t: t, root: root, dir: filepath.Join(root, "repo"), home: config.Home(filepath.Join(root, "baton")), made: new(int)}
+	w := &world{t: t, root: root, dir: filepath.Join(root, "repo"), home: config.Home(filepath.Join(root, "baton")), made: new(int), databases: databasesFor(t)}
 	w.check(err)
 	w.env = []string{"HOME=" + w.path("home"), "BATON_HOME=" + string(w.home), "PATH=" + bin, "GIT_CONFIG_NOSYSTEM=1"}
 	w.write(w.path("home/.gitconfig"), "[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n")
@@ -104,7 +105,7 @@ func (w *world) copyFolder(from, to string) {
 
 func (w *world) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(w.t.Context(), filepath.Join(bin, program), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = w.dir, w.env, &syscall.SysProcAttr{Credential: w.user}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = w.dir, w.databases.addTo(w.env), &syscall.SysProcAttr{Credential: w.user}
 	return cmd
 }
 

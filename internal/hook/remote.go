@@ -25,14 +25,16 @@ import (
 const (
 	// questionVariable carries the question, so that it is in no file and no list of processes.
 	questionVariable = "BATON_QUESTION"
-	// workerPatience is how long a start waits for the answer.
-	workerPatience = 550 * time.Millisecond
+	// doubtfulPatience is how long a start waits for the answer while the last worker's failure stands.
+	doubtfulPatience = 250 * time.Millisecond
 )
 
 type question struct {
-	Hook     agent.Hook
-	Key      session.Key
-	Began    time.Time
+	Hook  agent.Hook
+	Key   session.Key
+	Began time.Time
+	// Until is when the hook stops waiting.
+	Until    time.Time
 	Briefing handoff.Injection
 	// Told and Known are from the journal.
 	Told  time.Time
@@ -52,19 +54,21 @@ func (c *call) inquire(ctx context.Context, heard hearing) (answer, error) {
 		return within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
 	}
 	q := question{Hook: c.Hook, Key: c.key, Began: c.began, Briefing: handoff.Injection{Told: c.briefing.Told}, Told: heard.told, Known: heard.known}
-	q.Hook.Prompt = ""
+	late := answer{trouble: c.lastFailure()}
+	if q.Hook.Prompt, q.Until = "", c.began.Add(storePatience); late.trouble != nil {
+		q.Until = c.began.Add(doubtfulPatience)
+	}
 	text, err := json.Marshal(q)
 	if err == nil {
 		err = worker.Start(c.env, questionVariable+"="+string(text))
 	}
-	for ; err == nil && time.Since(c.began) < workerPatience; time.Sleep(2 * time.Millisecond) {
+	for ; err == nil && time.Now().Before(q.Until); time.Sleep(2 * time.Millisecond) {
 		if data, missing := os.ReadFile(c.replyPath()); missing == nil {
 			var r reply
 			err = errors.Join(json.Unmarshal(data, &r), os.Remove(c.replyPath()), errorOf(r.Failure))
 			return answer{r.Injection, errorOf(r.Trouble)}, err
 		}
 	}
-	late := answer{trouble: c.lastFailure()}
 	if c.mayOpen(heard) && !c.inChat() && c.briefing.Told.IsZero() {
 		late.Injection = handoff.FromCopy(c.env.Home, c.project, c.began)
 	}
@@ -88,7 +92,7 @@ func Answer(ctx context.Context, env config.Env) (asked bool, err error) {
 	if c.policy, err = config.LoadPolicy(env); err == nil {
 		a, err = c.ask(ctx, hearing{told: q.Told, known: q.Known})
 	}
-	if time.Since(c.began) < workerPatience {
+	if time.Now().Before(q.Until) {
 		data, _ := json.Marshal(reply{a.Injection, textOf(a.trouble), textOf(err)}) // our own types always encode
 		err = errors.Join(err, safefile.Write(c.replyPath(), data))
 	}

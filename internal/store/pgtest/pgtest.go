@@ -119,7 +119,7 @@ func requirePrograms(t testing.TB) {
 
 func start() (s *Server, err error) {
 	s = &Server{}
-	if s.folder, err = os.MkdirTemp("", "baton-postgres"); err != nil {
+	if s.folder, err = os.MkdirTemp(scratch(), "baton-postgres"); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(s.watch(), os.WriteFile(filepath.Join(s.folder, "password"), []byte(Password), 0o644), handOver(s.folder)); err != nil {
@@ -156,7 +156,7 @@ func (s *Server) watch() (err error) {
 }
 
 func (s *Server) resume() error {
-	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c fsync=off -c max_connections=200", s.port)
+	options := fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c fsync=off -c max_connections=200 -c shared_buffers=32MB -c max_wal_size=96MB", s.port)
 	if err := s.program("pg_ctl", "start", "--timeout=120", "--log=log", "--options="+options); err != nil {
 		log, _ := os.ReadFile(filepath.Join(s.folder, "log"))
 		return fmt.Errorf("%w\n%s", err, log)
