@@ -87,7 +87,7 @@ func TestWorkInOneClientReachesTheOthersFirstRequest(t *testing.T) {
 		// Neither what was injected nor what the agent had baton print is captured again.
 		w.Run("baton", "import")
 		text{t, w.Run("baton", "show", next.SessionID+":1-")}.has(parkTask, "baton handoff").lacks(retryTask, "backoff")
-		text{t, w.Run("baton", "export")}.has(retryTask).lacks("record of earlier sessions", "Meanwhile", "handed over")
+		captured(t, w.Run("baton", "export")).has(retryTask).lacks("record of earlier sessions", "Meanwhile", "handed over")
 	})
 }
 

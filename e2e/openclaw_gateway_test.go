@@ -63,7 +63,7 @@ func TestARealGatewayHandsEachConversationOverToItselfAlone(t *testing.T) {
 
 			w.Await("the hooks to bring the last turn", func() bool { return strings.Contains(w.Run("baton", "log", "--all"), "Nothing yet") })
 			text{t, w.Run("baton", "handoff", "--conversation", alex.Key())}.has("(the owner): “My locker is number 4417.”")
-			text{t, w.Run("baton", "export", "--all")}.lacks("Earlier in")
+			captured(t, w.Run("baton", "export", "--all")).lacks("Earlier in")
 			text{t, w.Try("baton", "doctor").Stdout}.has("openclaw: capture works")
 		})
 	}

@@ -55,7 +55,7 @@ func relayThrough(t *testing.T, w *rig.World, name string, client plugged, searc
 	w.Run("baton", "import")
 	shown := text{t, w.Run("baton", "show", own.SessionID+":1-")}
 	shown.hasTimes(1, parkTask).has("baton handoff", "What is new?").lacks(retryTask, "backoff", nextTask, fact, `"`+parkTask)
-	text{t, w.Run("baton", "export")}.lacks("record of earlier sessions", "Meanwhile", "handed over")
+	captured(t, w.Run("baton", "export")).lacks("record of earlier sessions", "Meanwhile", "handed over")
 	return own.SessionID
 }
 

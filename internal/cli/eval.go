@@ -50,6 +50,7 @@ func (a *app) evalCommand() *cobra.Command {
 			return a.printHistory(report, report.Details())
 		})
 	})
+	cmd.AddCommand(a.pairedCommand())
 	allFlag(cmd, &all)
 	cmd.Flags().StringVar(&since, "since", "", "leave out the sessions that ended before a date or an age, such as 2026-03-01 or 30d")
 	cmd.Flags().StringVar(&by, "by", "", "day, week or month (default: what suits the history)")

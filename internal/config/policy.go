@@ -54,6 +54,12 @@ func SaveOnly(home Home, folders []string) error {
 // Allows reports whether baton works in the place that folders all name, such
 // as a worktree and its main checkout.
 func (p Policy) Allows(folders ...string) bool {
+	// A trial stands in for a folder that was allowed.
+	for _, folder := range folders {
+		if trial := TrialOf(folder); trial != "" {
+			return trial.WithBaton()
+		}
+	}
 	inside := func(parent string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return Within(canonical(parent), canonical(folder)) })
 	}

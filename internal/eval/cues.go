@@ -29,13 +29,14 @@ func statesChoice(words prose.Phrase) bool {
 
 // isOrder reports whether the user picks one way over another, or lays down a rule. A task is neither.
 func isOrder(s prose.Sentence) bool {
+	const longestRule = 16 // a longer sentence mostly cites a rule, to report a fault
 	words := withoutPreamble(s.Text)
 	switch {
 	case words.HasAny("stick to", "stick with", "let's go with", "change of plan", "change in plan"):
 		return !words.HasAny("if", "whether") && !words.StartsWith("should", "can", "could", "do")
 	case prose.IsQuestion(s.Text) || isHypothetical(words):
 		return false
-	case statesChoice(words), words.StartsWith("never", "always", "from now on"), words.HasAny("must never", "must always", "must not"):
+	case statesChoice(words), words.StartsWith("never", "always", "from now on"), words.HasAny("must never", "must always", "must not") && words.Len() <= longestRule:
 		return !words.StartsWith("never mind")
 	case words.StartsWith("don't", "do not"):
 		return !words.HasAny("know", "understand", "think", "see", "worry", "forget")
@@ -45,24 +46,28 @@ func isOrder(s prose.Sentence) bool {
 		wish != words && wish.StartsWith("not", "drop") || words.HasAny("instead of", "rather than") && words.StartsWith("let's", "we", "make", "put", "store", "do")
 }
 
-// isChoice reports whether the agent says that it took one way and not another.
+// isChoice reports whether the agent says that it took one way and not another. A report of what now works differently is no choice.
 func isChoice(s prose.Sentence) bool {
-	words := withoutPreamble(s.Text)
-	if prose.IsQuestion(s.Text) || s.Broken {
+	words := withoutPreamble(s.Text).Skip("note")
+	switch {
+	case prose.IsQuestion(s.Text) || s.Broken:
 		return false
-	}
-	if statesChoice(words) || isUnder(s, "decision", "decisions") && !isUnder(s, "need", "needed", "open", "your", "pending") {
+	case statesChoice(words), isUnder(s, "decision", "decisions", "skipped", "left as is") && !isUnder(s, "need", "needed", "open", "your", "pending", "tests"):
 		return true
-	}
-	deed := words.Skip("i", "we", "i've", "we've", "have", "also", "deliberately", "intentionally")
-	if isHypothetical(words) {
+	case isHypothetical(words):
 		return false
 	}
+	deed := words.Skip("i", "we", "i've", "we've", "i'll", "we'll", "i'm", "let", "me", "have", "will", "also", "just", "deliberately", "intentionally")
 	contrasts := words.HasAny("instead of", "rather than", "in favour of", "in favor of", "deliberately", "intentionally", "on purpose")
-	if deed.StartsWith("kept", "left", "skipped", "avoided", "did not", "didn't") {
-		return contrasts || words.HasAny("because", "since", "so", "to avoid") && !words.HasAny("run", "rerun")
+	reasoned := words.HasAny("because", "since", "to avoid")
+	if undone := deed.Skip("did", "not", "didn't"); undone != deed {
+		return undone.StartsWith("add", "change", "touch", "implement", "use", "rename", "remove", "include") && (contrasts || reasoned || words.HasAny("so"))
 	}
-	return contrasts && (deed.StartsWith("used", "made", "put", "switched", "moved", "added", "replaced", "implemented", "changed") || words.HasAny("now", "on purpose"))
+	if deed.StartsWith("kept", "left", "avoided") {
+		return contrasts || reasoned || words.HasAny("untouched", "alone", "as is", "unchanged")
+	}
+	return deed.StartsWith("use", "used", "using", "go with", "keep", "switch", "switched") && deed != words && (contrasts || reasoned) ||
+		deed.StartsWith("used", "made", "put", "switched", "moved", "stored", "implemented") && contrasts || words.HasAny("now uses") && contrasts && reasoned
 }
 
 // isUnder reports whether the nearest heading or lead-in, or the sentence's own label, has one of some words.
@@ -77,10 +82,10 @@ func isUnder(s prose.Sentence, cues ...string) bool {
 // leavesOpen reports whether either side says in so many words that something is not settled.
 func leavesOpen(s prose.Sentence) bool {
 	words := prose.Words(s.Text)
-	if words.HasAny("no open", "no longer", "is resolved", "is settled", "is answered", "now resolved") || words.StartsWith("none", "resolved") {
+	if words.HasAny("no open", "no longer", "is resolved", "is settled", "is answered", "now resolved", "not need to", "don't need to", "no need to", "not have to", "don't have to") || words.StartsWith("none", "resolved") {
 		return false
 	}
-	return isUnder(s, "open question", "open questions", "unresolved") || words.HasAny("open question", "undecided", "to be decided", "yet to decide",
+	return isUnder(s, "open question", "open questions", "unresolved") && (prose.IsQuestion(s.Text) || !isUnder(s, "assumptions", "notes")) || words.HasAny("open question", "undecided", "to be decided", "yet to decide",
 		"need to decide", "have to decide", "haven't decided", "not decided", "not yet decided", "unclear whether", "not sure whether", "still open whether", "your call", "up to you")
 }
 
@@ -88,10 +93,11 @@ func leavesOpen(s prose.Sentence) bool {
 func asksUser(reply []prose.Sentence, i int) bool {
 	const closing = 3
 	s, words := reply[i], prose.Words(reply[i].Text)
-	if !prose.IsQuestion(s.Text) || words.HasAny("anything else", "how can i help", "what would you like", "what next", "what's next") {
+	if !prose.IsQuestion(s.Text) || words.HasAny("anything else", "how can i help", "what would you like", "what next", "what's next", "which do you want", "which way") ||
+		words.StartsWith("or") { // that is the rest of the question before
 		return false
 	}
-	return len(reply)-i <= closing && (i+1 == len(reply) || reply[i+1].Opens) || words.HasAny("should i", "should we", "shall i", "do you want", "want me to", "would you like", "do you prefer")
+	return len(reply)-i <= closing && (i+1 == len(reply) || reply[i+1].Opens) || words.HasAny("should", "shall i", "do you want", "want me to", "would you like", "do you prefer")
 }
 
 // takesUp reports whether a prompt responds to a question of the reply before it. An offer lapses with any prompt.
@@ -101,7 +107,7 @@ func takesUp(prompt string, q fact) bool {
 		return false
 	}
 	picks := words.Len() <= 3 && strings.ContainsFunc(prompt, unicode.IsDigit)
-	return picks || prose.Words(q.text).HasAny("want me to", "like me to", "shall i") || q.terms.Shared(prose.TermsOf(prompt)) >= min(2, words.Len()) ||
+	return picks || prose.Words(q.text).HasAny("want me to", "like me to", "shall i", "proceed", "go ahead") || q.terms.Shared(prose.TermsOf(prompt)) >= min(2, words.Len()) ||
 		words.StartsWith("yes", "yeah", "yep", "no", "nope", "sure", "go ahead", "do", "let's", "both", "neither", "the first", "the second", "the former", "the latter")
 }
 

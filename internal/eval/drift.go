@@ -50,3 +50,18 @@ func (h *history) signalsInCheckouts() (times []time.Time) {
 	}
 	return times
 }
+
+// takeLongestRuns makes the drift of all projects together that of whichever has most.
+func (r *Report) takeLongestRuns() {
+	at := slices.IndexFunc(r.Measures, func(m Measure) bool { return m.ID == Drift })
+	total := &r.Measures[at]
+	for _, p := range r.Projects {
+		if own := p.Measures[at]; own.Value != nil {
+			*total.Value = max(*total.Value, *own.Value)
+			for _, period := range own.Periods {
+				value := total.Periods[slices.IndexFunc(total.Periods, func(t Period) bool { return t.Start == period.Start })].Value
+				*value = max(*value, *period.Value)
+			}
+		}
+	}
+}

@@ -65,6 +65,7 @@ func Run(ctx context.Context, r store.Reader, scope store.Scope, o Options) (Rep
 	for i := range report.Measures {
 		report.Measures[i].Cases = []Case{}
 	}
+	report.takeLongestRuns()
 	slices.SortStableFunc(report.Projects, func(a, b Project) int { return b.Sessions - a.Sessions })
 	return report, nil
 }

@@ -58,7 +58,7 @@ type reading struct {
 	facts []fact
 	// said holds each sentence that may answer a question.
 	said []fact
-	// reply is the agent's last, while nothing has shown that its turn went on.
+	// reply is the agent's last, until what follows shows whether it ended its turn.
 	reply session.Event
 }
 
@@ -75,12 +75,11 @@ func (r *reading) add(e session.Event) {
 		r.turns, r.spans = r.turns+1, append(r.spans, turn{from: e.Seq, to: e.Seq})
 		r.prompt(e)
 	case session.Reply, session.Plan:
-		if r.endReply(); !e.Interim {
-			r.reply = e
-		}
+		r.endReply(!r.reply.Interim)
+		r.reply = e
 	case session.Call:
 		if e.Origin == session.FromAssistant {
-			r.reply = session.Event{}
+			r.endReply(r.reply.Kind == session.Plan)
 		}
 		r.call(e)
 	case session.Result:
@@ -118,7 +117,7 @@ func (r *reading) prompt(e session.Event) {
 	const opening = 160
 	typed := typedPart(e.Text)
 	r.facts = slices.DeleteFunc(r.facts, func(q fact) bool {
-		justAsked := len(r.spans) > 1 && q.seq >= r.spans[len(r.spans)-2].from
+		justAsked := len(r.spans) == 1 || q.seq >= r.spans[len(r.spans)-2].from
 		return q.kind == question && justAsked && takesUp(typed, q)
 	})
 	r.note(factOf(request, prose.Clip(e.Text, opening), e))
@@ -126,16 +125,19 @@ func (r *reading) prompt(e session.Event) {
 }
 
 func (r *reading) endTurn() {
-	if n := len(r.spans); n > 0 {
+	if n := len(r.spans); n > 0 && !r.reply.Interim {
 		r.spans[n-1].reply = r.reply.Seq
 	}
-	r.endReply()
+	r.endReply(!r.reply.Interim)
 }
 
-func (r *reading) endReply() {
-	if r.reply.Seq != 0 {
-		r.read(prose.Read(r.reply.Text), r.reply, isChoice)
+// endReply reads the agent's last words. On its way to a tool call it may decide, but asks only itself.
+func (r *reading) endReply(toUser bool) {
+	sentences := prose.Read(r.reply.Text)
+	if !toUser {
+		sentences = slices.DeleteFunc(sentences, func(s prose.Sentence) bool { return !isChoice(s) })
 	}
+	r.read(sentences, r.reply, isChoice)
 	r.reply = session.Event{}
 }
 
@@ -196,8 +198,8 @@ func (r *reading) factsAt(seq int) (facts []fact) {
 
 // typedPart returns the start of a long prompt, since the rest is most likely pasted.
 func typedPart(prompt string) string {
-	const long = 1200
-	if len(prompt) > long {
+	const long, manyLines = 1200, 8
+	if len(prompt) > long || strings.Count(prompt, "\n") > manyLines {
 		prompt, _, _ = strings.Cut(prose.Head(prompt, long), "\n\n")
 	}
 	return prompt

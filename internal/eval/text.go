@@ -2,7 +2,9 @@ package eval
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -30,7 +32,14 @@ func (r Report) Text() string {
 		writeTable(&out, Project{Name: "All projects", Sessions: r.Sessions, Recorded: r.Recorded, Measures: r.Measures})
 	}
 	for _, p := range r.Projects {
-		writeTable(&out, p)
+		if len(r.Projects) > 1 && p.Sessions < FewestSessions {
+			fmt.Fprintf(&out, "%s: %s, %s\n", p.Name, handoff.Count(p.Sessions, "session"), tooFew)
+		} else {
+			writeTable(&out, p)
+		}
+	}
+	if !strings.HasSuffix(out.String(), "\n\n") {
+		out.WriteString("\n")
 	}
 	if r.Older > 0 {
 		fmt.Fprintf(&out, "Not measured: %s. --limit takes in more.\n", handoff.Count(r.Older, "older session"))
@@ -41,7 +50,7 @@ func (r Report) Text() string {
 }
 
 func writeTable(out *strings.Builder, p Project) {
-	fmt.Fprintf(out, "%s: %s, %d with a record of what it was given\n\n", p.Name, handoff.Count(p.Sessions, "session"), p.Recorded)
+	fmt.Fprintf(out, "%s: %s, %d with a record of what baton gave\n\n", p.Name, handoff.Count(p.Sessions, "session"), p.Recorded)
 	writeRows(out, func(table *tabwriter.Writer) {
 		fmt.Fprintln(table, "measure\t\tvalue\tsessions\tcases\tworst")
 		for _, m := range p.Measures {
@@ -73,13 +82,23 @@ func (d Definition) format(f Figure) string {
 }
 
 func (d Definition) number(value float64) string {
-	switch d.Unit {
-	case Share:
+	switch {
+	case d.Unit == Share && 0 < value && value < 1:
+		return fmt.Sprintf("%.0f%%", min(max(100*value, 1), 99)) // so that some never reads as all or none
+	case d.Unit == Share:
 		return fmt.Sprintf("%.0f%%", 100*value)
-	case Ratio:
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + " to 1"
+	case d.Unit == Ratio:
+		return short(value) + " to 1"
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0")
+	return short(value)
+}
+
+// short gives a small number one decimal, if it needs one.
+func short(value float64) string {
+	if math.Abs(value) >= 20 {
+		value = math.Round(value)
+	}
+	return strconv.FormatFloat(math.Round(10*value)/10+0, 'f', -1, 64)
 }
 
 func (m Measure) verdicts() string {

@@ -153,7 +153,7 @@ func dateBetween(events []session.Event) {
 }
 
 func (fo *folder) allows(e session.Event, mainCheckout string) bool {
-	return fo.policy.Allows(e.Dir, fo.places.realPath(e.Dir), e.Root, mainCheckout)
+	return config.TrialOf(e.Dir) == "" && fo.policy.Allows(e.Dir, fo.places.realPath(e.Dir), e.Root, mainCheckout)
 }
 
 func (f *folded) add(e session.Event) session.Event {

@@ -117,7 +117,7 @@ func (c *Client) command(ctx context.Context, dir string, args []string) *exec.C
 		return slices.Contains([]string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"}, name)
 	}), "BATON_OFF=1")
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	endWithChildren(cmd)
+	EndWithChildren(cmd)
 	return cmd
 }
 

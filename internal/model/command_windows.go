@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// endWithChildren makes a time-out end the program behind a launcher too, which would go on spending.
-func endWithChildren(cmd *exec.Cmd) {
+// EndWithChildren makes a time-out end the program behind a launcher too, which would go on spending.
+func EndWithChildren(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 	cmd.Cancel = func() error { return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run() }
 }

@@ -21,7 +21,7 @@ func (p Project) Git(ctx context.Context, args ...string) (string, error) {
 	}
 	options := []string{"-C", p.Root, "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), NamesARepository), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	cmd.WaitDelay = 20 * time.Millisecond
 	out, err := cmd.Output()
 	if err != nil {
@@ -30,9 +30,9 @@ func (p Project) Git(ctx context.Context, args ...string) (string, error) {
 	return string(out), nil
 }
 
-// namesARepository spots the variables with which a git hook that started the
+// NamesARepository spots the variables with which a git hook that started the
 // agent would point us at another repository.
-func namesARepository(variable string) bool {
+func NamesARepository(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 }

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,4 +31,13 @@ func (p Project) Signals(branch string) (times []time.Time, known bool) {
 	}
 	_, err := os.Stat(own)
 	return times, err == nil
+}
+
+// CopyReflogs gives a mirror of the repository its branches' histories, from which handoffs are told too.
+func (p Project) CopyReflogs(mirror Project) error {
+	from, to := filepath.Join(p.commonDir, "logs", "refs"), filepath.Join(mirror.commonDir, "logs", "refs")
+	if _, err := os.Stat(from); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(to), os.CopyFS(to, os.DirFS(from)))
 }

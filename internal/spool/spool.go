@@ -45,8 +45,11 @@ type Entry struct {
 	Told     Told
 }
 
-// Add puts an entry in the spool.
+// Add puts an entry in the spool, or in that of the trial that it is from.
 func Add(home config.Home, e Entry) error {
+	if trial := config.TrialOf(e.Dir); trial != "" {
+		home = trial.Home()
+	}
 	name := fmt.Sprintf("%019d-%d%s", e.Time.UnixNano(), os.Getpid(), suffix)
 	return safefile.Write(filepath.Join(home.Spool(), name), e.encode())
 }

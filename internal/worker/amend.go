@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/baton/baton/internal/agent/all"
@@ -18,6 +19,9 @@ const amendPatience = time.Minute
 // Amend runs change in a transaction, once the hooks' reports and all that caller
 // has said so far are stored. When it returns, handoffs show the change.
 func Amend(ctx context.Context, env config.Env, caller session.Key, change func(*store.Tx) error) (err error) {
+	if dir, _ := os.Getwd(); config.TrialOf(dir) != "" {
+		return errors.New("nothing is kept of a paired run")
+	}
 	job := Import{Change: change}
 	if job.Policy, err = config.LoadPolicy(env); err != nil {
 		return err
