@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var all, compress, yes bool
+	var all, compress, yes, members bool
 	cmd := &cobra.Command{
 		Use:     "import [PATH…]",
 		Short:   "Read transcripts into the history",
@@ -28,11 +28,14 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			admitted, failure := a.importMembers(ctx, paths, members)
+			report.Failures = append(report.Failures, failure)
 			a.embedBriefly(ctx)
 			result := struct {
 				ingest.Report
 				Compression *compressed `json:"compression,omitempty"`
-			}{Report: report}
+				Members     int         `json:"members,omitempty"`
+			}{Report: report, Members: admitted}
 			text := reportText(report)
 			if compress {
 				a.sayf("%s", text)
@@ -44,6 +47,7 @@ func (a *app) importCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "has no effect: an import covers every project")
 	cmd.Flags().BoolVar(&compress, "compress", false, "then have the chosen model read these sessions, after an estimate")
+	cmd.Flags().BoolVar(&members, "members", false, "admit the hub's members that an export has, with their tokens and rights")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --compress, do not ask first")
 	return cmd
 }

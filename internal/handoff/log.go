@@ -77,6 +77,12 @@ func deskAt(ctx context.Context, r store.Reader, place session.Place) (*Desk, er
 			p = here
 		}
 	}
+	// What is written from this desk is read by those who have a right in its project, and maybe in no alias.
+	if team, err := r.HasMembers(ctx); err != nil {
+		return nil, err
+	} else if team {
+		ctx = store.KeepApart(ctx)
+	}
 	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
 	return &Desk{View: ingest.Stored(r, scope), Project: p}, err
 }

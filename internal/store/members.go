@@ -41,3 +41,8 @@ func (tx *Tx) SaveAdmission(ctx context.Context, a Admission) error {
 	return tx.exec(ctx, `INSERT INTO members (name, token_hash, member) VALUES (?, ?, ?)
 		ON CONFLICT (name) DO UPDATE SET token_hash = excluded.token_hash, member = excluded.member`, strings.ToLower(a.Name), a.TokenHash, toJSON(a.Member))
 }
+
+// HasMembers reports whether the store is, or has been, a hub's.
+func (r Reader) HasMembers(ctx context.Context) (bool, error) {
+	return one(ctx, r, scanValue[bool], "SELECT EXISTS (SELECT 1 FROM members)")
+}

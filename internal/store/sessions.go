@@ -67,14 +67,14 @@ func sessionsIn(scope Scope) (condition string, args []any) {
 		return own, args
 	}
 	worked, more := scope.where("w")
-	return "s.id IN (SELECT s.id FROM sessions s WHERE " + own + " UNION SELECT w.session FROM snapshots w WHERE " + worked + ")", append(args, more...)
+	return scope.wholly("s.id IN (SELECT s.id FROM sessions s WHERE "+own+" UNION SELECT w.session FROM snapshots w WHERE "+worked+")", append(args, more...))
 }
 
 // eachSessionIn is like sessionsIn, for a query that picks a few by other means: it does not list the whole scope first.
 func eachSessionIn(scope Scope) (condition string, args []any) {
 	own, args := scope.where("s")
 	worked, more := scope.where("w")
-	return "(" + own + " OR EXISTS (SELECT 1 FROM snapshots w WHERE w.session = s.id AND " + worked + "))", append(args, more...)
+	return scope.wholly("("+own+" OR EXISTS (SELECT 1 FROM snapshots w WHERE w.session = s.id AND "+worked+"))", append(args, more...))
 }
 
 // Session returns the session with that key.

@@ -137,7 +137,7 @@ func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.I
 func (r Reader) index(ctx context.Context, scope Scope, condition string, args []any, limit int) ([]session.IndexLine, error) {
 	// A line tells of its whole session, which may have had other audiences too.
 	heard, more := Scope{AllProjects: true, Audience: scope.Audience}.where("s")
-	condition, args = condition+" AND "+heard+" AND "+notRepeat, append(args, more...)
+	condition, args = scope.wholly(condition+" AND "+heard+" AND "+notRepeat, append(args, more...))
 	return all(ctx, r, func(rows *sql.Rows) (line session.IndexLine, err error) {
 		var s Record
 		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files}, &line.Runs)...)

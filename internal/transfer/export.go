@@ -40,6 +40,7 @@ type line struct {
 	Memory    *session.Memory   `json:"memory,omitempty"`
 	Strike    *session.Strike   `json:"strike,omitempty"`
 	Memo      *session.Memo     `json:"memo,omitempty"`
+	Member    *store.Admission  `json:"member,omitempty"`
 }
 
 // filed is what the store keeps of a session beside its events.
@@ -57,7 +58,7 @@ type exporter struct {
 	err   error
 }
 
-// Export writes all that is in scope. That of every project also says what has been forgotten.
+// Export writes all that is in scope. That of every project also says what has been forgotten, and who a hub's members are.
 func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer) error {
 	buffer := bufio.NewWriter(w)
 	x := &exporter{Reader: r, scope: scope, out: json.NewEncoder(terminal.JSON(buffer))}
@@ -80,6 +81,8 @@ func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer)
 	if scope.AllProjects && scope.Audience == session.OwnerOnly {
 		forgettings, err := r.Forgettings(ctx)
 		each(x, forgettings, err, func(f *store.Forgetting) line { return line{Type: "forgotten", Forgotten: f} })
+		admissions, err := r.Admissions(ctx)
+		each(x, admissions, err, func(a *store.Admission) line { return line{Type: "member", Member: a} })
 	}
 	return cmp.Or(x.err, buffer.Flush())
 }

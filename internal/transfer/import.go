@@ -18,7 +18,7 @@ import (
 func IsExport(path string) bool {
 	probe, _ := jsonl.Probe(path, func(record gjson.Result) bool {
 		switch kind := record.Get("type").Str; kind {
-		case "about", "checkout", "memory", "strike", "memo", "forgotten":
+		case "about", "checkout", "memory", "strike", "memo", "forgotten", "member":
 			return record.Get(kind).IsObject() && record.Get("agent").Exists()
 		}
 		return false
@@ -77,7 +77,7 @@ func (l line) isWhole() bool {
 		return l.ID != "" && e.IsWhole()
 	}
 	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil || l.Injection != nil
-	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil
+	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil || l.Member != nil
 }
 
 func (im *importer) add(ctx context.Context, l line) error {
