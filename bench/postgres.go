@@ -22,7 +22,7 @@ import (
 // Both stores have the same projects and branches, so that each of those has ten times the history too.
 const (
 	teamProjects    = 10
-	sessionMessages = 50
+	sessionMessages = 250
 	fileMessages    = 10_000
 	rareWords       = 20
 )

@@ -22,6 +22,9 @@ type engine interface {
 	// migration returns the script that applies one, and records its number.
 	migration(number int, file, script string) string
 
+	// newest returns a query for a column of the latest snapshots, w, that a FROM clause picks in a scope.
+	newest(column, from string, args []any, scope Scope, q WorkQuery) (string, []any)
+
 	// writeIndex stores what the transaction's builder has collected.
 	writeIndex(ctx context.Context, tx *Tx) error
 	purgeIndex(ctx context.Context, er *Eraser) error

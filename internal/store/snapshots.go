@@ -87,10 +87,27 @@ func (r Reader) Revision(ctx context.Context, scope Scope, q WorkQuery, self ses
 func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
 	condition, args := q.where(scope)
 	// The inner query sorts the index alone, so that only the chosen rows are read.
-	return r.works(ctx, `w.rowid IN (
-		SELECT w.rowid FROM snapshots w JOIN sessions s ON s.id = w.session
-		WHERE `+condition+` AND w.weight >= ? AND NOT s.dropped ORDER BY w.ended DESC, w.session DESC LIMIT ?)`,
-		append(args, q.AtLeast, q.Limit)...)
+	newest, args := r.engine.newest("rowid", "snapshots w JOIN sessions s ON s.id = w.session WHERE "+condition+" AND w.weight >= ? AND NOT s.dropped",
+		append(args, q.AtLeast), scope, q)
+	return r.works(ctx, "w.rowid IN ("+newest+")", args...)
+}
+
+func (sqlite) newest(column, from string, args []any, _ Scope, q WorkQuery) (string, []any) {
+	return "SELECT w." + column + " FROM " + from + " ORDER BY w.ended DESC, w.session DESC LIMIT ?", append(args, q.Limit)
+}
+
+// newest reads the end of the index for each project and branch. Given a list of them, PostgreSQL would sort all of their snapshots.
+func (server) newest(column, from string, args []any, scope Scope, q WorkQuery) (string, []any) {
+	if scope.AllProjects {
+		return sqlite{}.newest(column, from, args, scope, q)
+	}
+	places, lists := "(SELECT DISTINCT value FROM json_each(?)) project", []any{toJSON(scope.Projects)}
+	if from += " AND w.project = project.value"; len(q.Branches) > 0 {
+		places, lists = places+", (SELECT DISTINCT value FROM json_each(?)) branch", append(lists, toJSON(q.Branches))
+		from += " AND w.branch = branch.value"
+	}
+	each, args := sqlite{}.newest("rowid, w.ended, w.session", from, args, scope, q)
+	return sqlite{}.newest(column, places+", LATERAL ("+each+") w", append(lists, args...), scope, q)
 }
 
 // Places returns where each branch's latest real work was done, newest first.
@@ -131,7 +148,8 @@ func (r Reader) Index(ctx context.Context, scope Scope, limit int) ([]session.In
 // Recent is like Index, but quick in a long history: it lists only the sessions of the scope's latest snapshots.
 func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.IndexLine, error) {
 	condition, args := scope.where("w")
-	return r.index(ctx, scope, "s.id IN (SELECT w.session FROM snapshots w WHERE "+condition+" ORDER BY w.ended DESC, w.session DESC LIMIT ?)", append(args, limit), limit)
+	newest, args := r.engine.newest("session", "snapshots w WHERE "+condition, args, scope, WorkQuery{Limit: limit})
+	return r.index(ctx, scope, "s.id IN ("+newest+")", args, limit)
 }
 
 func (r Reader) index(ctx context.Context, scope Scope, condition string, args []any, limit int) ([]session.IndexLine, error) {

@@ -15,7 +15,7 @@ import (
 // settings are those of every connection. The queries are all written for an index, and a
 // plan may outlive the statistics that it was made by, so the planner is kept from reading whole
 // tables. The keepalives free the locks of a machine that has vanished.
-const settings = `SET enable_seqscan = off; SET jit = off; SET standard_conforming_strings = on;
+const settings = `SET enable_seqscan = off; SET random_page_cost = 1.1; SET jit = off; SET standard_conforming_strings = on;
 	SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 

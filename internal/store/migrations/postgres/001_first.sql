@@ -24,6 +24,9 @@ CREATE FUNCTION randomblob(size INTEGER) RETURNS BYTEA LANGUAGE sql
   RETURN substr(sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())), 1, size);
 
 ALTER TABLE snapshots ADD COLUMN rowid BIGINT NOT NULL UNIQUE;
+-- In just the order that a handoff reads them, which spares the planner a choice.
+DROP INDEX snapshots_by_branch;
+CREATE INDEX snapshots_by_branch ON snapshots (project, branch, ended, session);
 
 -- The full-text index. The terms are those of package index, and each one's only position is its
 -- frequency. A long document has several rows, so that no hit is dear to read.
