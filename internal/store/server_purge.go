@@ -8,13 +8,23 @@ import (
 // scrub has nothing to do: old rows stay where they are until purge.
 func (server) scrub(context.Context, *Eraser) error { return nil }
 
-// purge writes each table that holds text anew, with its indexes. A plain VACUUM would only
-// mark the old rows' space as free, and never takes a term out of a GIN index.
 func (e server) purge(ctx context.Context, s *Store, patience time.Duration) (bool, error) {
 	era, err := one(ctx, s.Reader, scanValue[Era], "SELECT coalesce(max(id), 0) FROM erasures WHERE NOT purged")
 	if err != nil || era == 0 {
 		return err == nil, err
 	}
+	if done, err := e.rewriteTables(ctx, s, patience); err != nil || !done {
+		return false, err
+	}
+	err = s.Update(ctx, func(tx *Tx) error {
+		return tx.exec(ctx, "UPDATE erasures SET purged = TRUE WHERE id <= ? AND NOT purged", era)
+	})
+	return err == nil, err
+}
+
+// rewriteTables writes each table that holds text anew, with its indexes. A plain VACUUM would
+// only mark the old rows' space as free, and never takes a term out of a GIN index.
+func (e server) rewriteTables(ctx context.Context, s *Store, patience time.Duration) (bool, error) {
 	if alone, err := s.outwait(ctx, patience); err != nil || !alone {
 		return false, err
 	}
@@ -27,8 +37,7 @@ func (e server) purge(ctx context.Context, s *Store, patience time.Duration) (bo
 			return false, err
 		}
 	}
-	err = s.Update(ctx, func(tx *Tx) error { return tx.exec(ctx, "UPDATE erasures SET purged = TRUE WHERE id <= ? AND NOT purged", era) })
-	return err == nil, err
+	return true, nil
 }
 
 func tablesWithText() (tables []string) {

@@ -147,7 +147,7 @@ func (server) clearIndex(ctx context.Context, tx *Tx) error {
 }
 
 func (e server) shrink(ctx context.Context, s *Store) (int64, error) {
-	if done, err := e.purge(ctx, s, shrinkPatience); err != nil {
+	if done, err := e.rewriteTables(ctx, s, shrinkPatience); err != nil {
 		return 0, err
 	} else if !done {
 		return 0, errors.New("a long transaction keeps it from shrinking for now")
