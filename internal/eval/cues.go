@@ -50,9 +50,10 @@ func isOrder(s prose.Sentence) bool {
 func isChoice(s prose.Sentence) bool {
 	words := withoutPreamble(s.Text).Skip("note")
 	switch {
-	case prose.IsQuestion(s.Text) || s.Broken:
+	case prose.IsQuestion(s.Text) || s.Broken, words.Len() <= 5 && words.HasAny("that", "this"): // the last names nothing
 		return false
-	case statesChoice(words), isUnder(s, "decision", "decisions", "skipped", "left as is") && !isUnder(s, "need", "needed", "open", "your", "pending", "tests"):
+	case statesChoice(words), (isUnder(s, "decision", "decisions") || s.Listed && isUnder(s, "skipped", "left as is")) &&
+		!isUnder(s, "need", "needed", "open", "your", "pending", "tests"):
 		return true
 	case isHypothetical(words):
 		return false

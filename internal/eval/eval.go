@@ -159,7 +159,7 @@ func (h *history) measure(ctx context.Context, by Step) (p Project, err error) {
 		}
 		h.compression(s)
 		h.outcomes(s)
-		if err := h.degradation(s, pastOf(ctx, h.Reader, record)); err != nil {
+		if err := h.degradation(s, pastOf(ctx, h.Reader, record)); store.Despite(err) != nil {
 			return p, err
 		}
 		h.sessions = append(h.sessions, s)

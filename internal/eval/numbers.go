@@ -20,7 +20,6 @@ func median(values []float64) float64 {
 
 func last(values []float64) float64 { return values[len(values)-1] }
 
-
 // grouped yields the values that share a key, in the order of the keys.
 func grouped[T any](values []T, key func(T) string) iter.Seq2[string, []T] {
 	groups := map[string][]T{}

@@ -36,6 +36,7 @@ func TestWhatCountsAsADecision(t *testing.T) {
 			say("The footer now prints the date instead of the time."),
 			say("I didn't find any callers of the old function."),
 			say("I did not run the tests, because the database is down."),
+			say("Going with that approach."),
 			say("We could use a queue rather than a table."),
 			say("```\n// We decided to keep the old wire format.\n```"),
 			run("cat NOTES.md", choice),

@@ -30,7 +30,7 @@ func (h *history) study(ctx context.Context, record store.Record) (s *study, err
 	if err := h.Events(ctx, h.scope, record, 1, record.LastSeq, func(e session.Event) error {
 		s.add(e)
 		return ctx.Err()
-	}); err != nil {
+	}); store.Despite(err) != nil {
 		return nil, err
 	}
 	s.finish()
