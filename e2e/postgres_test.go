@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"database/sql"
 	"io/fs"
 	"net"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/store/pgtest"
+	"github.com/baton/baton/internal/store/postgres"
 )
 
 // TestOnPostgreSQL runs some of the other tests again, with a database for each of their homes.
@@ -28,7 +30,11 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestANewSessionIsToldTheWorkItsAgeAndItsAgent,
 		TestACrashedSessionIsClosedAtTheNextStart,
 		TestAfterACompactionASessionGetsItsOwnState,
-		TestAnExportBringsNothingForgottenBackAndItsDamageIsNamed,
+		TestEveryKindOfQueryFindsItsMessage,
+		TestMeaningFindsWhatSharesNoWord,
+		TestAForgottenSecretIsInNoFileAndStaysOut,
+		TestAConsultationOverMCPIsSharedBetweenProcesses,
+		TestASessionThatEndsIsCompressed,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndexByte(name, '.')+1:], test)
@@ -68,6 +74,13 @@ func (d *databases) addTo(env []string) []string {
 	return slices.Concat([]string{"BATON_DATABASE_URL=" + d.byHome[home]}, env)
 }
 
+func (w *world) postgres() *sql.DB {
+	pool, err := postgres.Connect(strings.TrimPrefix(w.databases.addTo(w.env)[0], "BATON_DATABASE_URL="))
+	w.check(err)
+	w.t.Cleanup(func() { _ = pool.Close() })
+	return pool.DB
+}
+
 // machine returns the world with a home of its own, and its store in a database.
 func (w *world) machine(name, url string) *world {
 	view := w.with("BATON_HOME="+w.path(name), "BATON_DATABASE_URL="+url)
@@ -98,22 +111,24 @@ func TestAStoreMovesToPostgreSQLAndBackWhole(t *testing.T) {
 	w.baton("remember", "--yes", pnpmRule)
 	w.baton("strike", "Removed the logging")
 	w.baton("promote", second.id)
+	w.baton("members", "add", "ann", "--read", "example.com/shop")
 	path, exported := w.exportTo("sqlite.jsonl")
 
 	for _, next := range []*world{w.machine("hub", pgtest.Database(t)), w.machine("back", "")} {
-		next.baton("import", path).has("2 sessions")
+		next.baton("import", "--members", path).has("2 sessions")
 		var again string
 		if path, again = next.exportTo(filepath.Base(string(next.home)) + ".jsonl"); episodeNumbers.ReplaceAllString(again, "") != episodeNumbers.ReplaceAllString(exported, "") {
 			t.Errorf("exported:\n%s\nand from %s:\n%s", exported, next.home, again)
 		}
 		for _, command := range [][]string{
 			{"handoff"}, {"log", "--json"}, {"search", "--json", "retry the failed webhooks"}, {"show", second.id},
-			{"review", "--json"}, {"why", "park.go"}, {"wip"},
+			{"review", "--json"}, {"why", "park.go"}, {"wip"}, {"members", "--json"},
 		} {
 			if want, got := w.baton(command...).s, next.baton(command...).s; got != want {
 				t.Errorf("%v gives\n%s\nand gave\n%s", command, got, want)
 			}
 		}
+		next.baton("check")
 		next.baton("import").has("Nothing new")
 		next.baton("search", "quokka").lacks("quokka")
 	}

@@ -101,6 +101,9 @@ func TestAHookExitsZeroWhenNobodyReadsItsOutput(t *testing.T) {
 
 // database opens the store as another program might.
 func (w *world) database() *sql.DB {
+	if w.databases != nil {
+		return w.postgres()
+	}
 	db, err := sql.Open("sqlite", w.home.Database())
 	w.check(err)
 	db.SetMaxOpenConns(1)
@@ -210,8 +213,11 @@ func (w *world) everythingStored() string {
 	})
 	db := w.database()
 	unpacked := 0
-	tables := w.values(db, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-	for _, table := range tables {
+	tables := "SELECT name FROM sqlite_schema WHERE type = 'table'"
+	if w.databases != nil {
+		tables = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+	}
+	for _, table := range w.values(db, tables) {
 		for _, value := range w.values(db, fmt.Sprintf("SELECT * FROM %q", table)) {
 			if bytes.HasPrefix(value, []byte("\x28\xb5\x2f\xfd")) {
 				r, err := zstd.NewReader(bytes.NewReader(value))
