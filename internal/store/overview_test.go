@@ -10,7 +10,7 @@ import (
 func TestMembersAreFoundByNameOrTokenAndReceiptsExpire(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
 		ctx := t.Context()
-		ann, revoked := Admission{session.Member{Name: "Ann"}, []byte{0, 0xff}}, Admission{Member: session.Member{Name: "bo", Revoked: minute(1)}}
+		ann, revoked := Admission{session.Member{Name: "Ann"}, []byte{0, 0xff}}, Admission{session.Member{Name: "bo", Revoked: minute(1)}, []byte("new")}
 		old, receipt := Receipt{ID: "old", Expires: minute(1)}, Receipt{ID: "r", Request: "q", Subject: "m", Expires: minute(3)}
 		update(t, s, func(tx *Tx) error {
 			return errors.Join(tx.SaveAdmission(ctx, Admission{revoked.Member, []byte("token")}), tx.SaveAdmission(ctx, revoked), tx.SaveAdmission(ctx, ann),
