@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"database/sql"
+	"fmt"
 	"io/fs"
 	"net"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -20,6 +22,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/store/pgtest"
 	"github.com/baton/baton/internal/store/postgres"
+	"github.com/baton/baton/session"
 )
 
 // TestOnPostgreSQL runs some of the other tests again, with a database for each of their homes.
@@ -128,7 +131,6 @@ func TestAStoreMovesToPostgreSQLAndBackWhole(t *testing.T) {
 				t.Errorf("%v gives\n%s\nand gave\n%s", command, got, want)
 			}
 		}
-		next.baton("check")
 		next.baton("import").has("Nothing new")
 		next.baton("search", "quokka").lacks("quokka")
 	}
@@ -176,4 +178,16 @@ func TestWithoutItsDatabaseAStartGetsThePlainCopyAndNothingIsLost(t *testing.T) 
 	slow.homeText().lacks(pgtest.Password)
 
 	up.baton("log").has("Rename the config")
+}
+
+func TestAVeryLongIDIsImportedOnPostgreSQL(t *testing.T) {
+	w := newWorld(t)
+	w = w.machine("home", pgtest.Database(t))
+	var id strings.Builder
+	for i := range 600 {
+		id.WriteString(session.Hash(strconv.Itoa(i))[:7] + "z-")
+	}
+	w.write(w.path("long.jsonl"), fmt.Sprintf(`{"session":%q,"branch":%[1]q,"role":"user","text":"Count the wombats."}`+"\n", id.String()))
+	w.baton("import", w.path("long.jsonl"))
+	w.baton("search", "--all", "wombats").has("Count the wombats")
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// longestName is how many bytes are kept of an id, a title or a path.
-const longestName = 4096
+// longestName is how many bytes are kept of an id, a title or a path. One such fits in a row of a PostgreSQL index.
+const longestName = 2048
 
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {

@@ -178,10 +178,16 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
 	}
 	defer end()
 	t := &Tx{Reader: readerOf(tx, s.engine), tx: tx, builder: s.builder}
+	changed := false
+	defer func() {
+		if !changed {
+			t.builder.Pages() // what was rolled back, by a panic too, must not reach the next segment
+		}
+	}()
 	if err := change(t); err != nil {
-		t.builder.Pages() // what was rolled back must not reach the next segment
 		return err
 	}
+	changed = true
 	if err := s.engine.writeIndex(ctx, t); err != nil {
 		return s.explain(err)
 	}

@@ -213,6 +213,7 @@ func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx
 		begin = fmt.Sprintf(beginWrite, turnPatience.Milliseconds())
 	}
 	if _, err := c.run(ctx, begin); err != nil {
+		_ = c.Rollback() // it may have begun, and then not won the lock
 		return nil, err
 	}
 	c.tx = ctx
