@@ -44,18 +44,20 @@ linters:
             - {pkg: github.com/baton/baton/internal/web, desc: only a front end imports a front end}
             - {pkg: github.com/baton/baton/internal/worker, desc: only a front end imports a front end}
         below-policies:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,check,consult,eval,forget,monitor,notes,replica,retention,retro,team}/**", "!$test"]
           deny:
+            - {pkg: github.com/baton/baton/internal/check, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/consult, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/eval, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/forget, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/monitor, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/notes, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/replica, desc: the policies are above this package}
+            - {pkg: github.com/baton/baton/internal/retention, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/retro, desc: the policies are above this package}
             - {pkg: github.com/baton/baton/internal/team, desc: the policies are above this package}
         below-pipeline:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,check,consult,eval,forget,monitor,notes,replica,retention,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/compress, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/digest, desc: the pipeline is above this package}
@@ -67,7 +69,7 @@ linters:
             - {pkg: github.com/baton/baton/internal/transfer, desc: the pipeline is above this package}
             - {pkg: github.com/baton/baton/internal/why, desc: the pipeline is above this package}
         foundations:
-          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,consult,eval,forget,monitor,notes,replica,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why,agent}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,demo,hook,mcp,setup,web,worker,check,consult,eval,forget,monitor,notes,replica,retention,retro,team,compress,digest,ground,handoff,ingest,memory,search,transfer,why,agent}/**", "!$test"]
           deny:
             - {pkg: github.com/baton/baton/internal/agent, desc: a foundation knows no agent}
         wire:

@@ -101,7 +101,7 @@ Start with: baton init`,
 		}},
 		{"Your other devices", []*cobra.Command{a.pairCommand(), a.syncCommand(), a.devicesCommand(), a.shareCommand()}},
 		{"A team", []*cobra.Command{a.membersCommand()}},
-		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.statsCommand(), a.evalCommand(), a.aliasCommand(), a.forgetCommand()}},
+		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.pruneCommand(), a.statsCommand(), a.evalCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
@@ -151,6 +151,7 @@ func (a *app) workerCommand() *cobra.Command {
 				return err
 			}
 			worker.Sweep(ctx, a.env)
+			_, _ = worker.Prune(ctx, a.env, false) // doctor tells of a failure
 			// None waits for another's model. Where one fails, notes, doctor or search says so.
 			var jobs errgroup.Group
 			jobs.Go(func() error { return worker.SyncIfDue(ctx, a.env) })

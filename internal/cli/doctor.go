@@ -47,6 +47,7 @@ func healthText(h setup.Health, now time.Time) string {
 	if len(h.Only) > 0 {
 		fmt.Fprintf(&text, "  Limited to: %s\n", strings.Join(h.Only, ", "))
 	}
+	text.WriteString(retentionText(h.Retention, "  "))
 	list(h.Problems)
 	if h.Sync != nil {
 		text.WriteString("Sync:\n" + statusText(*h.Sync, "  ", now))

@@ -87,6 +87,9 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	job.Progress, finish = a.progressBar("Importing")
 	report, err := job.Do(ctx, a.env)
 	finish()
+	if a.warnOfSpool(); err == nil {
+		a.pruneAfter(ctx, report.Events)
+	}
 	for _, warning := range report.Warnings {
 		a.warnf("%s", warning)
 	}

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/retention"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/worker"
 )
 
 type stats struct {
@@ -18,8 +20,9 @@ type stats struct {
 	Events   int                `json:"events"`
 	Agents   []store.AgentStats `json:"agents"`
 	// StoreBytes is the size of the whole store, whatever the scope.
-	StoreBytes int64    `json:"store_bytes"`
-	Ledger     spending `json:"ledger"`
+	StoreBytes int64            `json:"store_bytes"`
+	Ledger     spending         `json:"ledger"`
+	Retention  retention.Status `json:"retention"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
@@ -40,6 +43,10 @@ func (a *app) statsCommand() *cobra.Command {
 				if s.StoreBytes, err = r.Size(ctx); err != nil {
 					return err
 				}
+				keeper, _ := worker.Keeper(a.env) // the ledger has read the same settings
+				if s.Retention, err = keeper.StatusOf(ctx, r, scope); err != nil {
+					return err
+				}
 				var text strings.Builder
 				table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 				fmt.Fprintln(table, "agent\tsessions\tsubagents\tevents\tsnapshots\tarchive\tlatest")
@@ -52,7 +59,7 @@ func (a *app) statsCommand() *cobra.Command {
 					return err
 				}
 				fmt.Fprintf(&text, "The whole store is %s, in %s\n", size(s.StoreBytes), store.Place(a.env))
-				return a.print(s, text.String()+s.Ledger.text())
+				return a.print(s, text.String()+retentionText(s.Retention, "")+s.Ledger.text())
 			})
 		}),
 	}

@@ -19,6 +19,7 @@ const patience = worker.Patience
 
 // read runs body against the store, once that has caught up with the hooks.
 func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
+	a.warnOfSpool()
 	return worker.Read(ctx, a.env, a.warnBehind, body)
 }
 

@@ -87,7 +87,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Noticed(), h.Monitor(),
+		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Noticed(), h.Monitor(), h.Forgotten(), h.Backups(), h.Retention(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.TurnLock(), h.Lock(),
 	}

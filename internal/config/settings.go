@@ -20,6 +20,8 @@ type Settings struct {
 	Consult ConsultSettings `toml:"consult"`
 	Retro   RetroSettings   `toml:"retro"`
 	Model   ModelSettings   `toml:"model"`
+
+	Retention RetentionSettings `toml:"retention"`
 }
 
 // SearchSettings is the [search] table.
@@ -53,7 +55,7 @@ func LoadSettings(env Env) (Settings, error) {
 	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
 		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
 	}
-	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Retro.check(), s.Consult.check()); err == nil && wrong != nil {
+	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Retro.check(), s.Retention.check(), s.Consult.check()); err == nil && wrong != nil {
 		err = fmt.Errorf("%s: %w", env.SettingsFile, wrong)
 	}
 	return s, err

@@ -56,7 +56,7 @@ func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone)
 	if sv.secrets, err = redact.NewForgotten(marks); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{sv.findEvents, sv.findSessions, sv.findSecrets, sv.findKin, sv.readErased, sv.findMemories, sv.findConsults, sv.findReports} {
+	for _, step := range []func(context.Context) error{sv.findEvents, sv.findSessions, sv.findSecrets, sv.findStubs, sv.findKin, sv.readErased, sv.findMemories, sv.findConsults, sv.findReports} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

@@ -55,6 +55,7 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 			return err != nil || info.Size() > 0
 		}),
 		spool.Untell(home),
+		SaveCopy(ctx, s.Reader, home, true),
 		removeLibraries(home, g),
 		removeLeftovers(home))
 	if err != nil {
@@ -67,8 +68,10 @@ func sweep(ctx context.Context, s *store.Store, home config.Home) error {
 	return handoff.SaveCopies(ctx, s.Reader, home, places, false)
 }
 
-// caches are made again when they are needed, and go whole.
-func caches(home config.Home) []string { return []string{home.Checks(), home.Problem()} }
+// caches go whole. They are made again when they are needed, or are copies of the store that baton made unasked.
+func caches(home config.Home) []string {
+	return []string{home.Checks(), home.Problem(), home.Backups()}
+}
 
 // removeLeftovers deletes what writes that were killed have left.
 func removeLeftovers(home config.Home) (err error) {

@@ -69,7 +69,7 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 	if text += memories; text == "" {
 		return safefile.Remove(path)
 	}
-	if err := safefile.Write(path, []byte(text)); err != nil || !ahead || !found {
+	if err := safefile.Write(path, seal(text)); err != nil || !ahead || !found {
 		return err
 	}
 	// The next session starts at the top of the worktree, or where this one was.
@@ -89,13 +89,13 @@ func FromCopy(home config.Home, p project.Project, now time.Time) Injection {
 	if err != nil {
 		return Injection{}
 	}
-	text, err := os.ReadFile(path)
-	if err != nil || len(text) == 0 || len(text) > copyBytes {
+	text, sound := readSealed(path)
+	if !sound || len(text) > copyBytes {
 		return Injection{}
 	}
 	age := Age(info.ModTime(), now)
 	return Injection{
-		Context: session.Fence("This copy was saved " + age + ". It was not checked against newer sessions or the repository.\n" + string(text)),
+		Context: session.Fence("This copy was saved " + age + ". It was not checked against newer sessions or the repository.\n" + text),
 		Notice:  "baton: handed over a copy saved " + age,
 	}
 }

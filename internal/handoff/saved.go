@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,7 +114,7 @@ func (d *Desk) opening(ctx context.Context) (saved, error) {
 	}
 	path := d.savedPath()
 	var s saved
-	if data, err := os.ReadFile(path); err == nil && !ahead && json.Unmarshal(data, &s) == nil && d.holds(ctx, s) {
+	if text, sound := readSealed(path); sound && !ahead && json.Unmarshal([]byte(text), &s) == nil && d.holds(ctx, s) {
 		if s.Text = s.textAt(d.Now); Cap.holds(s.Text) {
 			return s, nil
 		}
@@ -124,7 +123,7 @@ func (d *Desk) opening(ctx context.Context) (saved, error) {
 		return s, err
 	}
 	if data, err := json.Marshal(s); err == nil && !ahead && !s.unsound {
-		_ = safefile.Write(path, data) // without it, the next start composes its own
+		_ = safefile.Write(path, seal(string(data))) // without it, the next start composes its own
 	}
 	return s, nil
 }

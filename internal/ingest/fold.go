@@ -49,19 +49,19 @@ func load(ctx context.Context, r store.Reader, key session.Key) (*folded, error)
 	if err != nil || record.Row == 0 {
 		return f, err
 	}
-	if err = r.Digest(ctx, record, digest.Version, f.digest); errors.Is(err, store.ErrNotFound) {
+	if err = r.Digest(ctx, record, digest.Version, f.digest); errors.Is(store.OrAbsent(err), store.ErrNotFound) {
 		f.digest, err = refold(ctx, r, record)
 	}
 	return f, err
 }
 
-// refold builds a session's digest from the archive.
+// refold builds a session's digest from all of the archive that can be read.
 func refold(ctx context.Context, r store.Reader, record store.Record) (*digest.Digest, error) {
 	d := &digest.Digest{}
-	return d, r.Events(ctx, store.Everywhere(), record, 1, math.MaxInt, func(e session.Event) error {
+	return d, store.Despite(r.Events(ctx, store.Everywhere(), record, 1, math.MaxInt, func(e session.Event) error {
 		d.Add(e)
 		return nil
-	})
+	}))
 }
 
 // fold adds a sifted part's new events to f, and returns them placed and numbered.
@@ -159,7 +159,9 @@ func (fo *folder) allows(e session.Event, mainCheckout string) bool {
 func (f *folded) add(e session.Event) session.Event {
 	f.LastSeq++
 	e.Seq = f.LastSeq
-	f.digest.Add(e)
+	if !e.IsStub() {
+		f.digest.Add(e)
+	}
 	f.Project = e.Project
 	if e.Kind != session.Observed || !e.InChat() {
 		if f.Audience = cmp.Or(f.Audience, e.Audience); f.Audience != e.Audience {
@@ -174,7 +176,7 @@ func (f *folded) add(e session.Event) session.Event {
 	}
 	if began, ended, ok := f.digest.Span(); ok {
 		f.Began, f.Ended = began, ended
-	} else {
+	} else if !e.IsStub() || f.Began.IsZero() {
 		f.Began, f.Ended = e.Time, e.Time
 	}
 	return e

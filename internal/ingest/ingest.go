@@ -192,7 +192,7 @@ func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {
 
 func (in *Ingester) count(f *folded, events []session.Event) {
 	for _, e := range events {
-		if e.Kind == session.Observed {
+		if e.Kind == session.Observed || e.IsStub() {
 			continue
 		}
 		in.report.Events++

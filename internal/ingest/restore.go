@@ -34,6 +34,15 @@ func (in *Ingester) Restore(ctx context.Context, tx *store.Tx, s store.Record, e
 		return s, false, err
 	}
 	var kept, numbered []session.Event
+	padTo := func(seq int) {
+		for f.LastSeq < seq && seq-f.LastSeq < widestGap {
+			f.LastSeq++
+			numbered = append(numbered, session.Event{Seq: f.LastSeq})
+		}
+	}
+	if isNew {
+		f.Began, f.Ended = s.Began, s.Ended // stubs do not tell
+	}
 	for _, e := range part.Events {
 		if !in.policy.Allows(e.Dir, e.Root) {
 			in.withheld++
@@ -41,10 +50,7 @@ func (in *Ingester) Restore(ctx context.Context, tx *store.Tx, s store.Record, e
 		} else if hide(in.graveyard, &e); in.graveyard.Covers(e) {
 			continue
 		}
-		for f.LastSeq+1 < e.Seq && e.Seq-f.LastSeq <= widestGap {
-			f.LastSeq++
-			numbered = append(numbered, session.Event{Seq: f.LastSeq})
-		}
+		padTo(e.Seq - 1)
 		e = f.add(e)
 		kept, numbered = append(kept, e), append(numbered, e)
 	}
@@ -56,6 +62,7 @@ func (in *Ingester) Restore(ctx context.Context, tx *store.Tx, s store.Record, e
 	}
 	if f.describe(part.Session, ""); isNew {
 		f.Transcript, f.Archived = s.Transcript, s.Archived
+		padTo(s.LastSeq)
 	}
 	f.Stage = store.Archived
 	in.graveyard.Secrets.Hide(&f.Record)

@@ -31,7 +31,7 @@ func archived(ctx context.Context, r store.Reader, s store.Record) (events []ses
 		events = append(events, e)
 		return nil
 	})
-	return events, err
+	return events, store.Despite(err)
 }
 
 // revise does in memory what the worker will do with a part's retractions.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -258,10 +259,11 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 			subagents = append(subagents, s)
 		}
 	}
-	out, spoken := f.outline(subagents)
-	if err := f.addCompression(ctx, v.Reader, &out); err != nil {
+	out, _ := f.outline(subagents)
+	if err := errors.Join(f.addCompression(ctx, v.Reader, &out), f.addRemnant(ctx, v.Reader, &out)); err != nil {
 		return digest.Outline{}, false, err
 	}
+	spoken := len(out.Branches) > 0
 	if reported, found, err := f.reported(ctx, v.Reader, out); err != nil {
 		return digest.Outline{}, false, err
 	} else if found {

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type Evidence struct {
 	Text   string         `json:"text,omitempty"`
 	// Unrelated is set for a request that the agent was answering, and that does not say what it offered.
 	Unrelated bool `json:"unrelated,omitempty"`
+	// Gone is set where the archive no longer has the event, or cannot read it. Text then says so.
+	Gone bool `json:"gone,omitempty"`
 }
 
 // Case is a memory with all that a person needs to rule on it.
@@ -89,7 +92,9 @@ func evidenceIn(ctx context.Context, r store.Reader, scope store.Scope, source s
 		}
 		for _, at := range places {
 			e, err := r.Event(ctx, scope, s, at.Seq)
-			if err != nil {
+			if errors.Is(err, store.ErrDamaged) {
+				return append(found, Evidence{Ref: s.Ref(), Agent: s.Agent, Gone: true, Text: "It cannot be shown, since " + err.Error()}), nil
+			} else if err != nil {
 				return nil, err
 			}
 			passage, share := closest(e.Text, prose.TermsOf(text))
@@ -99,7 +104,14 @@ func evidenceIn(ctx context.Context, r store.Reader, scope store.Scope, source s
 			})
 		}
 	}
-	return found, nil
+	if len(found) >= len(source.Events) || !scope.Hears(s.Audience) {
+		return found, nil
+	}
+	gone, err := r.GoneOf(ctx, s, 1, s.LastSeq)
+	if gone.Sessions > 0 {
+		found = append(found, Evidence{Ref: s.Ref(), Agent: s.Agent, Time: s.Ended, Gone: true, Text: gone.Of(s)})
+	}
+	return found, err
 }
 
 // closest returns the line of a text that has most of the terms, and the share of them that it has.
@@ -188,6 +200,8 @@ func (c Case) Describe() string {
 	for _, e := range c.Evidence {
 		if e.File != "" {
 			text += fmt.Sprintf("  From %s's own memory: %s\n", e.Agent, e.File)
+		} else if e.Gone {
+			text += "  Its evidence is gone. " + e.Text + "\n"
 		} else {
 			text += fmt.Sprintf("  %s (%s, %s, %s): “%s”\n", e.label(), e.Ref, e.Agent, day(e.Time), e.Text)
 		}

@@ -69,7 +69,8 @@ func embedStep(ctx context.Context, s *store.Store, era store.Era, model *embed.
 		}
 		return nil
 	})
-	if err != nil {
+	// A repair has the session embedded again.
+	if err = store.Despite(err); err != nil {
 		return 0, err
 	}
 	vectors, err := embedAll(ctx, model, texts)

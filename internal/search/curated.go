@@ -118,7 +118,7 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 			continue // an episode tells of its whole session
 		}
 		episode, err := f.Reader.Episode(ctx, t.number)
-		if err != nil {
+		if err = f.despite(err); err != nil {
 			return err
 		}
 		var found []session.Item
@@ -177,17 +177,21 @@ func (f *finding) addItems(ctx context.Context, s store.Record, items []session.
 
 // addItem adds a curated hit, which stands in for the event that it rests on.
 func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item, layer Layer) error {
-	// What was asked is the user's own message, and no more curated for being quoted.
-	quotesPrompt := item.Role == session.Goal && f.query.Layer == "" && !s.IsReported()
-	if quotesPrompt || len(item.Events) == 0 || f.has(s.Key, item.Events[0]) || f.query.PerSession && f.has(s.Key, "") {
+	if len(item.Events) == 0 || f.has(s.Key, item.Events[0]) || f.query.PerSession && f.has(s.Key, "") {
 		return nil
 	}
 	hit := Hit{Kind: string(layer), Layer: layer, Role: Assistant}
 	if item.Origin == session.FromOwner || item.Origin == session.FromPerson {
 		hit.Role = User
 	}
-	if s.IsReported() {
+	if expired, err := f.Reader.HasExpired(ctx, s); err != nil {
+		return err
+	} else if expired || s.IsReported() {
 		return f.addReported(ctx, s, item, hit)
+	}
+	// What was asked is the user's own message, and no more curated for being quoted.
+	if item.Role == session.Goal && f.query.Layer == "" {
+		return nil
 	}
 	sources, err := f.Reader.EventsNamed(ctx, f.scope, s, item.Events[0])
 	if err != nil || len(sources) == 0 {
@@ -198,7 +202,7 @@ func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item
 		return err
 	}
 	_, e, err := f.open(ctx, admitted[0])
-	if err != nil {
+	if err != nil || e.Seq == 0 {
 		return err
 	}
 	added, err := f.add(ctx, s, e, hit, item.Text)

@@ -285,7 +285,7 @@ func (f *finding) open(ctx context.Context, at store.Position) (store.Record, se
 		return s, session.Event{}, err
 	}
 	e, err := store.OrZero(f.Reader.Event(ctx, f.scope, s, int(at[1])))
-	return s, e, err
+	return s, e, f.despite(err)
 }
 
 func (f *finding) addEvent(ctx context.Context, at store.Position) (added bool, err error) {
@@ -311,7 +311,7 @@ func (f *finding) add(ctx context.Context, s store.Record, e session.Event, hit 
 	}
 	hit.Ref, hit.Chunk = fmt.Sprintf("%s:%d", s.Ref(), e.Seq), fmt.Sprintf("%s:c%d", s.Ref(), f.Chunks.Of(e.Seq, s.LastSeq))
 	hit.Key, hit.Message, hit.Time, hit.Branch, hit.Project = s.Key, e.ID, e.Time, e.Branch, e.Project
-	if hit.Snippet, hit.Provenance = f.snippet(text), s.Provenance; s.IsReported() {
+	if hit.Snippet, hit.Provenance = f.snippet(text), s.Provenance; e.Seq == 0 {
 		hit.Ref, hit.Chunk = s.Ref(), ""
 	}
 	if e.InChat() {

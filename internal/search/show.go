@@ -27,6 +27,8 @@ type Shown struct {
 	// Memories are those that rest on the events. Memory is set, and little else, if the REF names one.
 	Memories []session.Memory `json:"memories"`
 	Memory   *memory.Case     `json:"memory,omitempty"`
+	// Missing says why some of the events are not there, if they are not.
+	Missing string `json:"missing,omitempty"`
 	// Previous and Next are the REFs of the chunks on either side of a range.
 	Previous  string          `json:"previous,omitempty"`
 	Next      string          `json:"next,omitempty"`
@@ -85,7 +87,10 @@ func (s Searcher) Show(ctx context.Context, ref string, enough int) (Shown, erro
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, errEnough) {
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	if err := out.noteGaps(ctx, s.Reader, target, whole, err); err != nil {
 		return out, err
 	}
 	episode, files, err := s.EpisodeOf(ctx, scope, record)
@@ -135,7 +140,7 @@ func (out *Shown) describeWhole(ctx context.Context, r store.Reader, scope store
 	}
 	if s.IsReported() {
 		out.Text += "Its transcript is not on this device.\n"
-	} else {
+	} else if len(out.Events) > 0 {
 		out.Text += fmt.Sprintf("Numbers in brackets are events. With tool calls and output: %s:1-%d, or in chunks, %[1]s:c1 to c%[3]d.\n", out.Ref, s.LastSeq, out.Chunks)
 	}
 	var items []session.Item

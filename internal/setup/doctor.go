@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/replica"
+	"github.com/baton/baton/internal/retention"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -22,11 +23,12 @@ type Health struct {
 	Home   string `json:"home"`
 	Paused bool   `json:"paused"`
 	// Only lists the repositories that capture is limited to.
-	Only     []string        `json:"only"`
-	Agents   []AgentHealth   `json:"agents"`
-	Model    *ModelHealth    `json:"model,omitempty"`
-	Sync     *replica.Status `json:"sync,omitempty"`
-	Problems []agent.Problem `json:"problems"`
+	Only      []string         `json:"only"`
+	Agents    []AgentHealth    `json:"agents"`
+	Model     *ModelHealth     `json:"model,omitempty"`
+	Sync      *replica.Status  `json:"sync,omitempty"`
+	Retention retention.Status `json:"retention"`
+	Problems  []agent.Problem  `json:"problems"`
 }
 
 // AgentHealth says whether capture works for one agent, and whether it has the MCP server.
@@ -62,7 +64,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 		defer s.Close()
 		err = s.Verify(ctx)
 	}
-	toMend, toClose := "if it is damaged, restore it from a backup, or move it aside and run: baton import", "close any other program that has "+env.Home.Database()+" open"
+	toMend, toClose := "if it is damaged, run: baton check --repair", "close any other program that has "+env.Home.Database()+" open"
 	if env.DatabaseURL() != "" {
 		toMend, toClose = "check BATON_DATABASE_URL and that server; hooks keep what is said until it answers", "end any long transaction on "+store.Place(env)
 	}
@@ -78,6 +80,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"), toClose+", then run: baton doctor")
 	}
 	h.Sync = examineSync(ctx, env, s, report)
+	h.Retention = examineUpkeep(ctx, env, s, report)
 	h.OK = len(h.Problems) == 0
 	for _, host := range all.Hosts() {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)

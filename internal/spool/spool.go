@@ -69,11 +69,10 @@ func (e Entry) encode() []byte {
 	for _, values := range fields {
 		values[0] = redact.Text(values[0])
 	}
-	return []byte(fields.Encode())
+	return sealed(fields.Encode())
 }
 
-// List returns the waiting entries, oldest first. One that a power cut left
-// empty has only its name.
+// List returns the waiting entries, oldest first, without those that are [Damaged].
 func List(home config.Home) ([]Entry, error) {
 	files, err := os.ReadDir(home.Spool())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -84,13 +83,10 @@ func List(home config.Home) ([]Entry, error) {
 		if !strings.HasSuffix(file.Name(), suffix) {
 			continue
 		}
-		data, err := os.ReadFile(filepath.Join(home.Spool(), file.Name()))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue // the worker has just stored it
-		} else if err != nil {
-			return nil, err
+		fields, err := read(filepath.Join(home.Spool(), file.Name()))
+		if err != nil {
+			continue // or the worker has just stored it
 		}
-		fields, _ := url.ParseQuery(string(data))
 		at, _ := time.Parse(time.RFC3339Nano, fields.Get("time"))
 		entries = append(entries, Entry{
 			Name: file.Name(), Time: at, Moment: session.Moment(fields.Get("moment")),

@@ -59,8 +59,28 @@ func TestWhatACrashLeavesDoesNotBlockTheSpool(t *testing.T) {
 	check(t, os.Mkdir(home.Spool(), 0o700))
 	check(t, os.WriteFile(filepath.Join(home.Spool(), "1-1.entry"), nil, 0o600))
 	check(t, os.WriteFile(filepath.Join(home.Spool(), "2-1.entry.x.tmp"), []byte("agent=co"), 0o600))
-	if got := list(t, home); len(got) != 1 || got[0] != (spool.Entry{Name: "1-1.entry"}) {
-		t.Errorf("got %+v", got)
+	check(t, os.Mkdir(filepath.Join(home.Spool(), "3-1.entry"), 0o700))
+	older := "agent=codex&moment=turn&session=s1&time=2026-01-05T10%3A00%3A00Z"
+	check(t, os.WriteFile(filepath.Join(home.Spool(), "4-1.entry"), []byte(older), 0o600))
+	damaged, err := spool.Damaged(home)
+	if got := list(t, home); len(got) != 1 || got[0].Session.ID != "s1" || len(damaged) != 2 || err != nil {
+		t.Errorf("got %+v, and as damaged %q (%v)", got, damaged, err)
+	}
+}
+
+func TestAnEntryThatIsCutOrAlteredAnywhereIsDamaged(t *testing.T) {
+	home := config.Home(t.TempDir())
+	check(t, spool.Add(home, spool.Entry{Time: time.Now(), Session: session.Key{Agent: "codex", ID: "s1"}, Transcript: "/work/s1.jsonl"}))
+	path := filepath.Join(home.Spool(), list(t, home)[0].Name)
+	whole, err := os.ReadFile(path)
+	check(t, err)
+	for i := len("sum="); i < len(whole); i++ {
+		for _, data := range []string{string(whole[:i]), string(whole[:i]) + "~" + string(whole[i+1:])} {
+			check(t, os.WriteFile(path, []byte(data), 0o600))
+			if damaged, _ := spool.Damaged(home); len(damaged) != 1 || len(list(t, home)) != 0 {
+				t.Errorf("%q passes for an entry", data)
+			}
+		}
 	}
 }
 

@@ -56,6 +56,9 @@ func (s *Store) migrateTo(ctx context.Context, target int) error {
 		if err != nil || version >= Version {
 			return cmp.Or(err, checkVersion(version))
 		}
+		if err := s.backUpFormat(ctx, version); err != nil {
+			return err
+		}
 		for i, file := range files[version:target] {
 			script, err := migrations.ReadFile("migrations/" + file.Name())
 			if err == nil {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 
@@ -31,6 +32,7 @@ type line struct {
 	Review      *session.Review      `json:"review,omitempty"`
 	Report      *session.Report      `json:"report,omitempty"`
 	Injection   *session.Injection   `json:"injection,omitempty"`
+	Remnant     *session.Remnant     `json:"remnant,omitempty"`
 	Event       *session.Event       `json:"event,omitempty"`
 	// Identity is the hash by which the event is known again in its transcript.
 	Identity []byte `json:"identity,omitempty"`
@@ -48,14 +50,17 @@ type filed struct {
 	Transcript string   `json:"transcript,omitempty"`
 	Aliases    []string `json:"aliases,omitempty"`
 	Dropped    bool     `json:"dropped,omitempty"`
+	// Length counts the numbers of events that are erased too.
+	Length int `json:"length,omitempty"`
 }
 
-// exporter keeps its first error, and after that writes nothing.
+// exporter keeps its first error, and after that writes nothing. It goes on past damage.
 type exporter struct {
 	store.Reader
-	scope store.Scope
-	out   *json.Encoder
-	err   error
+	scope  store.Scope
+	out    *json.Encoder
+	err    error
+	damage error
 }
 
 // Export writes all that is in scope. That of every project also says what has been forgotten, and who a hub's members are.
@@ -84,10 +89,17 @@ func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer)
 		admissions, err := r.Admissions(ctx)
 		each(x, admissions, err, func(a *store.Admission) line { return line{Type: "member", Member: a} })
 	}
-	return cmp.Or(x.err, buffer.Flush())
+	if x.damage != nil {
+		x.damage = fmt.Errorf("the export has all but what cannot be read: %w", x.damage)
+	}
+	return cmp.Or(x.err, buffer.Flush(), x.damage)
 }
 
-func (x *exporter) note(err error) { x.err = cmp.Or(x.err, err) }
+func (x *exporter) note(err error) {
+	if x.err = cmp.Or(x.err, store.Despite(err)); x.err == nil {
+		x.damage = cmp.Or(x.damage, err)
+	}
+}
 
 func (x *exporter) write(l line) {
 	if x.err == nil {
@@ -105,7 +117,7 @@ func each[T any](x *exporter, values []T, err error, lineOf func(*T) line) {
 func (x *exporter) session(ctx context.Context, s store.Record) {
 	aliases, err := x.Aliases(ctx, s)
 	x.note(err)
-	x.write(line{Type: "about", Key: s.Key, About: &s.Session, Filed: &filed{Transcript: s.Transcript, Aliases: aliases, Dropped: s.Dropped}})
+	x.write(line{Type: "about", Key: s.Key, About: &s.Session, Filed: &filed{Transcript: s.Transcript, Aliases: aliases, Dropped: s.Dropped, Length: s.LastSeq}})
 	numbers, err := x.EpisodeNumbers(ctx, s)
 	each(x, numbers, err, func(number *int64) line {
 		episode, err := x.Episode(ctx, *number)
@@ -129,9 +141,13 @@ func (x *exporter) session(ctx context.Context, s store.Record) {
 	if x.note(err); review.Reviewer != "" {
 		x.write(line{Type: "review", Key: s.Key, Review: &review})
 	}
+	remnant, err := store.OrZero(x.Remnant(ctx, s))
+	if x.note(err); len(remnant.Branches) > 0 && !slices.ContainsFunc(remnant.Branches, func(w session.Work) bool { return !x.scope.Covers(w.Place) }) {
+		x.write(line{Type: "remnant", Key: s.Key, Remnant: &remnant})
+	}
 	identities, err := x.TombstonesOf(ctx, s)
 	x.note(err)
-	x.note(x.Events(ctx, x.scope, s, 1, s.LastSeq, func(e session.Event) error {
+	x.note(x.EventsAndStubs(ctx, x.scope, s, 1, s.LastSeq, func(e session.Event) error {
 		x.write(line{Type: "event", Key: s.Key, Event: &e, Identity: []byte(identities[e.Seq].Mark)})
 		return x.err
 	}))

@@ -76,7 +76,7 @@ func (l line) isWhole() bool {
 	if e := l.Event; e != nil {
 		return l.ID != "" && e.IsWhole()
 	}
-	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil || l.Injection != nil
+	ofSession := l.About != nil || l.Episode != nil || l.Work != nil || l.Snapshot != nil || l.Compression != nil || l.Review != nil || l.Report != nil || l.Remnant != nil || l.Injection != nil
 	return ofSession && l.ID != "" || l.Forgotten != nil || l.Checkout != nil || l.Memory != nil || l.Strike != nil || l.Memo != nil || l.Member != nil
 }
 
@@ -119,7 +119,7 @@ func (im *importer) session(ctx context.Context, tx *store.Tx, lines []line) err
 		extra = about.Filed
 	}
 	if lines[0].About != nil {
-		record.Session, record.Transcript = *lines[0].About, extra.Transcript
+		record.Session, record.Transcript, record.LastSeq = *lines[0].About, extra.Transcript, extra.Length
 		record.Key = lines[0].Key
 	}
 	var events []session.Event
@@ -160,6 +160,8 @@ func history(ctx context.Context, tx *store.Tx, s store.Record, lines []line) (e
 			err = tx.SaveCompression(ctx, s, *l.Compression)
 		case l.Injection != nil:
 			err = tx.SaveInjection(ctx, s, *l.Injection)
+		case l.Remnant != nil:
+			err = tx.SaveRemnant(ctx, s, *l.Remnant)
 		case l.Review != nil:
 			err = tx.SaveReview(ctx, s, *l.Review)
 		}

@@ -3,6 +3,8 @@ package why
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -56,10 +58,18 @@ func (q *inquiry) load(ctx context.Context, record store.Record) (*history, erro
 
 func (q *inquiry) trailOf(ctx context.Context, record store.Record) (*digest.Trail, error) {
 	trail := digest.NewTrail(record.Key)
-	return trail, q.reader.Events(ctx, q.scope, record, 1, math.MaxInt, func(e session.Event) error {
-		trail.Add(e)
+	err := q.reader.EventsAndStubs(ctx, q.scope, record, 1, math.MaxInt, func(e session.Event) error {
+		if e.IsStub() {
+			q.note(fmt.Sprintf("Session %s may bear on it, but events of that are no longer in the archive: baton show %[1]s", record.Ref()))
+		} else {
+			trail.Add(e)
+		}
 		return nil
 	})
+	if errors.Is(err, store.ErrDamaged) {
+		q.note("Some events are left out, since " + err.Error())
+	}
+	return trail, store.Despite(err)
 }
 
 func (q *inquiry) loadAll(ctx context.Context, traces store.Traces) ([]*history, error) {

@@ -217,6 +217,9 @@ func (i Import) withSpool(ctx context.Context, env config.Env, wait bool) (repor
 			defer func() { report.Failures = append(report.Failures, err) }()
 		}
 	}
+	if err := forget.SaveCopy(ctx, s.Reader, env.Home, len(i.Exports) > 0); err != nil {
+		return report, err
+	}
 	in.Progress = i.Progress
 	if err := in.Import(ctx, i.Files); err != nil {
 		return in.Report(), err

@@ -1,0 +1,59 @@
+package spool
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/session"
+)
+
+// sumField opens an entry, with a hash of the rest. An older baton's has none.
+const sumField = "sum="
+
+func sealed(query string) []byte { return []byte(sumField + session.Hash(query) + "&" + query) }
+
+var errDamaged = errors.New("it is no entry")
+
+// read returns the fields of an entry that is as it was written.
+func read(path string) (url.Values, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if _, query, _ := bytes.Cut(data, []byte("&")); bytes.HasPrefix(data, []byte(sumField)) && !bytes.Equal(data, sealed(string(query))) {
+		return nil, errDamaged
+	}
+	fields, err := url.ParseQuery(string(data))
+	if _, badTime := time.Parse(time.RFC3339Nano, fields.Get("time")); err != nil || badTime != nil || !fields.Has("agent") || !fields.Has("session") {
+		return nil, errDamaged
+	}
+	return fields, nil
+}
+
+// Damaged returns the paths of what is in the spool and is no entry, such as one that a power cut left empty.
+// [List] passes over them. Each only pointed to a transcript, which still has the turn.
+func Damaged(home config.Home) (paths []string, err error) {
+	files, err := os.ReadDir(home.Spool())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, file := range files {
+		// A hook is still writing the one, and the system leaves the other in any folder that is looked at.
+		if strings.HasSuffix(file.Name(), safefile.TempSuffix) || strings.HasPrefix(file.Name(), ".") {
+			continue
+		}
+		path := filepath.Join(home.Spool(), file.Name())
+		if _, err := read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
