@@ -37,7 +37,7 @@ func FuzzImport(f *testing.F) {
 		}
 		dir := t.TempDir()
 		env, path := config.Env{Home: config.Home(dir), Getenv: func(string) string { return "" }}, filepath.Join(dir, "export.jsonl")
-		s, err := store.Open(t.Context(), env.Home.Database())
+		s, err := store.Open(t.Context(), env)
 		check(err)
 		defer s.Close()
 		check(os.WriteFile(path, data, 0o600))
