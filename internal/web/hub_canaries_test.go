@@ -35,6 +35,7 @@ func (h *testHub) plant(s session.Session, began time.Time, turns ...plantedTurn
 			events = append(events, e)
 		}
 	}
+	// A scripted one stands for a session that is still running.
 	if s.Agent = "generic"; s.Scripted {
 		last := events[len(events)-1]
 		events = append(events, session.Event{
@@ -94,10 +95,13 @@ func (h *testHub) plantCanaries(shop, vault string) {
 	secret.project = chat.Project("generic")
 	h.plant(chat, at, secret)
 
+	told, err := h.Team.Store.Session(ctx, session.Key{Agent: "generic", ID: "run-vault"})
+	h.check(err)
 	edit := plantedMemory("mem-edit", vault, session.Promoted, "The "+canary+" door opens outwards.")
 	edit.EditOf = "mem-kept"
 	h.update(func(tx *store.Tx) error {
 		err := errors.Join(
+			tx.SaveInjection(ctx, told, session.Injection{Time: at, Project: vault, Audience: session.OwnerOnly, Text: canary}),
 			tx.SaveMemory(ctx, plantedMemory("mem-waiting", vault, session.Proposed, "The glaze is called "+canary+".")),
 			tx.SaveMemory(ctx, plantedMemory("mem-spare", vault, session.Proposed, "Fridays are for "+canary+".")),
 			tx.SaveMemory(ctx, plantedMemory("mem-kept", vault, session.Promoted, "The "+canary+" door opens inwards.")), tx.SaveMemory(ctx, edit),

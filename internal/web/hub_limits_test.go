@@ -4,15 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/team"
@@ -134,6 +138,36 @@ func TestAHubAnswersOnlyToItsOwnNames(t *testing.T) {
 	ada.with("Host", "192.0.2.1:7436").with("Origin", "https://baton.example.com").get("/api/me").is(http.StatusOK)
 	ada.with("Host", "evil.example.org").with("Origin", "https://evil.example.org").get("/api/me").is(http.StatusForbidden)
 	ada.with("Host", "baton.example.com").with("Origin", "https://evil.example.org").post("/mcp", initialize).is(http.StatusForbidden)
+}
+
+func TestAHubWithACertificateSpeaksTLSAndAnswersToItsNames(t *testing.T) {
+	t.Parallel()
+	lender := httptest.NewTLSServer(nil) // its certificate is for example.com and loopback
+	defer lender.Close()
+	h := startHub(t, "", func(h *web.Hub) { h.Certificate = &lender.TLS.Certificates[0] })
+	token := h.admit("ada", session.MayRead, shopName).token
+	ctx, stop := context.WithCancel(t.Context())
+	var asking errgroup.Group
+	h.check(h.Serve(ctx, "127.0.0.1:0", func(url string) error {
+		asking.Go(func() error {
+			defer stop()
+			for host, want := range map[string]int{"example.com": http.StatusOK, "example.org": http.StatusForbidden} {
+				r := httptest.NewRequest(http.MethodGet, url+"/api/me", nil)
+				r.Host, r.RequestURI = host, ""
+				r.Header.Set("Authorization", "Bearer "+token)
+				response, err := lender.Client().Do(r)
+				if err != nil {
+					return err
+				}
+				if err := response.Body.Close(); err != nil || response.TLS == nil || response.StatusCode != want {
+					t.Errorf("%s at %s: status %d, %v", host, url, response.StatusCode, err)
+				}
+			}
+			return nil
+		})
+		return nil
+	}))
+	h.check(asking.Wait())
 }
 
 func TestALostRightCountsOnTheNextRequest(t *testing.T) {

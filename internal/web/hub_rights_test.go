@@ -39,6 +39,7 @@ func probes() map[string][]string {
 		"GET /api/session":   sessions,
 		"GET /api/events":    sessions,
 		"GET /api/episode":   sessions,
+		"GET /api/told":      sessions,
 		"GET /api/search": {
 			"?q=" + canary, "?q=glaze+cone", "?q=glaze+cone&project=SHOP", "?q=kiln&limit=2", "?q=kiln&sessions=true", "?q=kiln&project=VAULT",
 			"?q=kiln&layer=memory", "?q=kiln&layer=episode", "?q=glaze&layer=state", "?q=kiln&agent=nobody", "?q=kiln&file=heat.go",
