@@ -227,7 +227,7 @@ func scanLocated(rows *sql.Rows) (l Located, err error) {
 
 // EventsNamed finds the events with an id of the agent's own. With a session, it looks only there.
 func (r Reader) EventsNamed(ctx context.Context, scope Scope, within Record, id string) ([]Located, error) {
-	condition, args := scope.where("e")
+	condition, args := scope.wholly(scope.where("e"))
 	if within.Row != 0 {
 		condition, args = condition+" AND e.session = ?", append(args, within.Row)
 	}
