@@ -36,6 +36,7 @@ func probes() map[string][]string {
 		"GET /api/review":    lists,
 		"GET /api/memories":  lists,
 		"GET /api/stats":     lists,
+		"GET /api/measures":  lists,
 		"GET /api/session":   sessions,
 		"GET /api/events":    sessions,
 		"GET /api/episode":   sessions,
