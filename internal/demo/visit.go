@@ -31,6 +31,7 @@ func Visit(ctx context.Context, getenv func(string) string, look func(env config
 		s.run(ctx, "", s.baton, "remember", "--yes", "Deploys go through staging first.")
 
 		s.afternoon(ctx)
+		s.run(ctx, "", s.baton, "notes", "--now", "--session", claude.session)
 		shell := *s
 		shell.environment = append(slices.Clone(s.environment), "CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID="+claude.session)
 		shell.run(ctx, "", s.baton, "remember", "Don't add any new dependencies.")

@@ -102,7 +102,7 @@ func patchChanges(patch string) (changes []change) {
 		order, isOrder := strings.CutPrefix(strings.TrimSpace(line), "*** ")
 		verb, path, _ := strings.Cut(order, ": ")
 		switch isOrder = isOrder && line[0] == '*'; {
-		case isOrder && strings.HasSuffix(verb, " File"):
+		case isOrder && path != "" && strings.HasSuffix(verb, " File"):
 			changes = append(changes, change{File: path, Note: map[string]string{"Add File": "added", "Delete File": "deleted"}[verb], Lines: []string{}})
 		case len(changes) == 0:
 		case isOrder && verb == "Move to":

@@ -68,6 +68,8 @@ func (c *Call) events() (any, error) {
 		To   int `json:"to"`
 		Last int `json:"last"`
 		At   int `json:"at,omitempty"`
+		// Damaged is set if some of the page could not be read.
+		Damaged bool `json:"damaged,omitempty"`
 	}
 	err = c.inSession(func(r store.Reader, scope store.Scope, t search.Target) error {
 		if page.Events, page.From = []shownEvent{}, 1; t.Session.IsReported() {
@@ -76,12 +78,15 @@ func (c *Call) events() (any, error) {
 		page.Last, page.At = t.Session.LastSeq, cmp.Or(at, t.From)
 		page.From = cmp.Or(from, max(1, min(page.At-limit/3, page.Last-limit+1)))
 		page.To = min(page.From+limit-1, page.Last)
-		return r.Events(c.Context(), scope, t.Session, page.From, page.To, func(e session.Event) error {
-			if e.Kind != session.Observed {
+		err := r.EventsAndStubs(c.Context(), scope, t.Session, page.From, page.To, func(e session.Event) error {
+			// One stub speaks for a run of them.
+			if n := len(page.Events); e.Kind != session.Observed && (!e.IsStub() || n == 0 || page.Events[n-1].Kind != e.Kind) {
 				page.Events = append(page.Events, show(e, e.Seq == page.At))
 			}
 			return nil
 		})
+		page.Damaged = errors.Is(err, store.ErrDamaged)
+		return store.Despite(err)
 	})
 	return page, err
 }

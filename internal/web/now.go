@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -188,6 +189,13 @@ func (c *Call) snapshots() (any, error) {
 		changes = handoff.Changes(entries)
 		return err
 	})
+	// A line that a snapshot has dropped is the earlier one's.
+	for i := 1; i < len(changes); i++ {
+		for j := range changes[i].Removed {
+			item := &changes[i].Removed[j]
+			item.From = cmp.Or(item.From, &changes[i-1].Key)
+		}
+	}
 	slices.Reverse(changes)
 	shown, more := pageOf(changes, page)
 	return struct {

@@ -30,7 +30,7 @@ export function count(n, one, many = `${one}s`) {
 
 /** @param {number} n */
 export function compact(n) {
-  return n.toLocaleString('en', { notation: 'compact', maximumFractionDigits: 1 });
+  return n.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 });
 }
 
 /** @param {number} n */

@@ -33,9 +33,10 @@ export function here(changes) {
 /**
  * @param {Key} key
  * @param {number} [at] the number of an event
+ * @param {string} [words] those to highlight in it
  */
-export function sessionLink(key, at) {
-  return link('session', { ...keyOf(key), at });
+export function sessionLink(key, at, words) {
+  return link('session', { ...keyOf(key), at, words });
 }
 
 /**

@@ -32,7 +32,7 @@
  * @typedef {{id: string, seq: number, time?: string, kind: string, origin: string, author?: string, text?: string, interim?: boolean,
  *   root?: string, tool?: Tool, note?: {section: string}, changes?: Change[], clipped?: boolean}} Message
  */
-/** @typedef {{events: Message[], from: number, to: number, last: number, at?: number}} Page */
+/** @typedef {{events: Message[], from: number, to: number, last: number, at?: number, damaged?: boolean}} Page */
 
 /**
  * @typedef {Key & {ref: string, kind: string, layer: string, role: string, time?: string, branch: string, project: string,

@@ -29,14 +29,18 @@ export function chosen() {
 }
 
 /**
- * Returns the last part of a project's remote or folder, or all of it if that is ambiguous.
+ * Returns as much of the end of a project's remote or folder as tells it from the others.
  * @param {string} key
  */
 export function projectName(key) {
   const project = projectCalled(key);
   if (!project || project.chat) return project?.name ?? '';
-  const end = (/** @type {Project} */ p) => p.name.split(/[\\/]/).findLast(Boolean) ?? p.name;
-  return viewer.projects.some((other) => other !== project && end(other) === end(project)) ? project.name : end(project);
+  const parts = (/** @type {Project} */ p) => p.name.split(/[\\/]/).filter(Boolean);
+  for (let n = 1; n < parts(project).length; n++) {
+    const end = (/** @type {Project} */ p) => parts(p).slice(-n).join('/');
+    if (!viewer.projects.some((other) => other !== project && end(other) === end(project))) return end(project);
+  }
+  return project.name;
 }
 
 /**

@@ -5,7 +5,7 @@
 import { fill, h, svg } from '../lib/dom.js';
 
 /** @typedef {(value: number) => string} Spell */
-/** @typedef {{label: string, value: number, tone?: string, limits?: number[]}} Datum */
+/** @typedef {{label: string, value: number, at?: number, tone?: string, limits?: number[]}} Datum */
 
 /**
  * @param {string[]} head
@@ -66,7 +66,7 @@ function text(x, y, words, anchor, kind) {
 }
 
 /**
- * Values over time, as columns or as a line.
+ * Values over time, as columns or as a line. They are evenly spaced, unless they say when they are at.
  * @param {string} title
  * @param {Datum[]} data
  * @param {{spell: Spell, form: 'columns' | 'line', height: number, most?: number, limit?: {value: number, label: string}}} terms
@@ -77,10 +77,16 @@ export function overTime(title, data, { spell, form, height, most = 0, limit }) 
   const y = (/** @type {number} */ value) => bottom - (value / scale[scale.length - 1]) * (bottom - top);
   return chart(title, data, spell, height, (width) => {
     const slot = (width - left) / data.length;
-    const x = (/** @type {number} */ i) => left + slot * (i + 0.5);
-    const every = Math.ceil(90 / slot);
-    const dated = (/** @type {Datum} */ d, /** @type {number} */ i) =>
-      (data.length - 1 - i) % every === 0 && (x(i) > width - 36 ? text(width, height - 4, d.label, 'end') : text(x(i), height - 4, d.label, 'middle'));
+    const times = data.map((d, i) => (d.at ?? i) - (data[0].at ?? 0));
+    const margin = Math.min(slot / 2, 18);
+    const x = (/** @type {number} */ i) => left + margin + (width - left - 2 * margin) * (data.length > 1 ? times[i] / times[data.length - 1] : 0.5);
+    // The last is named, and before it those that there is room for.
+    let taken = Infinity;
+    const dated = (/** @type {number} */ i) => {
+      if (taken - x(i) < 76) return undefined;
+      taken = x(i);
+      return text(Math.min(x(i), width + 8 - 3 * data[i].label.length), height - 4, data[i].label, 'middle');
+    };
     const mark = (/** @type {Datum} */ d, /** @type {number} */ i) => {
       const hint = svg('title', {}, `${d.label}: ${spell(d.value)}`);
       if (form === 'line') return svg('circle', { cx: x(i), cy: y(d.value), r: 3.5, class: `point ${d.tone ?? ''}` }, hint);
@@ -90,7 +96,7 @@ export function overTime(title, data, { spell, form, height, most = 0, limit }) 
       scale.flatMap((value) => [svg('line', { x1: left, x2: width, y1: y(value), y2: y(value), class: value ? 'grid' : 'axis' }), text(left - 8, y(value) + 4, spell(value), 'end')]),
       form === 'line' && svg('polyline', { points: data.map((d, i) => `${x(i)},${y(d.value)}`).join(' '), class: 'course' }),
       data.map(mark),
-      data.map(dated),
+      data.map((_, i) => dated(data.length - 1 - i)),
       limit && [svg('line', { x1: left, x2: width, y1: y(limit.value), y2: y(limit.value), class: 'limit critical' }), text(left + 4, y(limit.value) + 14, limit.label, 'start')],
     ];
   });

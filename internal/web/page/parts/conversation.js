@@ -4,6 +4,7 @@
 import { get, keyOf } from '../lib/api.js';
 import { all, h } from '../lib/dom.js';
 import { count } from '../lib/format.js';
+import { highlight } from '../lib/point.js';
 import { notePlace } from '../lib/route.js';
 import { action } from './states.js';
 import { Thread } from './thread.js';
@@ -13,11 +14,15 @@ const pageSize = 120;
 /**
  * @param {Key} session
  * @param {Page} first
- * @param {{target?: number, top?: number}} place the event to point out, and the one that the reader had got to
+ * @param {{target?: number, words: string[], top?: number}} place the event and the words to point out, and the event that the reader had got to
  */
-export function conversation(session, first, { target, top }) {
+export function conversation(session, first, { target, words, top }) {
   const thread = new Thread(session);
-  const list = h('div', 'thread', thread.lay(first.events));
+  const lay = (/** @type {Page} */ page) => [
+    ...thread.lay(page.events),
+    ...(page.damaged ? [h('p', 'caution', 'Some messages here cannot be read. To repair the store: baton check')] : []),
+  ];
+  const list = h('div', 'thread', lay(first));
   let { from, to, last } = first;
 
   const earlier = action({ class: 'more' }, '', async () => {
@@ -25,14 +30,14 @@ export function conversation(session, first, { target, top }) {
     const page = await get('events', { ...keyOf(session), from: start, limit: from - start });
     const anchor = list.lastElementChild;
     const before = anchor?.getBoundingClientRect().top ?? 0;
-    list.prepend(...thread.lay(page.events));
+    list.prepend(...lay(page));
     from = start;
     update();
     scrollBy(0, (anchor?.getBoundingClientRect().top ?? 0) - before);
   });
   const later = action({ class: 'more' }, '', async () => {
     const page = await get('events', { ...keyOf(session), from: to + 1, limit: pageSize });
-    list.append(...thread.lay(page.events));
+    list.append(...lay(page));
     ({ to, last } = page);
     update();
   });
@@ -52,7 +57,8 @@ export function conversation(session, first, { target, top }) {
 
   function noteTop() {
     if (!list.isConnected) return removeEventListener('scrollend', noteTop);
-    const top = all(list, ':scope > *').find((element) => element.getBoundingClientRect().bottom > 80);
+    const hidden = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+    const top = all(list, ':scope > *').find((element) => element.getBoundingClientRect().bottom > hidden);
     const numbered = top?.dataset.seq ? top : top && all(top, '[data-seq]')[0];
     notePlace({ seq: scrollY > 0 ? parseInt(numbered?.dataset.seq ?? '') || undefined : undefined });
   }
@@ -64,9 +70,22 @@ export function conversation(session, first, { target, top }) {
     const start = top ? list.querySelector(`[data-seq~="${top}"]`) : pointedOut;
     if (start) (start.checkVisibility() ? start : start.closest('.run'))?.scrollIntoView({ block: top || start.clientHeight > innerHeight / 2 ? 'start' : 'center' });
     else scrollTo(0, 0);
+    const word = pointedOut ? highlight(pointedOut, words) : undefined;
+    if (word && !top) bringIntoSight(word);
     const focusable = pointedOut?.querySelector(':scope > summary') ?? pointedOut;
     if (focusable instanceof HTMLElement) focusable.focus({ preventScroll: true });
     addEventListener('scrollend', noteTop);
   });
   return element;
+}
+
+/**
+ * Scrolls to a word, though it is far down a long message or a tool's output.
+ * @param {Range} word
+ */
+function bringIntoSight(word) {
+  const box = word.startContainer.parentElement?.closest('.part > :is(pre, dl)');
+  box?.scrollBy(0, word.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 3);
+  const { top } = word.getBoundingClientRect();
+  if (top > innerHeight * 0.8) scrollBy(0, top - innerHeight / 2);
 }

@@ -44,14 +44,20 @@ export function row(...content) {
 const order = ['What Just Happened', 'What Was Said', 'Key Points', 'In Progress', 'Decisions Made', 'Next Session', 'Open Questions', 'Open Items'];
 
 /**
+ * Returns the headings that some items have, in the order of a handoff.
+ * @param {Item[]} items
+ */
+export function headingsOf(items) {
+  const own = items.map((item) => item.section);
+  return [...new Set([...order.filter((heading) => own.includes(heading)), ...own])];
+}
+
+/**
  * Returns items under their headings.
  * @param {Item[]} items
  * @param {Key} session
  */
 export function underHeadings(items, session) {
-  const headings = new Set([...order, ...items.map((item) => item.section)]);
-  return h('div', 'lines', [...headings].map((heading) => {
-    const own = items.filter((item) => item.section === heading);
-    return own.length > 0 ? [h('h3', {}, heading), ...own.map((item) => row(lineLink(item, session)))] : [];
-  }));
+  const under = (/** @type {string} */ heading) => items.filter((item) => item.section === heading).map((item) => row(lineLink(item, session)));
+  return h('div', 'lines', headingsOf(items).map((heading) => [h('h3', {}, heading), ...under(heading)]));
 }

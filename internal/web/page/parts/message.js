@@ -42,8 +42,8 @@ const asides = {
   failure: 'The model’s service failed',
   rewind: 'The user took back the last turn',
   reset: 'The context was emptied',
-  expired: 'A message has passed the time for which it is kept',
-  lost: 'A message was lost to damage',
+  expired: 'Messages here have passed the time for which they are kept',
+  lost: 'Messages here were lost to damage',
 };
 
 /**

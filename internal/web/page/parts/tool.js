@@ -24,7 +24,7 @@ export class ToolRow {
   constructor(session) {
     this.#session = session;
     this.element.append(this.#summary, this.#inside);
-    this.element.addEventListener('toggle', () => this.#drawInside());
+    this.element.addEventListener('toggle', () => this.#inside.hasChildNodes() || this.#drawInside());
   }
 
   /** @param {Message} event a call, or its result */
@@ -54,7 +54,7 @@ export class ToolRow {
   }
 
   #drawInside() {
-    if (!this.element.open) return;
+    if (!this.element.open) return void fill(this.#inside);
     const { call, result } = this;
     // That an edit went through says nothing that its diff does not.
     const plain = call?.changes && result?.tool?.outcome === 'ok' && !this.element.classList.contains('target');

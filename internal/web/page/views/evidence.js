@@ -5,6 +5,7 @@ import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { agentName, capital, when } from '../lib/format.js';
 import { inline, markdown } from '../lib/markdown.js';
+import { markClosest } from '../lib/point.js';
 import { here, route, sessionLink } from '../lib/route.js';
 import { chosen } from '../lib/viewer.js';
 import { openDialog } from '../parts/dialog.js';
@@ -42,7 +43,11 @@ function evidence({ line, memory, sources }) {
   const claim = line
     ? h('div', 'claim', meta(line.section), h('p', {}, ...wording(clicked.get(line.id) ?? line)))
     : memory && h('div', 'claim', meta(capital(memory.kind), memory.status, `by ${memory.author}`, when(memory.proposed)), h('p', {}, inline(memory.text)));
-  return [claim, sources.length > 0 ? sources.map((source) => witness(source, line?.by)) : empty('No messages are behind this', 'It was written directly, or its sessions are not here.')];
+  if (sources.length === 0) return [claim, empty('No messages are behind this', 'It was written directly, or its sessions are not here.')];
+  const witnesses = h('div', {}, sources.map((source) => witness(source, line?.by)));
+  const closest = markClosest(witnesses, line?.text ?? memory?.text ?? '');
+  requestAnimationFrame(() => closest?.scrollIntoView({ block: 'center' }));
+  return [claim, witnesses];
 }
 
 /**

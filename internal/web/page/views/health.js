@@ -12,16 +12,18 @@ import { measures } from './measures.js';
 
 export async function health() {
   const project = chosen();
-  const stored = card('Stored', 'Sessions, by agent.', panel(() => get('stats', { project }), stats));
+  const { local } = viewer.me;
   return [
     pageHead('Health', 'Whether baton works, what it costs, and what it does for you.'),
     section('Measures', panel(() => get('measures', { project }), measures)),
-    section('This history', h('div', 'pairs', stored, viewer.me.local && card('Solution docs', 'What retrospectives have written, by type.', panel(() => get('docs', { project }), docs)))),
-    viewer.me.local && section('This machine', h('div', 'pairs',
-      card('Session sizes', 'The largest, against their thresholds.', panel(() => get('sizes', { limit: 8 }), sizes)),
+    section('Upkeep', h('div', 'pairs',
       h('div', 'stack',
-        card('Model spend', 'Tokens a day, for the last 30 days.', panel(() => get('spend'), spend)),
-        card('Sync', 'Time since each device was heard from.', panel(() => get('devices'), devices))))),
+        local && card('Session sizes', 'The largest on this machine, against their thresholds.', panel(() => get('sizes', { limit: 8 }), sizes)),
+        card('Stored', 'Sessions, by agent.', panel(() => get('stats', { project }), stats))),
+      local && h('div', 'stack',
+        card('Model spend', 'Tokens a day in all projects, for the last 30 days.', panel(() => get('spend'), spend)),
+        card('Sync', 'Time since each device was heard from.', panel(() => get('devices'), devices)),
+        card('Solution docs', 'What retrospectives have written, by type.', panel(() => get('docs', { project }), docs))))),
   ];
 }
 
@@ -77,7 +79,7 @@ function devices({ devices: all, ways, waiting_for: inviter, turned_away: refusa
   return [
     refusal && h('p', 'problem', capital(refusal)),
     inviter && h('p', 'caution', `Waiting for ${inviter} to admit this device.`),
-    hours.length > 0 && bars('Time since last contact', hours.map((d) => ({ ...d, value: Math.max(d.value, 1 / 60) })), spell, 1),
+    hours.length > 0 && bars('Time since last contact', hours.map((d) => ({ ...d, value: Math.max(d.value, 1 / 60) })), spell),
     others.filter((d) => !d.last_contact).map((d) => h('p', 'note', `${d.name} has not been heard from.`)),
     table(['Through', 'Last sync', 'State'], ways.map((w) => [w.folder ?? w.peer ?? w.ssh, when(w.last_sync) ?? 'never', w.problem ? h('span', 'problem', w.problem) : w.last_sync && tag('works', 'good')])),
   ];

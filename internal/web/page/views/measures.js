@@ -18,7 +18,7 @@ export function measures(report) {
     report.projects.flatMap((p) => p.measures.find((m) => m.id === id)?.cases ?? []).sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
   return [
     h('p', 'note', `On ${report.older > 0 ? 'the latest ' : ''}${count(report.sessions, 'session')}, by ${report.by}. A hollow point rests on too few sessions to tell.`),
-    h('div', 'measures', measured.map((m) => tile(m, casesOf(m)))),
+    h('div', 'measures', measured.map((m) => tile(m, casesOf(m), report.by))),
     idle.length > 0 && h('p', 'note', `No cases yet: ${idle.join('; ')}.`),
   ];
 }
@@ -34,13 +34,15 @@ function speller({ unit }) {
 /**
  * @param {Measure} measure
  * @param {Case[]} cases
+ * @param {string} by
  */
-function tile(measure, cases) {
+function tile(measure, cases, by) {
+  const name = (/** @type {string} */ start) => (by === 'month' ? day(start).replace(/ 1\b,?/, '') : day(start));
   const spell = speller(measure);
-  const course = measure.periods.map((p) => ({ label: day(p.start), value: p.value ?? 0, tone: p.too_few ? 'few' : '' }));
+  const course = measure.periods.map((p) => ({ label: name(p.start), at: Date.parse(p.start), value: p.value ?? 0, tone: p.too_few ? 'few' : '' }));
   return h('section', 'card measure',
     h('h3', { title: bases[measure.basis] }, measure.title),
-    h('p', 'value', h('b', {}, spell(measure.value ?? 0)), measure.too_few ? tag('too few to tell', 'warn') : meta(`${measure.better} is better`)),
+    h('p', measure.too_few ? 'value unsure' : 'value', h('b', {}, spell(measure.value ?? 0)), measure.too_few ? tag('too few sessions to tell') : meta(`${measure.better} is better`)),
     overTime(measure.title, course, { spell, form: 'line', height: 104, most: measure.unit === 'share' ? 1 : 0 }),
     h('button', { class: 'quiet', onclick: () => showCases(measure, cases) }, `${count(measure.count, 'case')} in ${count(measure.sessions, 'session')}`));
 }

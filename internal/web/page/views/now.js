@@ -74,7 +74,7 @@ function projectCard({ project, sessions, latest, chat }) {
  * @param {string} current
  */
 function branchList(branches, project, current) {
-  const few = Math.max(6, branches.findIndex((entry) => entry.branch === current) + 1);
+  const few = Math.max(4, branches.findIndex((entry) => entry.branch === current) + 1);
   return firstOf(branches, few, 'branches', (entry) => branchEntry(entry, project, entry.branch === current));
 }
 

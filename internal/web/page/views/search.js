@@ -71,7 +71,7 @@ const kinds = { prompt: 'User', reply: 'Reply', call: 'Tool call', result: 'Tool
 /** @param {Hit} found */
 function hit(found) {
   const { kind, ref, layer } = found;
-  const href = kind === 'memory' ? see({ memory: ref }) : kind === 'doc' ? see({ doc: ref }) : sessionLink(found, found.seq);
+  const href = kind === 'memory' ? see({ memory: ref }) : kind === 'doc' ? see({ doc: ref }) : sessionLink(found, found.seq, found.matching.join(' ') || undefined);
   return h('a', { class: 'entry hit', href, 'data-row': true },
     meta(tag(kinds[kind] ?? kind, layer === 'artifact' ? '' : 'good'), found.agent && agentMark(found.agent), projectMark(found.project), branchMark(found.branch), when(found.time)),
     h('span', found.role === 'tool' ? 'snippet typed-by-tool' : 'snippet', marked(found)));

@@ -1,6 +1,6 @@
 // One session: its conversation, its episode, or what it was told.
 
-/** @import { Heading } from '../lib/types.js' */
+/** @import { Heading, Page } from '../lib/types.js' */
 import { get, keyOf, post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { clock, count, day, when } from '../lib/format.js';
@@ -15,7 +15,7 @@ import { action, announce, empty, more, panel } from '../parts/states.js';
 import { standingOf, titleOf } from './history.js';
 
 export async function session() {
-  const { session: id, agent, source, at, as } = route().params;
+  const { session: id, agent, source, at, as, words } = route().params;
   const named = { session: id, agent, source };
   /** @type {number | undefined} */
   const top = history.state?.seq;
@@ -28,10 +28,19 @@ export async function session() {
     kin(heading),
     h('div', 'toolbar',
       tabs([['Conversation', here({ as: undefined }), Boolean(page)], ['Episode', here({ as: 'episode' }), !page && as !== 'told'], ['Told', here({ as: 'told' }), as === 'told']]),
-      h('div', 'buttons', page && page.last > page.to && h('a', { class: 'button quiet', href: sessionLink(heading, page.last) }, 'To the end'), rulings(heading))),
+      h('div', 'buttons', page && ends(heading, page), rulings(heading))),
     !page ? (as === 'told' ? told(heading) : episode(heading))
-      : page.last > 0 ? conversation(heading, page, { target, top })
+      : page.last > 0 ? conversation(heading, page, { target, top, words: words?.split(' ') ?? [] })
         : empty('The transcript is not here', `It is on ${heading.device ?? 'another device'}. Its episode has what was shared.`));
+}
+
+/**
+ * @param {Heading} heading
+ * @param {Page} page
+ */
+function ends(heading, { from, to, last }) {
+  const jump = (/** @type {string} */ label, /** @type {number} */ at) => h('a', { class: 'button quiet', href: sessionLink(heading, at) }, label);
+  return [from > 1 && jump('To the start', 1), to < last && jump('To the end', last)];
 }
 
 /** @param {Heading} heading */

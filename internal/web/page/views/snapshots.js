@@ -7,7 +7,7 @@ import { clock, day, when } from '../lib/format.js';
 import { inline } from '../lib/markdown.js';
 import { go, here, link, route, sessionLink } from '../lib/route.js';
 import { chosen, projectName, viewer } from '../lib/viewer.js';
-import { lineLink, row, underHeadings } from '../parts/lines.js';
+import { headingsOf, lineLink, row, underHeadings } from '../parts/lines.js';
 import { agentMark, meta, pageHead } from '../parts/marks.js';
 import { empty, more } from '../parts/states.js';
 import { historyTabs } from './history.js';
@@ -38,19 +38,16 @@ export async function snapshots() {
 /** @param {Snapshot} snapshot */
 function change(snapshot) {
   const { added, removed, items } = snapshot;
-  const headings = [...new Set([...items, ...removed].map((item) => item.section))];
-  const under = (/** @type {string} */ heading) => {
-    const rows = [
-      ...removed.filter((item) => item.section === heading).map((item) => changed(item, snapshot, 'removed')),
-      ...added.filter((item) => item.section === heading).map((item) => changed(item, snapshot, 'added')),
-    ];
-    return rows.length > 0 ? [h('h3', {}, heading), ...rows] : [];
-  };
+  const under = (/** @type {string} */ heading) => [
+    h('h3', {}, heading),
+    ...removed.filter((item) => item.section === heading).map((item) => changed(item, snapshot, 'removed')),
+    ...added.filter((item) => item.section === heading).map((item) => changed(item, snapshot, 'added')),
+  ];
   return h('section', 'card snapshot',
     h('header', {}, h('div', {},
       h('h2', {}, h('a', { href: sessionLink(snapshot) }, inline(snapshot.objective || 'Untitled', false))),
       meta(agentMark(snapshot.agent), when(snapshot.ended, (time) => `${day(time)}, ${clock(time)}`), `${added.length} added, ${removed.length} dropped, ${items.length - added.length} kept`))),
-    h('div', 'lines', headings.map(under)),
+    h('div', 'lines', headingsOf([...added, ...removed]).map(under)),
     added.length < items.length && h('details', 'whole', h('summary', {}, 'The whole snapshot'), underHeadings(items, snapshot)));
 }
 
