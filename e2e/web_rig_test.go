@@ -27,14 +27,14 @@ type site struct {
 func (w *world) openSite(args ...string) *site {
 	w.t.Helper()
 	cmd := w.command("baton", append(args, "--json")...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.Cancel = nil // it outlasts the test's browser
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
 	w.check(err)
 	w.check(cmd.Start())
 	w.t.Cleanup(func() {
-		if _ = cmd.Wait(); !cmd.ProcessState.Success() {
+		if _, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait(); !cmd.ProcessState.Success() {
 			w.t.Errorf("serve ended with %v:\n%s", cmd.ProcessState, &stderr)
 		}
 	})

@@ -17,7 +17,7 @@ import (
 )
 
 // browserPatience is there to report a hang, not to time anything.
-const browserPatience = time.Minute
+const browserPatience = 2 * time.Minute
 
 // devtools speaks Chromium's protocol over a pair of pipes: JSON, each message ended by a zero byte.
 type devtools struct {

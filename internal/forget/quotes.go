@@ -2,6 +2,7 @@ package forget
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -79,9 +80,25 @@ func (sv *survey) findMemories(ctx context.Context) error {
 	sv.strikes = slices.DeleteFunc(sv.strikes, func(s session.Strike) bool {
 		rests := s.Line.From != nil && sv.undermines(byKey[*s.Line.From], s.Line.Events, s.Line.Text+"\n"+s.Line.Quote)
 		ofMemory := slices.ContainsFunc(sv.memories, func(m session.Memory) bool { return m.ID == s.Line.ID })
-		return !rests && !ofMemory && !slices.Contains(sv.projects, s.Project) && !sv.holds(&s)
+		return !rests && !ofMemory && !slices.Contains(sv.projects, s.Project) && !sv.said.quotedIn(s.Instead, s.Time) && !sv.holds(&s)
 	})
-	return err
+	return errors.Join(err, sv.findWordings(ctx))
+}
+
+// findWordings has the sessions written up again into whose snapshots a strike that goes has put a person's own line.
+func (sv *survey) findWordings(ctx context.Context) error {
+	for _, strike := range sv.strikes {
+		if strike.Instead == "" || strike.Line.From == nil {
+			continue
+		}
+		s, err := store.OrZero(sv.Session(ctx, *strike.Line.From))
+		if err != nil {
+			return err
+		} else if s.Row != 0 {
+			sv.lossOf(s).from = 0
+		}
+	}
+	return nil
 }
 
 // holds reports whether any text in a value has a secret in it. It hides those, so give it a copy.
