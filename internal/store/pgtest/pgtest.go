@@ -136,7 +136,8 @@ func start() (s *Server, err error) {
 	if err := s.resume(); err != nil {
 		return nil, err
 	}
-	return s, s.run("SET scram_iterations = 1; ALTER ROLE admin PASSWORD '" + Password + "'; CREATE ROLE plain LOGIN PASSWORD '" + Password + "'")
+	const quickLogins = "SELECT set_config(name, '1', false) FROM pg_settings WHERE name = 'scram_iterations'; "
+	return s, s.run(quickLogins + "ALTER ROLE admin PASSWORD '" + Password + "'; CREATE ROLE plain LOGIN PASSWORD '" + Password + "'")
 }
 
 // watch leaves a process to clear up once its input ends, as it does with this process.
