@@ -12,8 +12,7 @@ type reading struct {
 	*turn
 	request    request
 	statements []statement
-	// terms are those of all the statements.
-	terms prose.Terms
+	mentions   []mention
 }
 
 func read(t *turn) *reading {
@@ -21,11 +20,7 @@ func read(t *turn) *reading {
 	for _, reply := range t.Replies {
 		r.statements = append(r.statements, statementsOf(reply, t.changed())...)
 	}
-	var terms []prose.Terms
-	for _, s := range r.statements {
-		terms = append(terms, s.terms)
-	}
-	r.terms = prose.Union(terms...)
+	r.mentions = mentionsIn(r)
 	return r
 }
 
@@ -103,7 +98,7 @@ func (a *account) agentStatements(i int) []statement {
 	}
 	// A diagnosis matters if a fix came of it, or if it is where the session stopped.
 	consequential := t.changed() || i+1 == len(a.turns) || a.turns[i+1].changed() && (!a.turns[i+1].request.isSubstantial() ||
-		prose.TermsOf(a.turns[i+1].request.typed...).Shared(prose.TermsOf(t.lastReply().Text)) > 0)
+		a.turns[i+1].request.terms.Shared(prose.TermsOf(t.lastReply().Text)) > 0)
 	for j := range statements {
 		s := &statements[j]
 		switch s.turn = i; {

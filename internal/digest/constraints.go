@@ -151,7 +151,7 @@ func (a *account) inForce(r request) request {
 	for _, rule := range r.constraints() {
 		if all, _ := a.lifted(rule, i); all && len(r.typed) > 1 {
 			r.typed = slices.DeleteFunc(slices.Clone(r.typed), func(sentence string) bool { return sentence == rule })
-			r.Text = strings.Replace(r.Text, rule, "…", 1)
+			r.Text, r.terms = strings.Replace(r.Text, rule, "…", 1), prose.TermsOf(r.typed...)
 		}
 	}
 	return r

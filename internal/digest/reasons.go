@@ -107,7 +107,7 @@ func (r turnRange) has(turn int) bool { return r.first <= turn && turn <= r.last
 func (x *explainer) taskOf(i int) int {
 	const ownWords = 4
 	standsAlone := func(r request) bool {
-		terse := r.pasted == "" && len(prose.TermsOf(r.typed...)) < ownWords
+		terse := r.pasted == "" && len(r.terms) < ownWords
 		return r.isSubstantial() && (!terse || !r.agrees() && !r.isHousekeeping() && !r.words.HasAny(fixAllCues...)) && r.picks() == ""
 	}
 	for i > 0 && !standsAlone(x.turns[i].request) {

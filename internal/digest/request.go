@@ -16,7 +16,9 @@ type request struct {
 	pasted string
 	// failed is set when that line is an error.
 	failed bool
-	words  prose.Phrase
+	// words and terms are those of what was typed.
+	words prose.Phrase
+	terms prose.Terms
 }
 
 func readRequest(prompt said) request {
@@ -47,7 +49,7 @@ func readRequest(prompt said) request {
 		r.pasted = errorLine(strings.Join(rest, "\n"))
 		r.failed = r.pasted != ""
 	}
-	r.words = prose.Words(strings.Join(r.typed, " "))
+	r.words, r.terms = prose.Words(strings.Join(r.typed, " ")), prose.TermsOf(r.typed...)
 	return r
 }
 
@@ -119,7 +121,7 @@ func (r request) isQuestion() bool {
 
 // isSubstantial reports whether the request means something by itself.
 func (r request) isSubstantial() bool {
-	return !r.continues() && (len(prose.TermsOf(r.typed...)) >= 2 || r.pasted != "")
+	return !r.continues() && (len(r.terms) >= 2 || r.pasted != "")
 }
 
 func (r request) corrects() bool {

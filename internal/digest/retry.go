@@ -12,8 +12,9 @@ func (a *account) retried(i int) bool {
 		return false
 	}
 	this, next := a.turns[i], a.turns[i+1]
+	pasted := prose.TermsOf(next.request.pasted)
 	sameError := next.request.failed && slices.ContainsFunc(a.turns[:i+1], func(earlier *reading) bool {
-		return prose.TermsOf(next.request.pasted).Within(prose.TermsOf(earlier.request.pasted)) >= 0.7
+		return pasted.Within(prose.TermsOf(earlier.request.pasted)) >= 0.7
 	})
 	if !sameError && (!next.request.corrects() && !next.request.doubts() || next.request.answers(this.closingQuestion())) {
 		return false

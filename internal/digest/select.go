@@ -43,11 +43,17 @@ func (a *account) choose(told prose.Terms) []statement {
 		}
 		return 0.6*score + weights.density(s) - 0.12*float64(fromTurn[s.turn])
 	}
+	for i := range pool {
+		pool[i].worth = worth(pool[i])
+	}
 	for len(pool) > 0 {
 		best, bestWorth := 0, 0.0
-		for i, s := range pool {
-			if w := worth(s); w > bestWorth {
-				best, bestWorth = i, w
+		for i := range pool {
+			// Worth only falls, so most statements need not be weighed again.
+			if s := &pool[i]; s.worth > bestWorth {
+				if s.worth = worth(*s); s.worth > bestWorth {
+					best, bestWorth = i, s.worth
+				}
 			}
 		}
 		if bestWorth < worthSayingBriefly || bestWorth < worthSaying && len(a.statements) > fewStatements {
@@ -100,51 +106,6 @@ func withoutOrphans(chosen []statement) (kept []statement) {
 		}
 	}
 	return kept
-}
-
-// termWeights says how much each term matters to the session.
-type termWeights map[string]float64
-
-// termWeights weighs a term by the number of places that have it. What a session
-// is about recurs in its prompts, replies and commits, and a digression does not.
-func (a *account) termWeights() termWeights {
-	counts := map[string]float64{}
-	count := func(weight float64, terms prose.Terms) {
-		for _, term := range terms {
-			counts[term] += weight
-		}
-	}
-	for _, t := range a.turns {
-		count(1.5, prose.TermsOf(t.request.gist(2*goalShown)))
-		count(1, prose.TermsOf(t.Recap.Text))
-		count(1, t.terms)
-		for _, s := range t.Steps {
-			if s.Kind == committed || s.Kind == proposed {
-				count(1.5, prose.TermsOf(s.Text, s.Detail))
-			}
-		}
-	}
-	often := min(5, 1+float64(len(a.turns)))
-	for term, n := range counts {
-		counts[term] = min(n, often) / often
-	}
-	return counts
-}
-
-// damp marks terms as said.
-func (w termWeights) damp(terms prose.Terms) {
-	for _, term := range terms {
-		w[term] *= 0.3
-	}
-}
-
-// density is how much that matters, and is still unsaid, a statement packs into its length.
-func (w termWeights) density(s statement) float64 {
-	sum := 0.0
-	for _, term := range s.terms {
-		sum += w[term]
-	}
-	return min(2, 32*sum/float64(len(s.text)+90))
 }
 
 // supersedes reports whether later says again, perhaps with other values, what earlier said.

@@ -3,6 +3,7 @@ package digest
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/prose"
 )
@@ -18,13 +19,13 @@ func (a *account) settled(open statement, all []statement) bool {
 	case nextStep:
 		return isAboutCommitting(open) || len(later) > 3 && changes > 0 || slices.ContainsFunc(later, func(t *reading) bool { return !t.passesOver(open) })
 	case question, offer:
-		takenUp := slices.ContainsFunc(later, func(t *reading) bool {
-			return open.terms.Shared(prose.TermsOf(t.request.typed...)) >= 2 || t.changed() && t.request.agrees() && t == later[0]
-		})
 		// Long after, only a side matter can still be open: the main task has moved on.
 		aside := len(later) <= 3 && changes <= 1 || prose.Words(open.text).HasAny("also", "separate")
 		passedOver := next.isHousekeeping() || open.kind == offer && aside && next.isSubstantial() && !next.agrees() && !next.corrects()
-		if takenUp || !passedOver || len(open.terms) < 4 || isAboutCommitting(open) {
+		takesUp := func(t *reading) bool {
+			return open.terms.Shared(t.request.terms) >= 2 || t == later[0] && t.changed() && t.request.agrees()
+		}
+		if !passedOver || len(open.terms) < 4 || isAboutCommitting(open) || slices.ContainsFunc(later, takesUp) {
 			return true
 		}
 	case unverified:
@@ -77,9 +78,10 @@ func resolves(later, open statement) bool {
 
 // matterOf returns an open statement's terms, but for those that only say it is open.
 func matterOf(open statement) prose.Terms {
-	framing := prose.TermsOf(framingWords...)
-	return slices.DeleteFunc(slices.Clone(open.terms), func(term string) bool { return slices.Contains(framing, term) })
+	return slices.DeleteFunc(slices.Clone(open.terms), func(term string) bool { return slices.Contains(framingTerms(), term) })
 }
+
+var framingTerms = sync.OnceValue(func() prose.Terms { return prose.TermsOf(framingWords...) })
 
 // identifiers returns the names in backticks that are neither paths nor plain words.
 func identifiers(text string) []string {

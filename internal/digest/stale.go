@@ -10,9 +10,12 @@ import (
 
 // overruled reports whether a statement is a review's all-clear, and faults were found or code was changed after it.
 func (a *account) overruled(s statement) bool {
+	if s.kind.isOpen() || s.from.Origin == session.FromOwner {
+		return false
+	}
 	words := prose.Words(s.text)
 	verdict := isAllClear(words) && words.HasAny(faultWords...) || words.HasAny("looks good", "looks correct", "looks right", "lgtm", "ready to merge")
-	return verdict && !s.kind.isOpen() && s.from.Origin != session.FromOwner && slices.ContainsFunc(a.turns[s.turn+1:], func(t *reading) bool {
+	return verdict && slices.ContainsFunc(a.turns[s.turn+1:], func(t *reading) bool {
 		return t.lastStep(edited) != nil || slices.ContainsFunc(t.statements, func(later statement) bool { return later.kind == finding })
 	})
 }
@@ -62,8 +65,11 @@ func valuesIn(text string) (values []value) {
 	if !strings.ContainsAny(text, "0123456789") {
 		return nil
 	}
-	words := strings.FieldsFunc(strings.ReplaceAll(text, "%", " percent"), func(r rune) bool { return strings.ContainsRune(" `@=()“”\";:→", r) })
+	words := strings.FieldsFunc(strings.ReplaceAll(text, "%", " percent"), partsValues)
 	for i, word := range words {
+		if first := strings.TrimPrefix(word, "v"); first == "" || first[0] > '9' {
+			continue
+		}
 		word = strings.TrimRight(word, ".,!?")
 		bare := strings.TrimPrefix(word, "v")
 		unit := strings.TrimLeft(bare, "0123456789.,")
@@ -81,6 +87,14 @@ func valuesIn(text string) (values []value) {
 		}
 	}
 	return values
+}
+
+func partsValues(r rune) bool {
+	switch r {
+	case ' ', '`', '@', '=', '(', ')', '“', '”', '"', ';', ':', '→':
+		return true
+	}
+	return false
 }
 
 // replacement is a value that the user put another in place of.

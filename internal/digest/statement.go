@@ -10,9 +10,10 @@ import (
 
 // statement is a sentence of the transcript that may belong in a snapshot.
 type statement struct {
-	text  string
-	kind  statementKind
-	score float64
+	text string
+	kind statementKind
+	// score is its own merit, and worth what it was last found to add to a snapshot.
+	score, worth float64
 	// turn and order say where it was said.
 	turn, order int
 	from        said

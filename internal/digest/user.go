@@ -31,7 +31,7 @@ func (a *account) userDecisions(i int) []statement {
 	for _, rule := range rules[:min(2, len(rules))] {
 		add(r.said, 3.6, "The user said: ", rule)
 	}
-	if i == 0 || a.isUndone(statement{turn: i, terms: prose.TermsOf(r.typed...)}) || len(r.constraints()) > 0 || len(r.typed) == 0 {
+	if i == 0 || a.isUndone(statement{turn: i, terms: r.terms}) || len(r.constraints()) > 0 || len(r.typed) == 0 {
 		return found
 	}
 	before, gist, directive := a.turns[i-1], r.gist(quoteShown), r.directive()
@@ -101,7 +101,7 @@ func (r request) answers(asked statement) bool {
 	if r.words.StartsWith("yes", "yeah", "yep", "no", "nope") {
 		return !prose.Words(asked.text).HasAny("or")
 	}
-	return prose.TermsOf(r.typed...).Within(asked.terms) >= 0.5
+	return r.terms.Within(asked.terms) >= 0.5
 }
 
 // goal returns the first request that means something by itself.

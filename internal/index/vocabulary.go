@@ -1,6 +1,12 @@
 package index
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/baton/baton/internal/swar"
+)
 
 // termID numbers a term within a vocabulary.
 type termID = uint32
@@ -45,7 +51,7 @@ func (v *vocabulary) idOf(term string) termID {
 
 func (v *vocabulary) term(id termID) []byte { return v.terms.key(id) }
 
-// dictionary numbers strings from 0. It is smaller than a map,
+// dictionary numbers strings from 0. It is quicker than a map,
 // and has no pointers for the collector to follow.
 type dictionary struct {
 	count uint32
@@ -54,11 +60,31 @@ type dictionary struct {
 	ends []uint32
 	// slots is a hash table with linear probing.
 	slots []slot
-	seed  maphash.Seed
+	// seed and salt are random, so that no text can be made to fill one stretch of the table.
+	seed maphash.Seed
+	salt uint64
 }
 
-// slot has a key's hash, and one more than its number, or 0 if it is free.
-type slot struct{ hash, entry uint32 }
+type slot struct {
+	head uint64
+	// entry is one more than the key's number, or 0 if the slot is free.
+	hash, entry uint32
+}
+
+// headBytes is how many of a key's bytes and its length fit in a slot. Most words are found by those alone.
+const headBytes = 8
+
+func (d *dictionary) hash(key string) (head uint64, hash uint32) {
+	if len(key) >= headBytes {
+		return uint64(swar.At(key, 0)) | 0xff<<56, uint32(maphash.String(d.seed, key))
+	}
+	for i := range len(key) {
+		head = head<<8 | uint64(key[i])
+	}
+	head |= uint64(len(key)) << 56
+	high, low := bits.Mul64(head^d.salt, 0x9E3779B97F4A7C15)
+	return head, uint32(high ^ low>>32)
+}
 
 func (d *dictionary) key(number uint32) []byte { return d.keys[d.ends[number]:d.ends[number+1]] }
 
@@ -67,15 +93,16 @@ func (d *dictionary) number(key string) (number uint32, isNew bool) {
 	if int(d.count) >= len(d.slots)*3/4 {
 		d.grow()
 	}
-	hash, mask := uint32(maphash.String(d.seed, key)), uint32(len(d.slots)-1)
+	head, hash := d.hash(key)
+	mask := uint32(len(d.slots) - 1)
 	for i := hash; ; i++ {
 		s := &d.slots[i&mask]
 		if s.entry == 0 {
 			d.count, d.keys = d.count+1, append(d.keys, key...)
-			*s, d.ends = slot{hash, d.count}, append(d.ends, uint32(len(d.keys)))
+			*s, d.ends = slot{head, hash, d.count}, append(d.ends, uint32(len(d.keys)))
 			return s.entry - 1, true
 		}
-		if s.hash == hash && string(d.key(s.entry-1)) == key {
+		if s.head == head && (len(key) < headBytes || s.hash == hash && string(d.key(s.entry-1)) == key) {
 			return s.entry - 1, false
 		}
 	}
@@ -84,7 +111,7 @@ func (d *dictionary) number(key string) (number uint32, isNew bool) {
 func (d *dictionary) grow() {
 	old := d.slots
 	if old == nil {
-		d.seed, d.ends = maphash.MakeSeed(), []uint32{0}
+		d.seed, d.salt, d.ends = maphash.MakeSeed(), rand.Uint64(), []uint32{0}
 	}
 	d.slots = make([]slot, max(256, 2*len(old)))
 	mask := uint32(len(d.slots) - 1)

@@ -8,6 +8,8 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/baton/baton/internal/swar"
 )
 
 const (
@@ -73,7 +75,14 @@ func isUnspaced(r rune) bool {
 
 // composed puts text in the one form in which full-width letters, half-width
 // kana and the split characters of macOS file names all equal their usual ones.
-func composed(text string) string { return norm.NFKC.String(text) }
+func composed(text string) string {
+	// Of ASCII, only the last character before a combining mark can change.
+	start := max(0, swar.ASCII(text)-1)
+	if rest := norm.NFKC.String(text[start:]); rest != text[start:] {
+		return text[:start] + rest
+	}
+	return text
+}
 
 // termsOf returns what a word is indexed under. parts are what must be found for
 // the word to count as found; whole, if not empty, is a closer match than they are.
@@ -126,7 +135,7 @@ func splitIdentifier(word string) []string {
 // Fold returns text in lower case and without accents.
 func Fold(text string) string {
 	text = strings.ToLower(text)
-	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if swar.ASCII(text) == len(text) {
 		return text
 	}
 	var out strings.Builder

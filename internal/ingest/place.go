@@ -17,7 +17,7 @@ type places struct {
 	// fallback is the folder of events that name none.
 	fallback string
 	// given, if it has a key, is the project of every event, whose folders are then not looked at.
-	given project.Project
+	given    project.Project
 	real     map[string]string
 	projects map[string]project.Project
 	// used holds the projects that events were filed under: true until takeNew returns them.

@@ -84,7 +84,7 @@ func (t Terms) Shared(other Terms) int {
 
 // Within returns the share of t's terms that other has too.
 func (t Terms) Within(other Terms) float64 {
-	if len(t) == 0 {
+	if len(t) == 0 || len(other) == 0 {
 		return 0
 	}
 	return float64(t.Shared(other)) / float64(len(t))

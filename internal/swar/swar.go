@@ -39,6 +39,18 @@ func (g Group) NotASCII() Marks { return Marks(g & high) }
 // First returns the offset of the first marked byte.
 func (m Marks) First() int { return bits.TrailingZeros64(uint64(m)) / 8 }
 
+// ASCII returns how many bytes at the start of text are ASCII.
+func ASCII(text string) int {
+	i := 0
+	for i+Width <= len(text) && At(text, i).NotASCII() == 0 {
+		i += Width
+	}
+	for i < len(text) && text[i] < 0x80 {
+		i++
+	}
+	return i
+}
+
 // Verbatim returns how many bytes at the start of text stand for themselves in a string of JSON.
 func Verbatim(text string) int {
 	i := 0

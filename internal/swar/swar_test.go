@@ -33,3 +33,13 @@ func TestVerbatimStopsAtWhatNeedsAnEscape(t *testing.T) {
 		}
 	}
 }
+
+func TestASCIIStopsAtTheFirstOtherByte(t *testing.T) {
+	for length := range 3 * Width {
+		for _, rest := range []string{"", "\x80", "é and some more"} {
+			if got := ASCII(strings.Repeat("\x7f", length) + rest); got != length {
+				t.Errorf("got %d before %q, want %d", got, rest, length)
+			}
+		}
+	}
+}

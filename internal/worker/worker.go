@@ -8,26 +8,18 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/forget"
-	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
-	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/internal/transfer"
-	"github.com/baton/baton/session"
 )
 
 // Command is the hidden command that calls [TakeTurn].
@@ -142,35 +134,6 @@ func Locked(ctx context.Context, home config.Home, work func() error) error {
 	return errors.Join(work(), lock.Close())
 }
 
-// Import is a request to read transcripts.
-type Import struct {
-	Files []ingest.File
-	// Exports are files that baton export wrote. They go first.
-	Exports []string
-	// Part holds events that come from no file. They are stored after the files'.
-	Part *agent.Part
-	// Over names a session that is to be closed, even if it is still open.
-	Over session.Key
-	// Change, if set, runs once all that is stored and outlined.
-	Change func(*store.Tx) error
-	Policy config.Policy
-	// Dir is where events that name no folder are filed.
-	Dir      string
-	Progress func(done, total int64)
-}
-
-// Do carries out the import. When it returns, all is searchable and handoffs are current.
-func (i Import) Do(ctx context.Context, env config.Env) (report ingest.Report, err error) {
-	err = Locked(ctx, env.Home, func() (err error) {
-		report, err = i.withSpool(ctx, env, true)
-		return err
-	})
-	if err == nil {
-		err = Run(ctx, env)
-	}
-	return report, err
-}
-
 // drain stores the spool, and leaves word of any failure for the next session start.
 func drain(ctx context.Context, env config.Env, wait bool) (err error) {
 	var report ingest.Report
@@ -187,118 +150,4 @@ func drain(ctx context.Context, env config.Env, wait bool) (err error) {
 		report, err = Import{Policy: policy}.withSpool(ctx, env, wait)
 	}
 	return err
-}
-
-func (i Import) withSpool(ctx context.Context, env config.Env, wait bool) (report ingest.Report, err error) {
-	entries, err := spool.List(env.Home)
-	if err != nil {
-		return report, err
-	}
-	awaitTranscripts(entries)
-	s, err := openHolding(ctx, env, store.IntakeLock, wait)
-	if err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	// Capture goes on even if this fails, since the tombstones hold.
-	if failure := finishErasure(ctx, s, env.Home); failure != nil {
-		defer func() { report.Failures = append(report.Failures, failure) }()
-	}
-	in, err := ingest.New(s, env, i.Policy, i.Dir)
-	if err != nil {
-		return report, err
-	}
-	// The spool goes first, so that its deltas land among the events that they belong with.
-	if err := in.Drain(ctx, entries); err != nil {
-		return report, err
-	}
-	for _, path := range i.Exports {
-		if err := transfer.Import(ctx, s, in, path); err != nil {
-			defer func() { report.Failures = append(report.Failures, err) }()
-		}
-	}
-	if err := forget.SaveCopy(ctx, s.Reader, env.Home, len(i.Exports) > 0); err != nil {
-		return report, err
-	}
-	in.Progress = i.Progress
-	if err := in.Import(ctx, i.Files); err != nil {
-		return in.Report(), err
-	}
-	if i.Part != nil {
-		if err := in.Record(ctx, i.Part); err != nil {
-			return in.Report(), err
-		}
-	}
-	if i.Over.ID != "" {
-		if err := in.Close(ctx, i.Over); err != nil {
-			return in.Report(), err
-		}
-	}
-	awaitsModel := i.awaitsModel(env, entries)
-	in.Outlined = func(tx *store.Tx, s store.Record, out digest.Outline) error {
-		if in.IsOver(s) && awaitsModel(s) {
-			if err := tx.Enqueue(ctx, s, time.Now()); err != nil {
-				return err
-			}
-		}
-		return memory.Heed(ctx, tx, s, out.Typed, time.Now())
-	}
-	// The next session may start after any turn, with this one still open.
-	ended := slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.TurnEnded || e.Moment == session.Ended })
-	places, err := settle(ctx, s, in, env.Home, ended)
-	if err == nil && (len(i.Files) > 0 || slices.ContainsFunc(entries, func(e spool.Entry) bool { return e.Moment == session.Ended })) {
-		places = append(places, session.Place{Root: i.Dir})
-		err = s.Update(ctx, func(tx *store.Tx) error { return memory.Collect(ctx, tx, env, i.Policy, places, time.Now()) })
-	}
-	if err != nil {
-		return in.Report(), err
-	}
-	// A problem stands until something has been captured again.
-	if report = in.Report(); report.Events > 0 || len(i.Files) > 0 {
-		if err := safefile.Remove(env.Home.Problem()); err != nil {
-			return report, err
-		}
-	}
-	if err := spool.Remove(env.Home, entries); err != nil || i.Change == nil {
-		return report, err
-	}
-	if err = s.Update(ctx, i.Change); err == nil {
-		_, err = settle(ctx, s, in, env.Home, false)
-	}
-	return report, err
-}
-
-// settle takes sessions with new events through their remaining stages, and returns where they worked.
-func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home config.Home, ended bool) ([]session.Place, error) {
-	places, err := in.Outline(ctx)
-	if err != nil {
-		return nil, err
-	}
-	outlined, err := s.SessionsAt(ctx, store.Outlined)
-	if err != nil {
-		return nil, err
-	}
-	const perCommit = 64
-	for chunk := range slices.Chunk(outlined, perCommit) {
-		err := s.Update(ctx, func(tx *store.Tx) error {
-			for _, record := range chunk {
-				if err := handoff.Reindex(ctx, tx, record); err != nil {
-					return err
-				}
-			}
-			// A close reads only snapshots, which no other close changes.
-			var closing errgroup.Group
-			closing.SetLimit(runtime.GOMAXPROCS(0))
-			for _, record := range chunk {
-				if in.IsOver(record) {
-					closing.Go(func() error { return handoff.Close(ctx, tx, record) })
-				}
-			}
-			return closing.Wait()
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return places, handoff.SaveCopies(ctx, s.Reader, home, places, ended)
 }

@@ -1,0 +1,26 @@
+package index
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestADictionaryNumbersKeysAsAMapWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var d dictionary
+		numbers := map[string]uint32{}
+		// Few letters make many keys that begin alike, on both sides of the length that fits in a slot.
+		for _, data := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom([]byte("\x00a\xff")), 0, 10), 300, 600).Draw(t, "keys") {
+			key := string(data)
+			want, known := numbers[key]
+			if !known {
+				want = uint32(len(numbers))
+				numbers[key] = want
+			}
+			if got, isNew := d.number(key); got != want || isNew == known || string(d.key(got)) != key {
+				t.Fatalf("%q has number %d, want %d", key, got, want)
+			}
+		}
+	})
+}
