@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -25,13 +26,17 @@ type Command struct {
 	Piped bool
 }
 
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // Parse returns the commands of a script in order, or none if it is not valid
 // shell. What is known only at run time is spelled "$".
 func Parse(script string) []Command {
 	if script == "" || len(script) > longestScript {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	file, err := parser.Parse(strings.NewReader(script), "")
 	if err != nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/session"
@@ -128,11 +129,33 @@ func (r Reader) WorksOf(ctx context.Context, scope Scope, s Record) ([]session.W
 	return r.works(ctx, condition+" AND w.session = ?", append(args, s.Row)...)
 }
 
+// RememberWorks has the transaction decode each snapshot once, however often it is read. It must then change none.
+func (tx *Tx) RememberWorks() { tx.decoded = &sync.Map{} }
+
+func (r Reader) scanWork(rows *sql.Rows) (w session.Work, err error) {
+	var row int64
+	var open bool
+	var skipped any
+	if r.decoded != nil {
+		if err := rows.Scan(&row, &open, &skipped, &skipped, &skipped, &skipped, &skipped); err != nil {
+			return w, err
+		}
+		if known, ok := r.decoded.Load(row); ok {
+			w = known.(session.Work)
+			w.Open, w.Items = open, slices.Clone(w.Items)
+			return w, nil
+		}
+	}
+	err = rows.Scan(&row, &open, inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered})
+	if w.Open = open; err == nil && r.decoded != nil {
+		r.decoded.Store(row, w)
+		w.Items = slices.Clone(w.Items)
+	}
+	return w, err
+}
+
 func (r Reader) works(ctx context.Context, condition string, args ...any) ([]session.Work, error) {
-	return all(ctx, r, func(rows *sql.Rows) (w session.Work, err error) {
-		err = rows.Scan(inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered}, &w.Open)
-		return w, err
-	}, `SELECT w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered, s.open
+	return all(ctx, r, r.scanWork, `SELECT w.rowid, s.open, w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered
 		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+" ORDER BY w.ended DESC, w.session DESC, w.rowid", args...)
 }
 

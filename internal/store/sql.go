@@ -19,6 +19,8 @@ import (
 type Reader struct {
 	q      *statements
 	engine engine
+	// decoded, if set, holds the snapshots that have been read, by row.
+	decoded *sync.Map
 }
 
 // Scope is what a caller may see. The zero value sees nothing.
@@ -172,7 +174,7 @@ func toJSON(value any) string {
 
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<18))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<18))
 		return e
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -26,7 +26,7 @@ type statements struct {
 const mostIdle = 128
 
 func readerOf(q querier, e engine) Reader {
-	return Reader{&statements{querier: q, idle: map[string]*sql.Stmt{}}, e}
+	return Reader{q: &statements{querier: q, idle: map[string]*sql.Stmt{}}, engine: e}
 }
 
 // use runs work with a query's statement.

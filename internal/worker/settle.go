@@ -24,9 +24,10 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 	if err != nil {
 		return nil, err
 	}
-	const perCommit = 64
+	const perCommit = 128
 	for chunk := range slices.Chunk(outlined, perCommit) {
 		err := s.Update(ctx, func(tx *store.Tx) error {
+			tx.RememberWorks()
 			for _, record := range chunk {
 				if err := handoff.Reindex(ctx, tx, record); err != nil {
 					return err
