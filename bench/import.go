@@ -11,7 +11,7 @@ import (
 
 func (b *bench) importing() {
 	b.check(os.RemoveAll(b.liveFolder()))
-	transcripts, _ := filepath.Glob(filepath.Join(b.history, ".claude", "projects", "*", "*.jsonl"))
+	transcripts := b.transcripts()
 	var peak int64
 	took := b.medians(3,
 		func() time.Duration { return b.run("", "gzip", append([]string{"-1", "-c"}, transcripts...)...).wall },
@@ -24,10 +24,15 @@ func (b *bench) importing() {
 	again := b.run("", b.baton, "import").wall
 	read, stored := b.sizeOf(transcripts...), b.sizeOf(filepath.Join(b.home(), "baton.db"))
 
-	b.ratio("first import, to gzip -1", took[1], took[0], "2x")
-	b.row("its peak memory", fmt.Sprintf("%d MB", peak/1e6), "200 MB", "")
-	b.row("import with nothing new, to the first", fmt.Sprintf("%.1f%%", 100*again.Seconds()/took[1].Seconds()), "", ms(again))
-	b.row("store, to the transcripts", fmt.Sprintf("%.1f%%", 100*float64(stored)/float64(read)), "", fmt.Sprintf("%d MB / %d MB", stored/1e6, read/1e6))
+	b.ratio("first import, to gzip -1", took[1], took[0], "1.25x")
+	b.row("its peak memory", fmt.Sprintf("%d MB", peak/1e6), "150 MB", "")
+	b.row("import with nothing new, to the first", fmt.Sprintf("%.1f%%", 100*again.Seconds()/took[1].Seconds()), "2%", ms(again))
+	b.row("store, to the transcripts", fmt.Sprintf("%.1f%%", 100*float64(stored)/float64(read)), "20%", fmt.Sprintf("%d MB / %d MB", stored/1e6, read/1e6))
+}
+
+func (b *bench) transcripts() []string {
+	paths, _ := filepath.Glob(filepath.Join(b.history, ".claude", "projects", "*", "*.jsonl")) // the pattern is valid
+	return paths
 }
 
 func (b *bench) sizeOf(paths ...string) (total int64) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -81,8 +80,6 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	} else if len(job.Files)+len(job.Exports) == 0 {
 		return ingest.Report{}, errors.Join(failures...)
 	}
-	// Nearly all that an import allocates dies young, so fewer collections cost little memory.
-	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	var finish func()
 	job.Progress, finish = a.progressBar("Importing")
 	report, err := job.Do(ctx, a.env)

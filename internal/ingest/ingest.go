@@ -36,6 +36,8 @@ type Ingester struct {
 	touched map[session.Key]bool
 	// presumedOver holds open sessions that are to be closed all the same.
 	presumedOver map[session.Key]bool
+	// latest is the session that was last stored. Its digest is likely to be wanted next, and may be large.
+	latest *folded
 }
 
 // Report counts what an ingester has done.
@@ -97,6 +99,9 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 		}); err != nil {
 			return fmt.Errorf("import: %w", err)
 		}
+		if in.report.Events >= eventsPerCommit {
+			in.store.CheckpointAside()
+		}
 	}
 	return ctx.Err()
 }
@@ -147,7 +152,7 @@ func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
 }
 
 func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, from *unreadFile) (*folded, error) {
-	f, err := load(ctx, tx.Reader, part.Session.Key)
+	f, err := in.load(ctx, tx.Reader, part.Session.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -177,8 +182,20 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 		return nil, err
 	}
 	in.count(f, events)
+	in.latest = f
 	return f, errors.Join(tx.Append(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest),
 		tx.SaveAliases(ctx, f.Record, part.Aliases), in.saveCheckouts(ctx, tx))
+}
+
+// load is like the function, but takes over the latest digest if that is the session's.
+func (in *Ingester) load(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
+	if latest := in.latest; latest != nil && latest.Key == key {
+		in.latest = nil
+		if record, err := r.Session(ctx, key); err == nil && record.LastSeq == latest.LastSeq {
+			return &folded{Record: record, digest: latest.digest}, nil
+		}
+	}
+	return load(ctx, r, key)
 }
 
 func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {

@@ -29,7 +29,7 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 		}
 		for chunk := range slices.Chunk(due, sessionsPerCommit) {
 			err := in.store.Update(ctx, func(tx *store.Tx) error {
-				views, err := outlineAll(ctx, tx.Reader, chunk)
+				views, err := in.outlineAll(ctx, tx.Reader, chunk)
 				if err != nil {
 					return err
 				}
@@ -50,12 +50,19 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 }
 
 // outlineAll writes up sessions on all cores, and returns for each a view that remembers the result.
-func outlineAll(ctx context.Context, r store.Reader, sessions []store.Record) ([]*View, error) {
+func (in *Ingester) outlineAll(ctx context.Context, r store.Reader, sessions []store.Record) ([]*View, error) {
 	views := make([]*View, len(sessions))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, s := range sessions {
 		views[i] = Stored(r, store.Everywhere())
+		if in.latest != nil && in.latest.Key == s.Key {
+			f, err := in.load(ctx, r, s.Key)
+			if err != nil {
+				return nil, errors.Join(err, group.Wait())
+			}
+			views[i].sessions[s.Key] = f
+		}
 		group.Go(func() error {
 			_, _, err := views[i].Outline(ctx, s.Key)
 			return err

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/embed"
@@ -55,6 +56,8 @@ type sqlite struct {
 	path string
 	// borrowed is set if another Store closes db.
 	borrowed bool
+	// checkpointing is held during [Store.CheckpointAside].
+	checkpointing *sync.Mutex
 }
 
 func (e sqlite) begin(ctx context.Context, write bool) (*sql.Tx, func(), error) {
@@ -72,6 +75,8 @@ func (e sqlite) close() error {
 	if e.borrowed {
 		return nil
 	}
+	e.checkpointing.Lock()
+	defer e.checkpointing.Unlock()
 	return e.db.Close()
 }
 

@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
@@ -140,7 +141,7 @@ func connect(path, options string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
-	return &Store{Reader: readerOf(db, sqlite{db: db, path: path}), db: db, path: path, builder: &index.Builder{}}, nil
+	return &Store{Reader: readerOf(db, sqlite{db: db, path: path, checkpointing: &sync.Mutex{}}), db: db, path: path, builder: &index.Builder{}}, nil
 }
 
 // Close closes the store.

@@ -1,0 +1,96 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// sized is one of two histories that are compared.
+type sized struct {
+	*bench
+	bytes    int64
+	imported cost
+	// planted holds the fields of each line of planted.tsv.
+	planted        [][]string
+	working, fresh *live
+	round          int
+}
+
+// scaling compares a larger history with the bench's own.
+func (b *bench) scaling(larger string) {
+	larger, err := filepath.Abs(larger)
+	b.check(err)
+	small, large := b.sized(b.history, "small"), b.sized(larger, "large")
+	if b.err != nil {
+		return
+	}
+	growth := float64(large.bytes) / float64(small.bytes)
+	b.row("size of the larger history, to the smaller", fmt.Sprintf("%.2fx", growth), "", fmt.Sprintf("%d MB / %d MB", large.bytes/1e6, small.bytes/1e6))
+	b.ratio("first import, likewise", large.imported.wall, small.imported.wall, fmt.Sprintf("%.2fx", growth))
+	b.ratio("  its CPU time", large.imported.cpu, small.imported.cpu, fmt.Sprintf("%.2fx", growth))
+	b.row("  its peak memory", fmt.Sprintf("%.2fx", float64(large.imported.peakBytes)/float64(small.imported.peakBytes)), "1x",
+		fmt.Sprintf("%d MB / %d MB", large.imported.peakBytes/1e6, small.imported.peakBytes/1e6))
+	for _, m := range []struct {
+		name, target string
+		rounds       int
+		measure      func(*sized) time.Duration
+	}{
+		{"import with nothing new", "", 5, func(h *sized) time.Duration { return h.run("", h.baton, "import").wall }},
+		{"prompt hook", "1x", rounds / 2, func(h *sized) time.Duration { return h.working.timed("UserPromptSubmit") }},
+		{"end-of-turn hook", "1x", rounds / 2, (*sized).endTurn},
+		{"start hook", "1x", rounds / 2, func(h *sized) time.Duration { return h.fresh.timed("SessionStart") }},
+		{"search for a rare word", "2x", rounds, func(h *sized) time.Duration { return h.search(h.nextPlanted()[0]) }},
+		{"search with a ten-word question", "4x", rounds, func(h *sized) time.Duration { return h.search(questions[h.round%len(questions)]) }},
+		// The first erasure in a store clears what SQLite has left in its pages, and so is the slowest.
+		{"first forget of a session", "", 1, (*sized).forget},
+		{"a later one", "", 3, (*sized).forget},
+	} {
+		in := func(h *sized) func() time.Duration {
+			return func() time.Duration {
+				h.round++
+				return m.measure(h)
+			}
+		}
+		took := b.medians(m.rounds, in(small), in(large))
+		b.check(small.err)
+		b.check(large.err)
+		b.ratio(m.name+", likewise", took[1], took[0], m.target)
+	}
+}
+
+// sized imports a history into a store of its own.
+func (b *bench) sized(history, name string) *sized {
+	own := *b
+	own.history, own.scratch = history, filepath.Join(b.scratch, name)
+	own.prepare()
+	h := &sized{bench: &own, bytes: own.sizeOf(own.transcripts()...), working: &live{bench: &own, id: "working"}, fresh: &live{bench: &own, id: "starting"}}
+	h.imported = own.run("", own.baton, "import")
+	h.endTurn()
+	list, err := os.ReadFile(filepath.Join(history, "planted.tsv"))
+	for line := range strings.Lines(string(list)) {
+		h.planted = append(h.planted, strings.Fields(line))
+	}
+	b.check(err)
+	b.check(own.err)
+	return h
+}
+
+func (h *sized) endTurn() time.Duration {
+	h.working.turn(8 << 10)
+	return h.working.timed("Stop")
+}
+
+func (h *sized) nextPlanted() []string { return h.planted[h.round*7%len(h.planted)] }
+
+func (h *sized) search(query string) time.Duration {
+	return h.run("", h.baton, "search", "--all", query).wall
+}
+
+func (h *sized) forget() time.Duration {
+	return h.run("", h.baton, "forget", "--yes", h.nextPlanted()[2]).wall
+}
