@@ -4,6 +4,7 @@
 // measured in the same run. docs/performance.md has the method and the figures.
 //
 //	go run ./bench HISTORY
+//	go run ./bench HISTORY LARGER   (how the costs grow from one history to the other)
 //	go run ./bench --sync       (only sync, which needs no history)
 //	go run ./bench --monitor    (likewise)
 //	go run ./bench --postgres URL   (a scratch database, which it fills)
@@ -25,8 +26,8 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == "--redaction" {
 		os.Exit(measureRedaction(os.Args[2]))
 	}
-	if len(os.Args) != 2 && (len(os.Args) != 3 || os.Args[1] != "--postgres") {
-		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY")
+	if len(os.Args) != 2 && len(os.Args) != 3 {
+		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY [LARGER]")
 		os.Exit(2)
 	}
 	if err := run(os.Args[1]); err != nil {
@@ -47,7 +48,10 @@ func run(history string) (err error) {
 	}
 	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
-	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.syncing, b.monitoring}
+	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.longSession, b.syncing, b.monitoring}
+	if len(os.Args) == 3 {
+		steps = []func(){b.build, func() { b.scaling(os.Args[2]) }}
+	}
 	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring, "--postgres": func() { b.onPostgreSQL(os.Args[len(os.Args)-1]) }}[only]; step != nil {
 		b.history, b.repo, steps = scratch, scratch, []func(){b.build, step}
 	}
