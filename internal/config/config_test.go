@@ -66,15 +66,20 @@ func TestAnExclusionCoversItsFolderAndBeatsOnly(t *testing.T) {
 
 func TestSettingsThatWouldExcludeNothingAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nexlude = ['/a']":        `config.toml:2: there is no setting "exlude"`,
-		"exclude = '/a'":           "the form is: exclude = [",
-		"\nexclude = [\"C:\\Us\"]": "config.toml:2: ",
-		"exclude = ['work']":       "must be a full path",
-		"exclude = ['~/work/*']":   "is a pattern",
-		"\xff\xfee\x00":            "UTF-16",
+		"\nexlude = ['/a']":          `config.toml:2: there is no setting "exlude"`,
+		"exclude = '/a'":             "the form is: exclude = [",
+		"\nexclude = [\"C:\\Us\"]":   "config.toml:2: ",
+		"[search]\nwindow = '5'":     "config.toml:2: window must be a whole number",
+		"[notes]\nenabled = 'no'":    "enabled must be true or false",
+		"exclude\u00a0= ['/a']":      "no-break space",
+		"exclude = [“/a”]":           "curly quotes",
+		strings.Repeat("#\n", 1<<17): "larger than 128 KB",
+		"exclude = ['work']":         "must be a full path",
+		"exclude = ['~/work/*']":     "is a pattern",
+		"\xff\xfee\x00":              "UTF-16",
 	} {
 		if _, err := config.LoadPolicy(withSettings(t, text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
+			t.Errorf("%.80q: got %v, want %q", text, err, want)
 		}
 	}
 }

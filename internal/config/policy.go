@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
@@ -73,6 +75,9 @@ func canonical(path string) string {
 	}
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
 		path = strings.ToLower(path)
+	}
+	if runtime.GOOS == "darwin" {
+		path = norm.NFC.String(path) // an accent is typed as one character, and may be listed as two
 	}
 	return filepath.Clean(path)
 }

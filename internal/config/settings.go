@@ -40,7 +40,10 @@ type EmbedSettings struct {
 	URL   string `toml:"url"`
 }
 
-const widestWindow, largestSettings = 64, 1 << 20
+const widestWindow = 64
+
+// largestSettings is low because the parser's time grows with the square of the number of keys.
+const largestSettings = 128 << 10
 
 // LoadSettings reads config.toml, which need not exist.
 func LoadSettings(env Env) (Settings, error) {
@@ -68,7 +71,7 @@ func readSettings(path string) (Settings, error) {
 		return s, err
 	}
 	if len(data) > largestSettings {
-		return s, fmt.Errorf("%s is larger than %d MB, the most for baton's settings", path, largestSettings>>20)
+		return s, fmt.Errorf("%s is larger than %d KB, the most for baton's settings", path, largestSettings>>10)
 	}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return s, fmt.Errorf("%s is UTF-16; save it as UTF-8", path)
@@ -81,13 +84,32 @@ func readSettings(path string) (Settings, error) {
 	}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := broken.Position()
-		if strings.HasPrefix(strings.TrimSpace(strings.Split(string(data), "\n")[line-1]), "exclude") {
-			err = fmt.Errorf("%w; the form is: exclude = ['~/private', '/srv/client']", err)
-		}
+		err = explain(broken, strings.Split(string(data), "\n")[line-1])
 		return s, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
+}
+
+// explain puts the mistakes that people make in their words. The parser speaks of bytes and of Go's types.
+func explain(broken *toml.DecodeError, line string) error {
+	name, _, _ := strings.Cut(line, "=")
+	name = strings.TrimSpace(name)
+	_, wanted, mismatched := strings.Cut(broken.Error(), " of type ")
+	form := map[string]string{
+		"int": "a whole number, without quotes", "float64": "a number, without quotes", "bool": "true or false, without quotes", "string": "text, in quotes",
+	}[wanted]
+	switch {
+	case mismatched && form != "":
+		return fmt.Errorf("%s must be %s", name, form)
+	case strings.Contains(line, "\u00a0"):
+		return fmt.Errorf("%w; the line has a no-break space, as text copied from a page may", broken)
+	case strings.ContainsAny(line, "“”‘’"):
+		return fmt.Errorf("%w; the line has curly quotes, where straight ones belong", broken)
+	case name == "exclude":
+		return fmt.Errorf("%w; the form is: exclude = ['~/private', '/srv/client']", broken)
+	}
+	return broken
 }

@@ -50,9 +50,12 @@ func (c commit) standsFor(other commit) bool {
 
 func (r *repository) log(ctx context.Context, args ...string) []commit {
 	options := []string{"log", "--max-count=" + strconv.Itoa(mostCommits), "--format=%H%x1f%P%x1f%T%x1f%at%x1f%ct%x1f%s%x1f%b", "-z"}
-	var commits []commit
+	return commitsIn(r.git(ctx, append(options, args...)...))
+}
+
+func commitsIn(log string) (commits []commit) {
 	var raw []string // the modes, blobs and status that come before a file's name
-	for record := range strings.SplitSeq(r.git(ctx, append(options, args...)...), "\x00") {
+	for record := range strings.SplitSeq(log, "\x00") {
 		switch f := strings.SplitN(record, "\x1f", 7); {
 		case len(raw) == 5 && len(commits) > 0:
 			last := &commits[len(commits)-1]

@@ -34,6 +34,11 @@ type Target struct {
 //
 // A REF that could be several things is an error that lists them.
 func Resolve(ctx context.Context, r store.Reader, scope store.Scope, ref string) (Target, error) {
+	// Each @ may be where the source begins, and costs a query.
+	const longest, mostSigns = 16 << 10, 32
+	if len(ref) > longest || strings.Count(ref, "@") > mostSigns {
+		return Target{}, fmt.Errorf("%w %.40q…: a REF has at most %d bytes, and %d of them @", ErrUnknownRef, ref, longest, mostSigns)
+	}
 	targets, err := candidates(ctx, r, scope, strings.TrimSpace(ref))
 	switch {
 	case err != nil:

@@ -3,6 +3,7 @@ package agenttest
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 	"unicode/utf8"
 
@@ -35,8 +36,15 @@ func Fuzz(f *testing.F, reader agent.Reader) {
 		for whole.Skipped > 0 && data[end] != '\n' {
 			end--
 		}
+		r := x.readOn(t, x.readOn(t, &Reading{}, data[:end+1]), data)
+		// Damage before a session's first event may cost its title.
+		for _, part := range slices.Concat(r.Sessions, whole.Sessions) {
+			if whole.Skipped > 0 {
+				part.Session.Title = ""
+			}
+		}
 		// A cursor keeps bytes that are not UTF-8 as the store does, and not as the file has them.
-		if r := x.readOn(t, x.readOn(t, &Reading{}, data[:end+1]), data); r.String() != whole.String() && utf8.Valid(data) {
+		if r.String() != whole.String() && utf8.Valid(data) {
 			t.Errorf("cut after byte %d:\n%s\nwant:\n%s", end, r, whole)
 		}
 	})

@@ -1,6 +1,9 @@
 package generic
 
 import (
+	"fmt"
+	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,6 +23,25 @@ func FuzzTime(f *testing.F) {
 		for _, layout := range []string{time.RFC1123, time.RFC1123Z, time.ANSIC, time.RubyDate, time.DateTime, "1/2/2006 3:04:05 PM", "02/01/2006 15:04:05"} {
 			if read := parseTime(at.Format(layout)); !read.IsZero() && !read.Equal(at) {
 				t.Errorf("%s is read as %v", at.Format(layout), read)
+			}
+		}
+	})
+}
+
+// FuzzPosted checks that a body which is taken has only whole events, each with an identity, whatever its line ends.
+func FuzzPosted(f *testing.F) {
+	f.Add("\ufeff" + `{"session":1,"role":"user","text":"Heat","source":"a"}` + "\n\n" + `{"Session":"b","role":"tool","id":"m","tool":{"command":"ls"}}`)
+	f.Fuzz(func(t *testing.T, body string) {
+		batch, err := Parse(body, "request")
+		other, otherErr := Parse(strings.ReplaceAll(body, "\n", "\r\n"), "request")
+		if fmt.Sprint(err) != fmt.Sprint(otherErr) || !reflect.DeepEqual(batch, other) {
+			t.Errorf("got %v, and with CRLF %v", err, otherErr)
+		}
+		for _, part := range batch.Parts {
+			for _, e := range part.Events {
+				if e.Seq = 1; part.Session.ID == "" || e.Identity == "" || !e.IsWhole() {
+					t.Errorf("ill-formed: %+v", e)
+				}
 			}
 		}
 	})

@@ -53,6 +53,9 @@ func Read(ctx context.Context, path string, saved []byte, parser Parser, emit fu
 	} else if rereader, ok := parser.(Rereader); ok {
 		rereader.Reread(from.State)
 	}
+	if lines.offset == 0 {
+		saved = []byte("{}")
+	}
 	for {
 		batch, stopped := readBatch(ctx, lines, parser)
 		if err := ctx.Err(); err != nil {
@@ -61,6 +64,11 @@ func Read(ctx context.Context, path string, saved []byte, parser Parser, emit fu
 		if batch.Cursor, err = saveCursor(lines, parser); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		// Nothing is stored of a session before its first event, so a title that comes alone is read again with what follows.
+		if errors.Is(stopped, io.EOF) && isOnlyATitle(batch) {
+			batch.Cursor = saved
+		}
+		saved = batch.Cursor
 		// What came before a failure, as in a compressed file that was cut short, is still good.
 		if err := emit(batch); err != nil || errors.Is(stopped, io.EOF) {
 			return err
@@ -69,6 +77,14 @@ func Read(ctx context.Context, path string, saved []byte, parser Parser, emit fu
 			return fmt.Errorf("%s: %w", path, stopped)
 		}
 	}
+}
+
+func isOnlyATitle(batch agent.Batch) bool {
+	if len(batch.Parts) != 1 || batch.Skipped > 0 {
+		return false
+	}
+	part := batch.Parts[0]
+	return part.Session.Title != "" && len(part.Events)+len(part.Retract) == 0
 }
 
 func readBatch(ctx context.Context, lines *lineReader, parser Parser) (agent.Batch, error) {
@@ -139,7 +155,7 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 		}
 		records, _ := salvage(line)
 		found = found || len(records) > 0
-		for _, raw := range records {
+		for _, raw := range records[:min(enoughLines, len(records))] {
 			record := gjson.Parse(raw)
 			probe.Recognised = probe.Recognised || recognise(record)
 			if probe.Created.IsZero() {

@@ -112,3 +112,13 @@ func TestTranscriptsAreFoundWherePiIsToldToKeepThem(t *testing.T) {
 		t.Errorf("Near = %q", got)
 	}
 }
+
+func TestATitleThatIsReadBeforeAnyEventIsKept(t *testing.T) {
+	const start = `{"type":"session","id":"s","version":3}` + "\n" + `{"type":"session_info","id":"1","name":"Glaze"}` + "\n"
+	path := agenttest.Write(t, t.TempDir()+"/s.jsonl", start)
+	r := agenttest.Read(t, pi.Agent{}, path)
+	agenttest.Write(t, path, start+`{"type":"message","id":"2","parentId":"1","message":{"role":"user","content":"Begin"}}`+"\n")
+	if err := (pi.Agent{}).Read(t.Context(), path, r.Cursor, r.Add); err != nil || len(r.Sessions) != 1 || r.Sessions[0].Session.Title != "Glaze" {
+		t.Errorf("got %v and:\n%s", err, r)
+	}
+}

@@ -2,6 +2,7 @@ package tomledit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,10 @@ func Put(data []byte, table string, pair Pair) ([]byte, error) {
 		return AddTable(data, []string{table}, pair)
 	}
 	if _, hasKey := keys[pair.Key]; hasKey {
+		isPair := func(e entry) bool { return !e.isHeader && slices.Equal(e.path, []string{table, pair.Key}) }
+		if !slices.ContainsFunc(entries(strings.TrimPrefix(string(data), byteOrderMark)), isPair) {
+			return nil, fmt.Errorf("%s.%s is a table, where a value belongs", table, pair.Key)
+		}
 		return Set(data, []string{table}, pair)
 	}
 	return edit(data, func(text string) string {

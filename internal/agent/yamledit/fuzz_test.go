@@ -1,6 +1,7 @@
 package yamledit_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -44,8 +45,9 @@ func FuzzEdit(f *testing.F) {
 		if err != nil || yaml.Unmarshal(undone, &after) != nil || fmt.Sprint(after) != fmt.Sprint(before) {
 			t.Errorf("%q was undone to %q, %v", added, undone, err)
 		}
+		// A block of text that ends the file without a line break has to gain one.
 		delete(before, "a")
-		if delete(during, "a"); fmt.Sprint(during) != fmt.Sprint(before) {
+		if delete(during, "a"); fmt.Sprint(during) != fmt.Sprint(before) && bytes.HasSuffix(data, []byte("\n")) {
 			t.Errorf("the edit changed another value: %q", added)
 		}
 	})

@@ -71,6 +71,10 @@ func (d *Document) lines(collection, first *yaml.Node) (start, end int) {
 		isItem := collection.Kind == yaml.MappingNode && (content == "-" || strings.HasPrefix(content, "- "))
 		switch {
 		case content == "":
+			// A block of text that is marked with a plus keeps the empty lines after it.
+			if entry := d.text[start:end]; end == at && (strings.Contains(entry, "|+") || strings.Contains(entry, ">+")) {
+				end = d.nextLine(at)
+			}
 		case depth > indent, depth == indent && (isItem || content[0] == ']' || content[0] == '}'):
 			end = d.nextLine(at)
 		case content[0] != '#':
