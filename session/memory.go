@@ -26,6 +26,8 @@ type Memory struct {
 	LoadedBy []string `json:"loaded_by,omitempty"`
 	// Device is where the reviewer ruled on it, unless that was here.
 	Device string `json:"device,omitempty"`
+	// Team is set if it came through a hub, which vouches for the names of its author and reviewer.
+	Team bool `json:"team,omitempty"`
 	// EditOf is the memory that it is an edit of, made while another device made a different one.
 	EditOf string `json:"edit_of,omitempty"`
 	// Beside lists the rival edits that a person has let stay with it.

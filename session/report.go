@@ -18,8 +18,18 @@ type Report struct {
 type Provenance struct {
 	// Device is the name of that device.
 	Device string `json:"device,omitempty"`
+	// Member is the teammate whose work it is, if it came through a hub.
+	Member string `json:"member,omitempty"`
 	// Reviewer is the person who has marked the snapshot, as it now stands, as reviewed.
 	Reviewer string `json:"reviewer,omitempty"`
+}
+
+// MachineOf returns what stands for the device of a hub's member.
+func MachineOf(member string) string { return member + "'s machine" }
+
+// MoveTo marks work as another device's. Its folders are not this machine's, even if they are spelled alike.
+func (w *Work) MoveTo(device string) {
+	w.Device, w.Root, w.Dir = device, device+":"+w.Root, device+":"+w.Dir
 }
 
 // Mark returns the provenance in a few words, or "" for what is from here.

@@ -100,7 +100,7 @@ Start with: baton init`,
 			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
 		}},
 		{"Your other devices", []*cobra.Command{a.pairCommand(), a.syncCommand(), a.devicesCommand(), a.shareCommand()}},
-		{"A team", []*cobra.Command{a.membersCommand()}},
+		{"A team", []*cobra.Command{a.joinCommand(), a.teamCommand(), a.membersCommand()}},
 		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.pruneCommand(), a.statsCommand(), a.evalCommand(), a.aliasCommand(), a.forgetCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

@@ -86,20 +86,14 @@ func (a *app) restrict(ctx context.Context, name string, projects []string, revo
 
 // limitOf returns the keys of some projects, with their aliases.
 func (a *app) limitOf(ctx context.Context, names []string) (limit stream.Limit, err error) {
-	_, dir, err := here()
-	if err != nil || len(names) == 0 {
-		return nil, err
+	if len(names) == 0 {
+		return nil, nil
 	}
 	err = a.read(ctx, func(r store.Reader) error {
 		for _, name := range names {
-			name = a.env.Expand(name)
-			p := project.Named(dir, name)
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(dir, name)
-			}
-			// A mistyped word would be a path inside the current project.
-			if _, err := os.Stat(name); err != nil && p.Root != "" {
-				return fmt.Errorf("%w; name a project by its folder or its remote", err)
+			p, err := a.projectNamed(name)
+			if err != nil {
+				return err
 			}
 			scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
 			if limit = append(limit, p.Key); err != nil {
@@ -117,6 +111,24 @@ func (a *app) limitOf(ctx context.Context, names []string) (limit stream.Limit, 
 	})
 	slices.Sort(limit)
 	return slices.Compact(limit), err
+}
+
+// projectNamed returns the project that the user means by a folder or a remote.
+func (a *app) projectNamed(name string) (project.Project, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return project.Project{}, err
+	}
+	name = a.env.Expand(name)
+	p := project.Named(dir, name)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	// A mistyped word would be a path inside the current project.
+	if _, err := os.Stat(name); err != nil && p.Root != "" {
+		return project.Project{}, fmt.Errorf("%w; name a project by its folder or its remote", err)
+	}
+	return p, nil
 }
 
 func (a *app) syncStatus(ctx context.Context) (status replica.Status, err error) {

@@ -52,6 +52,9 @@ func healthText(h setup.Health, now time.Time) string {
 	if h.Sync != nil {
 		text.WriteString("Sync:\n" + statusText(*h.Sync, "  ", now))
 	}
+	if h.Hub != nil {
+		text.WriteString("Hub:\n" + teamText(*h.Hub, "  ", now))
+	}
 	if h.Model != nil {
 		text.WriteString(modelHealthText(*h.Model, now))
 		list(h.Model.Problems)

@@ -136,6 +136,9 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 		if a.env.DatabaseURL() != "" {
 			text += "PostgreSQL's write-ahead log, its replicas' files and its backups may still have it. Other machines clear their files when they next reach the store.\n"
 		}
+		if replica.Joined(a.env.Home) {
+			text += "If your team has had it, the hub and your teammates erase it at the next sync, as far as your rights go. To start that now: baton sync\n"
+		}
 		if replica.Paired(a.env.Home) {
 			text += "Your other devices, and a folder that they share, still have it until the next sync. To start that now: baton sync\n"
 		}

@@ -30,8 +30,8 @@ func (a *app) syncCommand() *cobra.Command {
 	var every time.Duration
 	cmd := &cobra.Command{
 		Use:   "sync",
-		Short: "Exchange memories and snapshots with your other devices",
-		Long: `Sync by every way that this device knows. Given a way, it syncs by that one, and remembers it.
+		Short: "Exchange memories and snapshots with your other devices and your team",
+		Long: `Sync by every way that this device knows, and with its hub. Given a way, it syncs by that one, and remembers it.
 Sessions do this by themselves when they start and end. To add a device, see baton pair.`,
 		Example: "  baton sync\n  baton sync --ssh desktop\n  baton sync --listen :7468\n  baton sync --schedule",
 		Args:    cobra.NoArgs,
@@ -42,7 +42,7 @@ Sessions do this by themselves when they start and end. To add a device, see bat
 			switch {
 			case unscheduled:
 				return a.unschedule(ctx, "sync")
-			case !replica.Paired(a.env.Home):
+			case !replica.Paired(a.env.Home) && (!replica.Joined(a.env.Home) || stdio || cmp.Or(w.Target(), address, remove) != ""):
 				return replica.ErrUnpaired
 			case stdio:
 				return a.answer(ctx, struct {
@@ -81,14 +81,14 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// syncBy syncs by one way, which is remembered if it works, or with none by all.
+// syncBy syncs by one way, which is remembered if it works, or with none by all and with the hub.
 func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
 		a.warnf("the latest turns could not be stored: %v", err)
 	}
 	var tally replica.Tally
-	ways := []replica.Way{w}
-	err := worker.WithReplica(ctx, a.env, func(r *replica.Replica) error {
+	ways, paired, joined := []replica.Way{w}, replica.Paired(a.env.Home), w.Target() == "" && replica.Joined(a.env.Home)
+	err := worker.WithAnyReplica(ctx, a.env, func(r *replica.Replica) (err error) {
 		if w.Target() == "" {
 			ways = r.Ways
 		}
@@ -98,10 +98,15 @@ func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 			}
 			defer func() { _, _ = fmt.Fprint(file, "\r\x1b[K") }()
 		}
-		err := way.Syncer{Replica: r, Home: a.env.Home, Attended: a.atTerminal()}.All(ctx, ways)
+		if paired {
+			err = way.Syncer{Replica: r, Home: a.env.Home, Attended: a.atTerminal()}.All(ctx, ways)
+		}
 		if err == nil && w.Target() != "" {
 			r.AddWay(w)
 			err = r.Save(a.env.Home)
+		}
+		if joined {
+			err = errors.Join(err, worker.SyncTeam(ctx, a.env, r, false))
 		}
 		// What arrived before a failure is applied all the same.
 		err = cmp.Or(err, r.Settle(ctx))
@@ -109,14 +114,25 @@ func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 		return err
 	})
 	status, statusErr := a.syncStatus(ctx)
-	if err = cmp.Or(err, statusErr); tally.Refused == nil {
+	if paired {
+		err = cmp.Or(err, statusErr)
+	}
+	if tally.Refused == nil {
 		return err
 	}
+	var hub *replica.TeamStatus
+	if team, teamErr := a.teamStatus(ctx); joined && teamErr == nil {
+		hub = &team
+		for _, p := range team.Projects {
+			tally.Refused = append(tally.Refused, refusalsIn(team, p)...)
+		}
+	}
 	a.warnOf(tally)
-	text := fmt.Sprintf("Sent %s and received %d.\n", handoff.Count(tally.Sent, "record"), tally.Received)
+	text := tallyText(tally)
 	switch others := slices.ContainsFunc(status.Devices, func(d replica.DeviceStatus) bool { return !d.Self && !d.Revoked }); {
 	case err != nil && tally.Sent+tally.Received == 0:
 		text = ""
+	case !paired:
 	case status.Waiting != "":
 		text += status.Waiting + " has yet to let this device in, which it does at its next baton sync.\n"
 	case !others:
@@ -127,7 +143,8 @@ func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 	return errors.Join(a.print(struct {
 		replica.Tally
 		replica.Status
-	}{tally, status}, text), err)
+		Hub *replica.TeamStatus `json:"hub,omitempty"`
+	}{tally, status, hub}, text), err)
 }
 
 func (a *app) warnOf(t replica.Tally) {

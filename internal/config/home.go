@@ -80,6 +80,9 @@ func (h Home) Sync() string { return h.path("sync") }
 // Paired holds this device's keys, and is absent until it has paired.
 func (h Home) Paired() string { return filepath.Join(h.Sync(), "device.json") }
 
+// Joined holds the address of this device's hub and its token, and is absent until it has joined one.
+func (h Home) Joined() string { return h.path("hub.json") }
+
 // Bin is the folder for a copy of a binary whose own path would not last.
 func (h Home) Bin() string { return h.path("bin") }
 
@@ -87,7 +90,7 @@ func (h Home) Bin() string { return h.path("bin") }
 // share with other files. Bin is left out, since it may well be the user's own.
 func (h Home) Contents() []string {
 	return []string{
-		h.Schedules(), h.Sync(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Noticed(), h.Monitor(), h.Forgotten(), h.Backups(), h.Retention(),
+		h.Schedules(), h.Sync(), h.Joined(), h.Retro(), h.Ledger(), h.CloseLock(), h.Erasing(), h.Noticed(), h.Monitor(), h.Forgotten(), h.Backups(), h.Retention(),
 		h.Database(), h.Database() + "-wal", h.Database() + "-shm", h.Spool(), h.Problem(), h.Handoffs(), h.Notes(), h.Consulting(),
 		h.Checks(), h.Activity(), h.Gaps(), h.Only(), h.Installed(), h.EmbedLock(), h.TurnLock(), h.Lock(),
 	}

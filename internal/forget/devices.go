@@ -100,6 +100,10 @@ func (sv *survey) recordsOf(ctx context.Context, m session.Memory) (names []stor
 
 // eraseRecords takes out of sync's records what the survey has found, and has that announced.
 func (sv *survey) eraseRecords(ctx context.Context, er *store.Eraser) error {
+	shared, err := sv.retract(ctx, er)
+	if err != nil {
+		return err
+	}
 	var gone []store.Tombstone
 	for _, m := range sv.memories {
 		names, err := sv.recordsOf(ctx, m)
@@ -111,7 +115,11 @@ func (sv *survey) eraseRecords(ctx context.Context, er *store.Eraser) error {
 	for _, strike := range sv.strikes {
 		gone = append(gone, store.Tombstone{Kind: store.OfSubject, Mark: strike.ID})
 	}
-	gone = slices.DeleteFunc(gone, func(t store.Tombstone) bool { return sv.tombstones[t] })
+	if sv.by.isTeammate() {
+		gone = append(gone, shared...)
+	} else {
+		gone = slices.DeleteFunc(gone, func(t store.Tombstone) bool { return sv.tombstones[t] })
+	}
 	losing := map[string]bool{}
 	for _, l := range sv.losses {
 		losing[store.SubjectOf(l.Key)] = true
@@ -120,5 +128,9 @@ func (sv *survey) eraseRecords(ctx context.Context, er *store.Eraser) error {
 		return err
 	}
 	records, err := er.EraseRecords(ctx, losing)
-	return errors.Join(err, er.Bury(ctx, records...), er.Announce(ctx, slices.Concat(gone, records)))
+	// A paired device would obey in all its projects, so it hears of a teammate's erasure only from the hub.
+	if err = errors.Join(err, er.Bury(ctx, records...)); err != nil || sv.by.isTeammate() {
+		return err
+	}
+	return er.Announce(ctx, slices.Concat(gone, records))
 }

@@ -16,8 +16,8 @@ import (
 )
 
 // erase takes what some tombstones name out of the tables, and leaves word of the files that are to follow.
-func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []store.Tombstone) error {
-	sv, err := surveyOf(ctx, tx.Reader, tombstones)
+func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []store.Tombstone, by asker) error {
+	sv, err := surveyOf(ctx, tx.Reader, tombstones, by)
 	if err != nil {
 		return err
 	}
@@ -30,19 +30,30 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 		return err
 	}
 	// Their words get tombstones, since an agent's file or an older export may offer them again.
+	bury := func(words string) error {
+		if by.isTeammate() {
+			return nil
+		}
+		return er.Bury(ctx, er.Graveyard.Memory(words))
+	}
 	for _, m := range sv.memories {
 		err = errors.Join(err, er.RemoveMemory(ctx, m.ID))
 		for _, wording := range append(m.Offered, m.Text) {
-			err = errors.Join(err, er.Bury(ctx, er.Graveyard.Memory(wording)))
+			err = errors.Join(err, bury(wording))
 		}
 	}
 	for _, strike := range sv.strikes {
-		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), er.Bury(ctx, er.Graveyard.Memory(strike.Words())))
+		err = errors.Join(err, er.RemoveStrike(ctx, strike.ID), bury(strike.Words()))
 	}
 	if err = errors.Join(err, sv.consults.takeOut(ctx, er), sv.eraseRecords(ctx, er), sv.eraseInjections(ctx, er)); err != nil {
 		return err
 	}
 	todo := chores{Projects: slices.Concat(retelling.Scope.Projects, sv.projects)}
+	// A teammate's secrets have no tombstones. They are hidden only in the sessions that are rewritten here.
+	buried := er.Graveyard.Secrets
+	if by.isTeammate() {
+		er.Graveyard.Secrets, todo.Projects = sv.secrets, append(todo.Projects, by.project)
+	}
 	for _, l := range sv.inOrder() {
 		if err := l.takeOut(ctx, er); err != nil {
 			return err
@@ -62,11 +73,15 @@ func erase(ctx context.Context, tx *store.Tx, home config.Home, tombstones []sto
 			return err
 		}
 	}
+	er.Graveyard.Secrets = buried
 	if err := retelling.Do(ctx, tx); err != nil {
 		return err
 	}
 	if err := errors.Join(er.LeaveChores(ctx, todo), er.Finish(ctx)); err != nil {
 		return err
+	}
+	if by.isTeammate() {
+		return todo.addTo(home)
 	}
 	// After the commit, nothing could tell which of a person's own lines quote what is gone.
 	return errors.Join(notes.Erase(ctx, home, notes.Erasure{Holds: sv.isQuotedIn}), monitor.Scrub(ctx, home, sv.isQuotedIn), todo.addTo(home))

@@ -49,7 +49,7 @@ func (p *Plan) Do(ctx context.Context, s *store.Store, home config.Home) error {
 	}); err != nil {
 		return err
 	}
-	return finish(ctx, s, home, patience)
+	return finish(ctx, s, home, patience, asker{here: true})
 }
 
 // Finish ends a pending erasure, if there is one.
@@ -57,17 +57,17 @@ func Finish(ctx context.Context, s *store.Store, home config.Home) error {
 	if _, err := Notice(ctx, s.Reader, home); err != nil || !Pending(home) {
 		return err
 	}
-	return finish(ctx, s, home, retryPatience)
+	return finish(ctx, s, home, retryPatience, asker{})
 }
 
-func finish(ctx context.Context, s *store.Store, home config.Home, patience time.Duration) error {
+func finish(ctx context.Context, s *store.Store, home config.Home, patience time.Duration, by asker) error {
 	erased := false
 	err := s.Update(ctx, func(tx *store.Tx) error {
 		tombstones, err := tx.Condemned(ctx)
 		if erased = len(tombstones) > 0; err != nil || !erased {
 			return err
 		}
-		return erase(ctx, tx, home, tombstones)
+		return erase(ctx, tx, home, tombstones, by)
 	})
 	if err == nil {
 		_, err = Notice(ctx, s.Reader, home)

@@ -43,6 +43,9 @@ func (sv *survey) eraseInjections(ctx context.Context, er *store.Eraser) error {
 		traces = append(traces, t)
 	}
 	for _, i := range injections {
+		if sv.by.isTeammate() && i.Project != sv.by.project {
+			continue
+		}
 		if sv.takesInjection(i.Injection) || slices.ContainsFunc(traces, func(t trace) bool { return t.showsIn(i.Injection) }) {
 			if err := er.RemoveInjection(ctx, i); err != nil {
 				return err

@@ -73,14 +73,14 @@ func (sv *survey) findMemories(ctx context.Context) error {
 	sv.memories = slices.DeleteFunc(sv.memories, func(m session.Memory) bool {
 		rests := slices.ContainsFunc(m.Sources, func(s session.Source) bool { return sv.undermines(byKey[s.Key], s.Events, m.Text) })
 		// An agent that was told a memory often says it back, which does not make it a quotation.
-		return !rests && !sv.tombstones[g.Memory(m.Text)] && !sv.takesEdit(m) && !slices.Contains(sv.projects, m.Project) &&
+		return !rests && !sv.tombstones[g.Memory(m.Text)] && !sv.names(m.ID) && !sv.takesEdit(m) && !slices.Contains(sv.projects, m.Project) &&
 			!sv.said.quotedIn(m.Text, m.Proposed) && !sv.holds(&m)
 	})
 	sv.strikes, err = sv.Strikes(ctx, store.Everywhere())
 	sv.strikes = slices.DeleteFunc(sv.strikes, func(s session.Strike) bool {
 		rests := s.Line.From != nil && sv.undermines(byKey[*s.Line.From], s.Line.Events, s.Line.Text+"\n"+s.Line.Quote)
 		ofMemory := slices.ContainsFunc(sv.memories, func(m session.Memory) bool { return m.ID == s.Line.ID })
-		return !rests && !ofMemory && !slices.Contains(sv.projects, s.Project) && !sv.said.quotedIn(s.Instead, s.Time) && !sv.holds(&s)
+		return !rests && !ofMemory && !sv.names(s.ID) && !slices.Contains(sv.projects, s.Project) && !sv.said.quotedIn(s.Instead, s.Time) && !sv.holds(&s)
 	})
 	return errors.Join(err, sv.findWordings(ctx))
 }
@@ -99,6 +99,10 @@ func (sv *survey) findWordings(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (sv *survey) names(id string) bool {
+	return sv.tombstones[store.Tombstone{Kind: store.OfSubject, Mark: id}]
 }
 
 // holds reports whether any text in a value has a secret in it. It hides those, so give it a copy.

@@ -53,7 +53,7 @@ func (q Request) Plan(ctx context.Context, r store.Reader, env config.Env) (*Pla
 	if err := p.name(ctx, r, env, q); err != nil {
 		return nil, err
 	}
-	sv, err := surveyOf(ctx, r, p.tombstones)
+	sv, err := surveyOf(ctx, r, p.tombstones, asker{here: true})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 // survey is all that some tombstones take with them.
 type survey struct {
 	store.Reader
+	by         asker
 	tombstones map[store.Tombstone]bool
 	projects   []string
 	secrets    *redact.Forgotten
@@ -40,10 +41,12 @@ type loss struct {
 	ids map[string]bool
 	// from is the first event whose account changes.
 	from int
+	// toldIn lists the projects whose teams have been told which of its events go.
+	toldIn []string
 }
 
-func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone) (sv *survey, err error) {
-	sv = &survey{Reader: r, tombstones: map[store.Tombstone]bool{}, spelled: map[string]bool{}, said: passages{}, losses: map[int64]*loss{}}
+func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone, by asker) (sv *survey, err error) {
+	sv = &survey{Reader: r, by: by, tombstones: map[store.Tombstone]bool{}, spelled: map[string]bool{}, said: passages{}, losses: map[int64]*loss{}}
 	var marks [][]byte
 	for _, t := range tombstones {
 		switch sv.tombstones[t] = true; t.Kind {
@@ -57,7 +60,7 @@ func surveyOf(ctx context.Context, r store.Reader, tombstones []store.Tombstone)
 		return nil, err
 	}
 	for _, step := range []func(context.Context) error{sv.findEvents, sv.findSessions, sv.findSecrets, sv.findStubs, sv.findKin, sv.readErased, sv.findMemories, sv.findConsults, sv.findReports} {
-		if err := step(ctx); err != nil {
+		if err := cmp.Or(step(ctx), sv.confine(ctx)); err != nil {
 			return nil, err
 		}
 	}

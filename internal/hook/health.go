@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
@@ -59,6 +60,11 @@ func (c *call) warn(told handoff.Injection, trouble error) handoff.Injection {
 	if trouble != nil && c.isStart() && (!c.inChat() || c.Audience == session.OwnerOnly) {
 		warning := "baton: capture is not working: " + prose.ClipMiddle(ingest.Clean(trouble.Error()), 200) + ". Run: baton doctor"
 		told.Notice = strings.TrimSpace(told.Notice + "\n" + warning)
+	}
+	if c.isStart() && !c.inChat() {
+		if notice := replica.HubNotice(c.env.Home); notice != "" {
+			told.Notice = strings.TrimSpace(told.Notice + "\nbaton: " + prose.ClipMiddle(notice, 200) + ". Run: baton team")
+		}
 	}
 	return told
 }

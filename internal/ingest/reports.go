@@ -38,7 +38,28 @@ func (f *folded) reported(ctx context.Context, r store.Reader, own digest.Outlin
 	}
 	order := own.Whole.Ended.Compare(out.Whole.Ended)
 	if len(own.Branches) > 0 && cmp.Or(order, cmp.Compare(f.Transcript, "")) > 0 {
-		return own, false, err
+		teammates, tracesErr := f.markTeammates(ctx, r, &own)
+		return own, teammates, errors.Join(err, tracesErr)
 	}
 	return out, len(out.Branches) > 0, err
+}
+
+// markTeammates keeps a transcript that a teammate has shared from passing for the user's own while no report tells of all of it.
+func (f *folded) markTeammates(ctx context.Context, r store.Reader, out *digest.Outline) (bool, error) {
+	if f.Transcript != "" || f.Row == 0 {
+		return false, nil
+	}
+	traces, err := r.Traces(ctx, store.SubjectOf(f.Key))
+	if len(traces) == 0 || traces[0].Member == "" || traces[0].Kind == store.ReviewRecord {
+		return false, err
+	}
+	mark := func(w *session.Work) {
+		w.Member = traces[0].Member
+		w.MoveTo(session.MachineOf(w.Member))
+	}
+	mark(&out.Whole)
+	for i := range out.Branches {
+		mark(&out.Branches[i])
+	}
+	return true, nil
 }

@@ -52,8 +52,11 @@ func brief(ctx context.Context, r store.Reader, scope store.Scope, about string,
 	if err != nil || len(memories) == 0 {
 		return "", err
 	}
-	const heading = "## Memories (approved by the user)\n"
-	line := func(m session.Memory) string { return "- " + m.Text + "\n" }
+	heading := "## Memories (approved by the user)\n"
+	if slices.ContainsFunc(memories, func(m session.Memory) bool { return m.Team }) {
+		heading = "## Memories (approved by the user, or the teammate named)\n"
+	}
+	line := func(m session.Memory) string { return "- " + m.Text + byline(m) + "\n" }
 	more := func(n int) string { return fmt.Sprintf("(%d more: `baton memories`)\n", n) }
 	room, size := min(room, Budget), len(heading)
 	for _, m := range memories {
@@ -77,6 +80,16 @@ func brief(ctx context.Context, r store.Reader, scope store.Scope, about string,
 		text += more(left)
 	}
 	return text, nil
+}
+
+func byline(m session.Memory) string {
+	switch {
+	case !m.Team:
+		return ""
+	case m.Author == m.Reviewer:
+		return " (" + m.Reviewer + ")"
+	}
+	return " (" + m.Author + ", approved by " + m.Reviewer + ")"
 }
 
 // byRelevance puts first the memories that share rare words with the work at hand. Among the rest

@@ -35,6 +35,11 @@ func hasKeptWords(m session.Memory) bool {
 	return m.EditOf != "" && m.ID == memory.IDFor(session.Memory{ID: m.EditOf, Project: m.Project, Text: m.Text})
 }
 
+// isChosen reports whether a reviewer has settled a kept edit's conflict in its favour.
+func isChosen(m session.Memory) bool {
+	return slices.Contains(m.Supersedes, m.EditOf) || slices.Contains(m.Beside, m.EditOf)
+}
+
 // retireReworded takes a kept edit out of use if its writer, who had not heard of the conflict, has reworded it since.
 func (s *settling) retireReworded(ctx context.Context, editions []edition[session.Memory]) error {
 	// There must be the two edits, and the rewording.
@@ -70,8 +75,7 @@ func (s *settling) retire(ctx context.Context, editions []edition[session.Memory
 	}
 	kept, err := s.tx.MemoriesNamed(ctx, ids)
 	for _, m := range kept {
-		chosen := slices.Contains(m.Supersedes, m.EditOf) || slices.Contains(m.Beside, m.EditOf)
-		if m.Status == session.Promoted && hasKeptWords(m) && !chosen && isDue(m.Text) {
+		if m.Status == session.Promoted && hasKeptWords(m) && !isChosen(m) && isDue(m.Text) {
 			m.Status = status
 			err = errors.Join(err, s.tx.SaveMemory(ctx, m))
 		}

@@ -91,8 +91,8 @@ func (d *device) memories() []session.Memory {
 // account leaves out a memory that was taken out of use before it had ever been sent.
 func (d *device) account() (text string) {
 	for _, m := range d.memories() {
-		sent, err := d.Store.TopRank(d.t.Context(), store.MemoryRecord, m.ID)
-		if must(d.t, err); sent > 0 || m.Status == session.Promoted {
+		sent, err := d.Store.Editions(d.t.Context(), store.MemoryRecord, []string{m.ID}, false)
+		if must(d.t, err); len(sent) > 0 || m.Status == session.Promoted {
 			text += fmt.Sprintln(m.ID, m.Status, m.Text, m.Reviewer, m.EditOf, slices.Sorted(slices.Values(m.Supersedes)))
 		}
 	}

@@ -149,6 +149,8 @@ func (d Device) Save(home config.Home) error {
 	return safefile.WriteDurably(home.Paired(), data, safefile.FileMode)
 }
 
+func (d Device) isPaired() bool { return d.Seed != nil }
+
 // Private returns the signing key.
 func (d Device) Private() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(d.Seed) }
 

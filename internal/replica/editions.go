@@ -50,15 +50,29 @@ func decode[T any](s *settling, stored []store.Edition, fit func(*T, store.Editi
 		record, err := parse[T](from.Entry)
 		e := edition[T]{record, from}
 		if clean(&e.Value, from.Kind != store.TranscriptRecord); err != nil || !fit(&e.Value, from) {
-			s.Refuse("a malformed %s from %s", from.Kind, s.roster.Name(stream.Author(from.Stream)))
+			s.Refuse("a malformed %s from %s", from.Kind, s.writerOf(from.Stream))
 			continue
 		}
 		editions = append(editions, e)
 	}
+	// A record may have come by several ways. The hub's copy is worded for teammates, so it comes last.
+	reworded := func(e edition[T]) int {
+		return slices.Index([]store.Side{store.FromHub}, store.SideOf(e.from.Stream))
+	}
 	slices.SortFunc(editions, func(a, b edition[T]) int {
-		return cmp.Or(cmp.Compare(b.Rank, a.Rank), cmp.Compare(a.from.Sum, b.from.Sum))
+		return cmp.Or(cmp.Compare(b.Rank, a.Rank), cmp.Compare(a.from.Sum, b.from.Sum), cmp.Compare(reworded(a), reworded(b)))
 	})
-	return editions
+	return slices.CompactFunc(editions, func(a, b edition[T]) bool { return a.from.Sum == b.from.Sum })
+}
+
+func (s *settling) writerOf(name string) string {
+	switch store.SideOf(name) {
+	case store.AmongDevices:
+		return s.roster.Name(stream.Author(name))
+	case store.ToHub:
+		return "this device"
+	}
+	return theHub
 }
 
 // heads returns the editions that no other has replaced. There are several if their writers did not know of each other's.
@@ -66,15 +80,6 @@ func heads[T any](editions []edition[T]) []edition[T] {
 	return slices.DeleteFunc(slices.Clone(editions), func(e edition[T]) bool {
 		return slices.ContainsFunc(editions, func(other edition[T]) bool { return slices.Contains(other.Seen, e.from.Sum) })
 	})
-}
-
-// successor returns the record of a value that replaces all of some editions, and all that those replaced.
-func successor[T any](subject string, value T, editions []edition[T]) store.Entry {
-	record := stream.Record[T]{Subject: subject, Rank: 1, Value: value}
-	for _, e := range editions {
-		record.Rank, record.Seen = max(record.Rank, e.Rank+1), union(record.Seen, append(e.Seen, e.from.Sum))
-	}
-	return entryOf(record)
 }
 
 func union(a, b []string) []string {

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,6 +19,9 @@ type erasure struct {
 	Devices []stream.Key `json:"devices"`
 }
 
+// erasures is the subject of every erasure.
+const erasures = "erasures"
+
 // publishErasures runs before anything is taken, so that an erasure lists no device that has joined since.
 func (r *Replica) publishErasures(ctx context.Context) error {
 	if due, err := r.Store.Unsent(ctx, store.ErasureRecord, 1); err != nil || len(due) == 0 {
@@ -28,7 +32,7 @@ func (r *Replica) publishErasures(ctx context.Context) error {
 
 func (s *settling) publishErasure(ctx context.Context, tombstones []string) error {
 	value := erasure{tombstones, slices.Sorted(maps.Keys(s.roster))}
-	return s.write(ctx, s.tx, store.ErasureRecord, "", []store.Entry{entryOf(stream.Record[erasure]{Subject: "erasures", Value: value})})
+	return s.write(ctx, s.tx, store.ErasureRecord, "", []store.Entry{entryOf(stream.Record[erasure]{Subject: erasures, Value: value})})
 }
 
 func (s *settling) applyErasures(ctx context.Context, l store.Link, entries []store.Entry) error {
@@ -37,20 +41,41 @@ func (s *settling) applyErasures(ctx context.Context, l store.Link, entries []st
 	for _, e := range entries {
 		// It is not cleaned: it holds no text, and redaction would take a hash for a secret.
 		record, err := parse[erasure](e)
-		for _, text := range record.Value.Tombstones {
-			t, malformed := store.ParseTombstone(text)
-			switch {
-			case malformed != nil:
-				err = malformed
-			case t.Kind != store.OfProject || author.LimitAt(l.Hash).Writes(t.Mark) && slices.Contains(record.Value.Devices, s.Key()):
+		named, malformed := parseTombstones(record.Value.Tombstones)
+		for _, t := range named {
+			if t.Kind != store.OfProject || author.LimitAt(l.Hash).Writes(t.Mark) && slices.Contains(record.Value.Devices, s.Key()) {
 				tombstones = append(tombstones, t)
 			}
 		}
-		if err != nil {
+		if err = cmp.Or(err, malformed); err != nil {
 			s.Refuse("part of an erasure from %s: %v", author.Name, err)
 		}
 	}
 	return forget.Accept(ctx, s.tx, s.env.Home, tombstones)
+}
+
+// announceAgain puts back on the list every erasure in the streams, since nothing says which have reached all devices.
+// A project's is left out: the next devices will have joined after it was forgotten.
+func announceAgain(ctx context.Context, tx *store.Tx) error {
+	editions, err := tx.Editions(ctx, store.ErasureRecord, []string{erasures}, false)
+	for _, e := range editions[erasures] {
+		record, _ := parse[erasure](e.Entry) // one that is malformed has been refused
+		tombstones, _ := parseTombstones(record.Value.Tombstones)
+		err = errors.Join(err, tx.Announce(ctx, slices.DeleteFunc(tombstones, func(t store.Tombstone) bool { return t.Kind == store.OfProject })))
+	}
+	return err
+}
+
+// parseTombstones returns those that are well formed, and an error if any is not.
+func parseTombstones(texts []string) (tombstones []store.Tombstone, err error) {
+	for _, text := range texts {
+		if t, malformed := store.ParseTombstone(text); malformed != nil {
+			err = malformed
+		} else {
+			tombstones = append(tombstones, t)
+		}
+	}
+	return tombstones, err
 }
 
 func (r *Replica) finishErasure(ctx context.Context) error {

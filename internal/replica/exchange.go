@@ -11,7 +11,8 @@ import (
 type Channel interface {
 	Peer() stream.Key
 	Send(stream.Parcel) error
-	Receive() (stream.Parcel, error)
+	// Receive fails for a parcel of more than most bytes, compressed or not.
+	Receive(most int) (stream.Parcel, error)
 }
 
 // mostTurns ends an exchange with a peer that never runs out of things to say.
@@ -84,7 +85,11 @@ func (r *Replica) endTurn(ctx context.Context, ch Channel, last bool) error {
 // hear takes the parcels of the peer's turn, and returns the one that ends it.
 func (r *Replica) hear(ctx context.Context, ch Channel) (end stream.Parcel, news bool, err error) {
 	for end.Have == nil {
-		if end, err = ch.Receive(); err != nil {
+		most := stream.LargestParcel
+		if _, err := r.member(ctx, ch.Peer()); err != nil {
+			most = stream.LargestGreeting
+		}
+		if end, err = ch.Receive(most); err != nil {
 			return end, news, err
 		}
 		if end.From = ch.Peer(); end.Refusal != nil {

@@ -56,30 +56,57 @@ func (s *settling) publishMemories(ctx context.Context, ids []string) error {
 	if err = errors.Join(storedErr, err); err != nil {
 		return err
 	}
-	byProject := map[string][]store.Entry{}
+	out := outgoing{}
 	for _, own := range memories {
-		m, editions := travelling(own), decode(s, stored[own.ID], fitMemory)
-		known := wordings(editions)
-		// A proposal stays here, even once it is rejected.
-		if m.Status == session.Proposed || len(known) == 0 && m.Status != session.Promoted {
-			continue
+		editions, err := s.withEdit(ctx, own, decode(s, stored[own.ID], fitMemory))
+		if err != nil {
+			return err
 		}
-		if len(known) > 0 {
-			before := known[0]
-			if before.Sources, before.Device = m.Sources, m.Device; same(before, m) {
-				continue
-			}
-			if m.Device = known[0].Device; !before.Reviewed.Equal(m.Reviewed) {
-				m.Device, own.Device = "", ""
-				err = errors.Join(err, s.tx.SaveMemory(ctx, own))
-			}
-		}
-		if m.Device == "" {
-			m.Device = s.Name
-		}
-		byProject[m.Project] = append(byProject[m.Project], successor(m.ID, m, editions))
+		spread(s, out, stored[own.ID], editions, memoryIsDue)
 	}
-	return errors.Join(err, s.writeAll(ctx, store.MemoryRecord, byProject))
+	return s.send(ctx, store.MemoryRecord, out)
+}
+
+// withEdit adds an edition to a memory's if it has been changed here.
+func (s *settling) withEdit(ctx context.Context, own session.Memory, editions []edition[session.Memory]) (_ []edition[session.Memory], err error) {
+	m, known := travelling(own), wordings(editions)
+	// A proposal stays here, even once it is rejected. So does a teammate's memory that came in an export.
+	if m.Status == session.Proposed || len(known) == 0 && (m.Status != session.Promoted || m.Team && !s.onHub()) {
+		return editions, nil
+	}
+	if len(known) > 0 {
+		before := known[0]
+		if before.Sources, before.Device, before.Team = m.Sources, m.Device, m.Team; same(before, m) {
+			return editions, nil
+		}
+		if m.Device = known[0].Device; !before.Reviewed.Equal(m.Reviewed) {
+			m.Device, own.Device, m.Team, own.Team = "", "", false, own.Team && s.onHub()
+			err = s.tx.SaveMemory(ctx, own)
+		}
+	}
+	if m.Device == "" {
+		m.Device = s.Name
+	}
+	if !s.onHub() {
+		return withSuccessor(editions, m.ID, m.Project, m), err
+	}
+	// It takes the place of what its author has sent, though that was only a proposal here.
+	traces, tracesErr := s.tx.Traces(ctx, m.ID)
+	var proposals []store.Entry
+	for _, t := range traces {
+		if t.Kind == store.ProposalRecord {
+			proposals = append(proposals, t.Entry)
+		}
+	}
+	m.Team = true
+	return withSuccessor(editions, m.ID, m.Project, m, proposals...), errors.Join(err, tracesErr)
+}
+
+// memoryIsDue keeps a memory that is out of use from those who never had it. And a hub meets each conflict
+// itself, so it is not sent the edit that was kept of one here: it would take that for this member's words.
+func memoryIsDue(o outlet, e edition[session.Memory], known bool) bool {
+	m := e.Value
+	return o.admits(m.Project, m.Audience) && (known || m.Status == session.Promoted) && (o.side != store.ToHub || !isAsKept(e) || isChosen(m))
 }
 
 func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []store.Entry) error {
@@ -95,8 +122,10 @@ func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []st
 	for _, m := range memories {
 		local[m.ID] = m
 	}
+	out := outgoing{}
 	for _, id := range ids {
 		editions := decode(s, stored[id], fitMemory)
+		spread(s, out, stored[id], editions, memoryIsDue)
 		merged := wordings(editions)
 		if len(merged) == 0 {
 			continue
@@ -105,7 +134,7 @@ func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []st
 		if m.Status == session.Promoted && (own.Status != m.Status || own.Text != m.Text) {
 			*s.arrived = append(*s.arrived, id)
 			// Its words were forgotten once, and a person has remembered them again.
-			if graveyard.Secrets.Holds(m.Text) {
+			if graveyard.Secrets.Holds(m.Text) && !m.Team {
 				_, err = s.tx.Revive(ctx, m.Text)
 			}
 		}
@@ -113,7 +142,7 @@ func (s *settling) applyMemories(ctx context.Context, _ store.Link, entries []st
 			return err
 		}
 	}
-	return s.tx.SetSent(ctx, store.MemoryRecord, ids)
+	return errors.Join(s.send(ctx, store.MemoryRecord, out), s.tx.SetSent(ctx, store.MemoryRecord, ids))
 }
 
 // withOwn puts back what [travelling] has left out.

@@ -218,13 +218,13 @@ func standing(ctx context.Context, reader store.Reader) error {
 	return fmt.Errorf("%w; to sync again, join with a new invitation", refusal)
 }
 
-// Leave deletes a home's keys and streams. What has arrived in it stays.
+// Leave deletes a home's keys and streams. What has arrived in it stays, and what was forgotten is told to the devices that it is next paired with.
 func Leave(ctx context.Context, env config.Env) error {
 	s, err := store.Open(ctx, env)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.Update(ctx, func(tx *store.Tx) error { return tx.Unpair(ctx) }), s.Close(), safefile.Remove(env.Home.Paired())); err != nil {
+	if err := errors.Join(s.Update(ctx, func(tx *store.Tx) error { return errors.Join(announceAgain(ctx, tx), tx.Unpair(ctx)) }), s.Close(), safefile.Remove(env.Home.Paired())); err != nil {
 		return err
 	}
 	return os.RemoveAll(env.Home.Sync())

@@ -4,6 +4,8 @@
 // [Open] gives a [Replica]. [Replica.Settle] publishes and applies, [Replica.Offer] and
 // [Replica.Take] are the two halves of the protocol, and [Replica.Exchange] takes turns at
 // them. How parcels travel, and how they are encrypted, is left to package way.
+//
+// The same records go to and from a team's hub: [Replica.SyncTeam] is a member's half of that, and [Hub.Answer] the hub's.
 package replica
 
 import (
@@ -23,7 +25,7 @@ import (
 // Amend runs work under the worker's lock, and then brings snapshots and handoffs up to date.
 type Amend func(ctx context.Context, work func() error) error
 
-// Replica is a paired device at work. It is for one goroutine.
+// Replica is a device at work, which is paired or has joined a hub. It is for one goroutine.
 type Replica struct {
 	Device
 	Store *store.Store
@@ -45,6 +47,8 @@ type Tally struct {
 	Refused []string `json:"refused"`
 	Notes   []string `json:"notes"`
 }
+
+func newTally() Tally { return Tally{Refused: []string{}, Notes: []string{}} }
 
 // The names of facts in the store.
 const (
@@ -71,7 +75,7 @@ func Open(ctx context.Context, env config.Env, amend Amend) (*Replica, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replica{Device: d, Store: s, env: env, amend: amend, Tally: Tally{Refused: []string{}, Notes: []string{}}}
+	r := &Replica{Device: d, Store: s, env: env, amend: amend, Tally: newTally()}
 	var me self
 	if err = s.Fact(ctx, selfFact, &me); err == nil && (me.Home != r.homeMark() || stream.Author(me.Stream) != r.Key()) {
 		if me.Stream != "" {
@@ -86,6 +90,18 @@ func Open(ctx context.Context, env config.Env, amend Amend) (*Replica, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return r, nil
+}
+
+// OpenAny is like [Open], for a device that need not be paired. One that is not has only its hub to sync with.
+func OpenAny(ctx context.Context, env config.Env, amend Amend) (*Replica, error) {
+	if Paired(env.Home) {
+		return Open(ctx, env, amend)
+	}
+	s, err := store.OpenDurable(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return &Replica{Device: Device{Name: "another device"}, Store: s, env: env, amend: amend, Tally: newTally()}, nil
 }
 
 // Close closes the store.
@@ -131,6 +147,9 @@ func (r *Replica) Roster(ctx context.Context) (stream.Roster, error) {
 }
 
 func (d Device) roster(ctx context.Context, reader store.Reader) (stream.Roster, error) {
+	if !d.isPaired() {
+		return stream.Roster{}, nil
+	}
 	roster := stream.Roster{d.Key(): {Device: d.Public()}}
 	editions, err := reader.Editions(ctx, store.DeviceRecord, []string{rulings}, false)
 	for _, e := range editions[rulings] {

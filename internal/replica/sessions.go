@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,35 +15,42 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// sendsAll reports whether a session's snapshots and episode travel without a review.
-func (d Device) sendsAll(subject, project string) bool {
-	return d.Snapshots.Has(subject, project) || d.Transcripts.Has(subject, project)
-}
-
 func (s *settling) publishSessions(ctx context.Context, rows []string) error {
-	byProject := map[string][]store.Entry{}
+	reports := outgoing{}
 	for _, row := range rows {
 		number, _ := strconv.ParseInt(row, 10, 64) // the store wrote it
 		record, err := store.OrZero(s.tx.SessionAt(ctx, number))
-		switch {
-		case err != nil || record.Row == 0:
-		case record.Device != "":
-			err = s.publishReview(ctx, record)
-		default:
-			err = errors.Join(s.publishTranscript(ctx, record), s.report(ctx, record, byProject))
+		if err == nil && record.Row != 0 {
+			err = s.publishSession(ctx, record, reports)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return s.writeAll(ctx, store.ReportRecord, byProject)
+	return s.send(ctx, store.ReportRecord, reports)
+}
+
+// publishSession tells of a session wherever it counts as this store's. To a team, a paired device's does.
+// Of anyone else's, only a review goes out.
+func (s *settling) publishSession(ctx context.Context, record store.Record, reports outgoing) error {
+	teammate, _, err := s.ownerOf(ctx, record.Key)
+	for _, o := range s.outlets {
+		switch {
+		case err != nil:
+		case teammate == "" && (o.isTeam() || record.Device == ""):
+			err = errors.Join(s.publishTranscript(ctx, o, record), s.report(ctx, o, record, reports))
+		case o.isTeam() == (teammate != ""):
+			err = s.publishReview(ctx, o, record)
+		}
+	}
+	return err
 }
 
 // report adds a record for each project in which what may be said of a session has changed.
-func (s *settling) report(ctx context.Context, record store.Record, byProject map[string][]store.Entry) error {
+func (s *settling) report(ctx context.Context, o outlet, record store.Record, reports outgoing) error {
 	subject := store.SubjectOf(record.Key)
 	works, err := s.tx.WorksOf(ctx, store.Everywhere(), record)
-	if err != nil || !slices.ContainsFunc(works, func(w session.Work) bool { return w.Reviewer != "" || s.sendsAll(subject, w.Project) }) {
+	if err != nil || !slices.ContainsFunc(works, func(w session.Work) bool { return o.sends(subject, w) }) {
 		return err
 	}
 	out, _, outlineErr := ingest.Stored(s.tx.Reader, store.Everywhere()).Outline(ctx, record.Key)
@@ -51,30 +59,37 @@ func (s *settling) report(ctx context.Context, record store.Record, byProject ma
 	if err = errors.Join(outlineErr, storedErr, err); err != nil {
 		return err
 	}
-	for project, report := range s.reportsOf(record, out) {
-		editions := decode(s, inProject(stored[subject], project), fitReport)
+	for project, report := range o.reportsOf(record, out) {
+		if o.side == store.OnHub {
+			fromTheHub(&report)
+		}
+		editions := decode(s, filedUnder(stored[subject], o.side, project), fitReport)
 		next := stream.Record[session.Report]{Subject: subject, Rank: 1, Value: report}
 		if len(editions) > 0 {
 			// Two devices may read one transcript, and must not outbid each other for ever.
 			last := editions[0]
-			if same(last.Value, report) || last.from.Stream != own && !report.Whole.Ended.After(last.Value.Whole.Ended) {
+			if same(last.Value, report) || !o.isTeam() && last.from.Stream != own && !report.Whole.Ended.After(last.Value.Whole.Ended) {
 				continue
 			}
 			next.Rank = last.Rank + 1
 		}
-		byProject[project] = append(byProject[project], entryOf(next))
+		reports.add(o.side, project, entryOf(next))
 		err = errors.Join(err, s.outdate(ctx, editions))
 	}
 	return err
 }
 
+func (o outlet) sends(subject string, w session.Work) bool {
+	return o.admits(w.Project, w.Audience) && (w.Reviewer != "" || o.sendsAll(subject, w.Project))
+}
+
 // reportsOf returns, by project, as much of an outline as the user lets travel.
-func (s *settling) reportsOf(record store.Record, out digest.Outline) map[string]session.Report {
+func (o outlet) reportsOf(record store.Record, out digest.Outline) map[string]session.Report {
 	subject, reports := store.SubjectOf(record.Key), map[string]session.Report{}
 	about := record.Session
 	about.Title, about.Provenance = "", session.Provenance{}
 	for _, w := range out.Branches {
-		if w.Open = false; w.Reviewer == "" && !s.sendsAll(subject, w.Project) {
+		if w.Open = false; !o.sends(subject, w) {
 			continue
 		}
 		report := reports[w.Project]
@@ -85,7 +100,7 @@ func (s *settling) reportsOf(record store.Record, out digest.Outline) map[string
 		reports[w.Project] = report
 	}
 	// The title and the story tell of the whole session, and no reviewer has seen them.
-	if whole, ok := reports[out.Whole.Project]; ok && len(whole.Branches) == len(out.Branches) && s.sendsAll(subject, out.Whole.Project) {
+	if whole, ok := reports[out.Whole.Project]; ok && len(whole.Branches) == len(out.Branches) && o.sendsAll(subject, out.Whole.Project) {
 		whole.Session.Title, whole.Whole, whole.Story = record.Title, out.Whole, slices.Concat(out.Reasons, out.Story)
 		whole.Whole.Open = false
 		reports[out.Whole.Project] = whole
@@ -93,8 +108,9 @@ func (s *settling) reportsOf(record store.Record, out digest.Outline) map[string
 	return reports
 }
 
-func inProject(editions []store.Edition, project string) []store.Edition {
-	return slices.DeleteFunc(slices.Clone(editions), func(e store.Edition) bool { return e.Project != project })
+// filedUnder returns those of some editions that are in one project and on one side.
+func filedUnder(editions []store.Edition, side store.Side, project string) []store.Edition {
+	return slices.DeleteFunc(slices.Clone(editions), func(e store.Edition) bool { return e.Project != project || store.SideOf(e.Stream) != side })
 }
 
 func worksOf(report *session.Report) []*session.Work {
@@ -131,8 +147,10 @@ func (s *settling) applyReports(ctx context.Context, l store.Link, entries []sto
 	if err != nil {
 		return err
 	}
+	side := store.SideOf(l.Stream)
+	var fresh []store.Entry
 	for _, subject := range subjects {
-		editions := decode(s, inProject(stored[subject], l.Project), fitReport)
+		editions := decode(s, filedUnder(stored[subject], side, l.Project), fitReport)
 		if len(editions) == 0 {
 			continue
 		}
@@ -142,21 +160,28 @@ func (s *settling) applyReports(ctx context.Context, l store.Link, entries []sto
 		if !before.Ended.Equal(report.Session.Ended.Truncate(time.Millisecond)) {
 			*s.arrived = append(*s.arrived, subject)
 		}
-		fromAfar(&report, s.roster.Name(stream.Author(editions[0].from.Stream)), time.Now())
+		device := cmp.Or(report.Whole.Device, theHub)
+		if side == store.AmongDevices {
+			device = s.writerOf(editions[0].from.Stream)
+		} else if before.Row == 0 {
+			fresh = append(fresh, editions[0].from.Entry)
+		}
+		fromAfar(&report, device, time.Now())
 		if err = errors.Join(err, ingest.TakeReport(ctx, s.tx, report), s.outdate(ctx, editions[1:])); err != nil {
 			return err
 		}
 	}
-	return nil
+	// A hub gives out only a session's last report, which may come after its review.
+	return s.applyReviews(ctx, l, fresh)
 }
 
-// fromAfar marks a report as another device's. Its folders are not this machine's, even if they are spelled
-// alike. And work from the future, by a wrong clock, is moved to now, or it would lead every handoff until then.
+// fromAfar marks a report as another device's. Work from the future, by a wrong clock,
+// is moved to now, or it would lead every handoff until then.
 func fromAfar(report *session.Report, device string, now time.Time) {
 	ahead := max(0, report.Session.Ended.Sub(now))
 	times := []*time.Time{&report.Session.Began, &report.Session.Ended}
 	for _, w := range worksOf(report) {
-		w.Device, w.Root, w.Dir = device, device+":"+w.Root, device+":"+w.Dir
+		w.MoveTo(device)
 		ahead, times = max(ahead, w.Ended.Sub(now)), append(times, &w.Began, &w.Ended, &w.Changed)
 	}
 	for _, t := range times {
@@ -172,40 +197,6 @@ func (s *settling) withdrawReports(ctx context.Context, entries []store.Entry) e
 	for _, reported := range all {
 		if err == nil && slices.ContainsFunc(entries, func(e store.Entry) bool { return e.Sum == reported.Sum }) {
 			err = s.tx.WithdrawReport(ctx, reported)
-		}
-	}
-	return err
-}
-
-// review is a person's word on a snapshot that came from another device.
-type review struct {
-	Session session.Key `json:"session"`
-	session.Review
-}
-
-func fitReview(v *review, from store.Edition) bool { return store.SubjectOf(v.Session) == from.Subject }
-
-func (s *settling) publishReview(ctx context.Context, record store.Record) error {
-	subject := store.SubjectOf(record.Key)
-	own, ownErr := s.tx.ReviewOf(ctx, record)
-	stored, err := s.tx.Editions(ctx, store.ReviewRecord, []string{subject}, true)
-	value, editions := review{record.Key, own}, decode(s, stored[subject], fitReview)
-	if err = errors.Join(ownErr, err); err != nil || own.Reviewer == "" || len(editions) > 0 && same(editions[0].Value, value) {
-		return err
-	}
-	return s.writeAll(ctx, store.ReviewRecord, map[string][]store.Entry{record.Project: {successor(subject, value, editions)}})
-}
-
-func (s *settling) applyReviews(ctx context.Context, _ store.Link, entries []store.Entry) error {
-	stored, err := s.tx.Editions(ctx, store.ReviewRecord, subjectsOf(entries), true)
-	for _, all := range stored {
-		editions := decode(s, all, fitReview)
-		if err != nil || len(editions) == 0 {
-			continue
-		}
-		var record store.Record
-		if record, err = store.OrZero(s.tx.Session(ctx, editions[0].Value.Session)); record.Row != 0 {
-			err = errors.Join(s.tx.SaveReview(ctx, record, editions[0].Value.Review), s.tx.SetStage(ctx, record.Key, store.Archived))
 		}
 	}
 	return err

@@ -30,6 +30,8 @@ func contentOf(kind store.RecordKind) content {
 		return content{apply: (*settling).applyRulings}
 	case store.ErasureRecord:
 		return content{(*settling).publishErasure, (*settling).applyErasures}
+	case store.RetractionRecord:
+		return content{(*settling).publishRetractions, (*settling).applyRetractions}
 	case store.MemoryRecord:
 		return content{(*settling).publishMemories, (*settling).applyMemories}
 	case store.StrikeRecord:
@@ -47,8 +49,9 @@ func contentOf(kind store.RecordKind) content {
 // settling is one transaction of [Replica.Settle].
 type settling struct {
 	*Replica
-	tx     *store.Tx
-	roster stream.Roster
+	tx      *store.Tx
+	roster  stream.Roster
+	outlets []outlet
 	// arrived collects the subjects that a running session should hear of.
 	arrived *[]string
 }
@@ -58,7 +61,7 @@ func (r *Replica) Settle(ctx context.Context) error {
 	// Applying can give cause to publish: a conflict, or a snapshot that has lost a line.
 	const mostRounds = 3
 	for range mostRounds {
-		if due, err := r.Store.Unsettled(ctx); err != nil || !due {
+		if due, err := r.Store.Unsettled(ctx, r.isPaired()); err != nil || !due {
 			return err
 		}
 		var arrived []string
@@ -79,7 +82,7 @@ func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
 		if links, err = s.withoutVoid(ctx); err != nil {
 			return err
 		}
-		return s.apply(ctx, slices.DeleteFunc(slices.Clone(links), func(l store.Link) bool { return l.Kind != store.ErasureRecord }))
+		return s.apply(ctx, slices.DeleteFunc(slices.Clone(links), func(l store.Link) bool { return !erases(l) }))
 	}); err != nil {
 		return err
 	}
@@ -90,7 +93,7 @@ func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
 		return err
 	}
 	const linksPerCommit = 8
-	for chunk := range slices.Chunk(slices.DeleteFunc(links, func(l store.Link) bool { return l.Kind == store.ErasureRecord }), linksPerCommit) {
+	for chunk := range slices.Chunk(slices.DeleteFunc(links, erases), linksPerCommit) {
 		if err := step(func(s *settling) error { return s.apply(ctx, chunk) }); err != nil {
 			return err
 		}
@@ -98,19 +101,33 @@ func (r *Replica) settle(ctx context.Context, arrived *[]string) error {
 	return nil
 }
 
+func erases(l store.Link) bool {
+	return l.Kind == store.ErasureRecord || l.Kind == store.RetractionRecord
+}
+
 func (r *Replica) step(ctx context.Context, arrived *[]string, work func(*settling) error) error {
-	return r.Store.Update(ctx, func(tx *store.Tx) error {
-		roster, err := r.roster(ctx, tx.Reader)
-		if err != nil {
-			return err
-		}
-		return work(&settling{r, tx, roster, arrived})
-	})
+	return r.Store.Update(ctx, func(tx *store.Tx) error { return r.stepIn(ctx, tx, arrived, work) })
+}
+
+func (r *Replica) stepIn(ctx context.Context, tx *store.Tx, arrived *[]string, work func(*settling) error) error {
+	roster, rosterErr := r.roster(ctx, tx.Reader)
+	outlets, err := r.outletsOf(ctx, tx.Reader)
+	if err = errors.Join(rosterErr, err); err != nil {
+		return err
+	}
+	return work(&settling{r, tx, roster, outlets, arrived})
+}
+
+func (s *settling) onHub() bool {
+	return slices.ContainsFunc(s.outlets, func(o outlet) bool { return o.side == store.OnHub })
 }
 
 func (s *settling) publish(ctx context.Context) error {
 	// A strike travels if its line has, which shows only until the report is replaced.
-	for _, kind := range []store.RecordKind{store.ErasureRecord, store.MemoryRecord, store.StrikeRecord, store.ReportRecord} {
+	for _, kind := range []store.RecordKind{store.ErasureRecord, store.RetractionRecord, store.MemoryRecord, store.StrikeRecord, store.ReportRecord} {
+		if kind == store.ErasureRecord && !s.isPaired() {
+			continue // it waits for a device that may be paired later
+		}
 		if err := s.publishKind(ctx, kind); err != nil {
 			return err
 		}
@@ -126,6 +143,10 @@ func (s *settling) publishKind(ctx context.Context, kind store.RecordKind) error
 		}
 		if err := errors.Join(contentOf(kind).publish(s, ctx, subjects), s.tx.SetSent(ctx, kind, subjects)); err != nil {
 			return err
+		}
+		// Every other writer waits for a hub's transaction, so a large import goes out over several requests.
+		if kind == store.ReportRecord && s.onHub() {
+			return nil
 		}
 	}
 }
@@ -214,25 +235,13 @@ func (r *Replica) write(ctx context.Context, tx *store.Tx, kind store.RecordKind
 	}
 	for err = errors.Join(nameErr, err); err == nil && len(entries) > 0; {
 		l := stream.Link{Stream: name, Number: last.Number + 1, Prev: last.Hash, Kind: string(kind), Project: project}
-		for size := 0; size < linkBytes && len(l.Payloads) < min(linkRecords, len(entries)); {
-			payload := entries[len(l.Payloads)].Payload
-			l.Payloads, size = append(l.Payloads, payload), size+len(payload)
+		for _, e := range entries[:oneLink(entries)] {
+			l.Payloads = append(l.Payloads, e.Payload)
 		}
 		l.Sign(r.Private())
 		// A ruling is left unapplied, since it may make some links void.
 		err = addLink(ctx, tx, l, entries[:len(l.Payloads)], kind != store.DeviceRecord)
 		entries, last = entries[len(l.Payloads):], store.Link{Number: l.Number, Hash: l.Hash()}
-	}
-	return err
-}
-
-// writeAll writes each project's records, unless this device may not.
-func (s *settling) writeAll(ctx context.Context, kind store.RecordKind, byProject map[string][]store.Entry) (err error) {
-	limit := s.roster[s.Key()].Limit
-	for project, entries := range byProject {
-		if err == nil && limit.Writes(project) {
-			err = s.write(ctx, s.tx, kind, project, entries)
-		}
 	}
 	return err
 }

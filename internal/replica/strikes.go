@@ -33,36 +33,38 @@ func (s *settling) publishStrikes(ctx context.Context, ids []string) error {
 	if err = errors.Join(storedErr, err); err != nil {
 		return err
 	}
-	byProject := map[string][]store.Entry{}
+	out := outgoing{}
 	for _, k := range strikes {
 		k.Sessions = nil
 		editions := decode(s, stored[k.ID], fitStrike)
-		travels, err := s.hasTravelled(ctx, k)
-		if err != nil {
+		if len(editions) == 0 || !same(strikeOf(editions), k) {
+			editions = withSuccessor(editions, k.ID, k.Project, k)
+		}
+		if err := s.spreadStrike(ctx, out, k, stored[k.ID], editions); err != nil {
 			return err
 		}
-		if len(editions) == 0 && travels || len(editions) > 0 && !same(strikeOf(editions), k) {
-			byProject[k.Project] = append(byProject[k.Project], successor(k.ID, k, editions))
-		}
 	}
-	return s.writeAll(ctx, store.StrikeRecord, byProject)
+	return s.send(ctx, store.StrikeRecord, out)
 }
 
-// hasTravelled reports whether other devices may have the line of a strike, which quotes it.
-func (s *settling) hasTravelled(ctx context.Context, k session.Strike) (bool, error) {
+// spreadStrike sends a strike only where its line may have gone, since it quotes that.
+func (s *settling) spreadStrike(ctx context.Context, out outgoing, k session.Strike, stored []store.Edition, editions []edition[session.Strike]) error {
 	kind, subject := store.MemoryRecord, k.Line.ID
 	if k.Line.From != nil {
-		if kind, subject = store.ReportRecord, store.SubjectOf(*k.Line.From); s.sendsAll(subject, k.Project) {
-			return true, nil
-		}
+		kind, subject = store.ReportRecord, store.SubjectOf(*k.Line.From)
 	}
-	editions, err := s.tx.Editions(ctx, kind, []string{subject}, true)
-	return slices.ContainsFunc(editions[subject], func(e store.Edition) bool { return strings.Contains(e.Payload, k.Line.ID) }), err
+	holders, err := s.tx.Editions(ctx, kind, []string{subject}, true)
+	spread(s, out, stored, editions, func(o outlet, _ edition[session.Strike], known bool) bool {
+		travelled := slices.ContainsFunc(holders[subject], func(e store.Edition) bool { return o.has(e) && strings.Contains(e.Payload, k.Line.ID) })
+		return o.admits(k.Project, k.Audience) && (known || travelled || k.Line.From != nil && o.sendsAll(subject, k.Project))
+	})
+	return err
 }
 
 func (s *settling) applyStrikes(ctx context.Context, _ store.Link, entries []store.Entry) error {
 	ids := subjectsOf(entries)
 	stored, err := s.tx.Editions(ctx, store.StrikeRecord, ids, true)
+	out := outgoing{}
 	for _, id := range ids {
 		editions := decode(s, stored[id], fitStrike)
 		if err != nil || len(editions) == 0 {
@@ -73,7 +75,7 @@ func (s *settling) applyStrikes(ctx context.Context, _ store.Link, entries []sto
 		if len(own) > 0 {
 			k.Sessions = own[0].Sessions
 		}
-		err = errors.Join(ownErr, memory.Enforce(ctx, s.tx, k))
+		err = errors.Join(ownErr, memory.Enforce(ctx, s.tx, k), s.spreadStrike(ctx, out, k, stored[id], editions))
 	}
-	return errors.Join(err, s.tx.SetSent(ctx, store.StrikeRecord, ids))
+	return errors.Join(err, s.send(ctx, store.StrikeRecord, out), s.tx.SetSent(ctx, store.StrikeRecord, ids))
 }

@@ -25,18 +25,21 @@ type sharedEvent struct {
 	Hash []byte `json:"hash"`
 }
 
-func (s *settling) publishTranscript(ctx context.Context, record store.Record) error {
+func (s *settling) publishTranscript(ctx context.Context, o outlet, record store.Record) error {
 	subject := store.SubjectOf(record.Key)
 	parent := store.SubjectOf(session.Key{Agent: record.Agent, Source: record.Source, ID: record.Parent})
-	if !s.Transcripts.Has(subject, parent, record.Project) {
+	if !o.transcripts.Has(subject, parent, record.Project) {
 		return nil
 	}
-	sent, sentErr := s.tx.TopRank(ctx, store.TranscriptRecord, subject)
+	sent, sentErr := s.lastSent(ctx, o, subject)
 	hashes, err := s.tx.TombstonesOf(ctx, record)
 	if err = errors.Join(sentErr, err); err != nil {
 		return err
 	}
 	run, size := excerpt{Session: record.Session}, 0
+	if o.isTeam() {
+		run.Session.Title = "" // it may tell of work in another project
+	}
 	flush := func() error {
 		if len(run.Events) == 0 {
 			return nil
@@ -44,14 +47,14 @@ func (s *settling) publishTranscript(ctx context.Context, record store.Record) e
 		last := run.Events[len(run.Events)-1]
 		entry := entryOf(stream.Record[excerpt]{Subject: subject, Rank: int64(last.Seq), Value: run})
 		run.Events, size = nil, 0
-		return s.writeAll(ctx, store.TranscriptRecord, map[string][]store.Entry{last.Project: {entry}})
+		return s.send(ctx, store.TranscriptRecord, outgoing{o.side: {last.Project: {entry}}})
 	}
-	err = s.tx.Events(ctx, store.Everywhere(), record, int(sent)+1, record.LastSeq, func(e session.Event) (err error) {
+	err = s.tx.Events(ctx, store.Everywhere(), record, sent+1, record.LastSeq, func(e session.Event) (err error) {
 		data, _ := json.Marshal(e) // our own types always encode
 		switch {
-		case !s.Transcripts.Has(subject, parent, e.Project):
+		case !o.transcripts.Has(subject, parent, e.Project) || !o.admits(e.Project, e.Audience):
 			return nil
-		case len(data) > stream.LargestParcel/2:
+		case len(data) > stream.LargestParcel/2 || o.isTeam() && len(data) > stream.LargestForHub/2:
 			s.Note("event %s:%d is too large to share", record.Ref(), e.Seq)
 			return nil
 		case size > linkBytes/2 || size > 0 && run.Events[0].Project != e.Project:
@@ -61,6 +64,17 @@ func (s *settling) publishTranscript(ctx context.Context, record store.Record) e
 		return err
 	})
 	return errors.Join(err, flush())
+}
+
+// lastSent returns the number of the last of a session's events that is in a record for an outlet.
+func (s *settling) lastSent(ctx context.Context, o outlet, subject string) (last int, err error) {
+	traces, err := s.tx.Traces(ctx, subject)
+	for _, t := range traces {
+		if t.Live && t.Kind == store.TranscriptRecord && t.Side == o.side {
+			last = max(last, int(t.Rank))
+		}
+	}
+	return last, err
 }
 
 func fitExcerpt(x *excerpt, from store.Edition) bool {

@@ -23,12 +23,13 @@ type Health struct {
 	Home   string `json:"home"`
 	Paused bool   `json:"paused"`
 	// Only lists the repositories that capture is limited to.
-	Only      []string         `json:"only"`
-	Agents    []AgentHealth    `json:"agents"`
-	Model     *ModelHealth     `json:"model,omitempty"`
-	Sync      *replica.Status  `json:"sync,omitempty"`
-	Retention retention.Status `json:"retention"`
-	Problems  []agent.Problem  `json:"problems"`
+	Only      []string            `json:"only"`
+	Agents    []AgentHealth       `json:"agents"`
+	Model     *ModelHealth        `json:"model,omitempty"`
+	Sync      *replica.Status     `json:"sync,omitempty"`
+	Hub       *replica.TeamStatus `json:"hub,omitempty"`
+	Retention retention.Status    `json:"retention"`
+	Problems  []agent.Problem     `json:"problems"`
 }
 
 // AgentHealth says whether capture works for one agent, and whether it has the MCP server.
@@ -79,7 +80,7 @@ func Examine(ctx context.Context, env config.Env) Health {
 	if forget.Pending(env.Home) {
 		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"), toClose+", then run: baton doctor")
 	}
-	h.Sync = examineSync(ctx, env, s, report)
+	h.Sync, h.Hub = examineSync(ctx, env, s, report), examineTeam(ctx, env, s, report)
 	h.Retention = examineUpkeep(ctx, env, s, report)
 	h.OK = len(h.Problems) == 0
 	for _, host := range all.Hosts() {

@@ -147,12 +147,6 @@ func (r Reader) Editions(ctx context.Context, kind RecordKind, subjects []string
 	return editions, err
 }
 
-// TopRank returns the highest rank among a subject's records of one kind that are not erased, or 0.
-func (r Reader) TopRank(ctx context.Context, kind RecordKind, subject string) (int64, error) {
-	return one(ctx, r, scanValue[int64], `SELECT coalesce(max(c.rank), 0) FROM records c JOIN links l ON l.id = c.link
-		WHERE c.subject = ? AND l.kind = ? AND c.payload IS NOT NULL`, subject, kind)
-}
-
 // Outdate drops the payload of a record that a later one has replaced.
 func (tx *Tx) Outdate(ctx context.Context, e Entry) error {
 	return tx.exec(ctx, "UPDATE records SET payload = NULL WHERE subject = ? AND sum = ?", e.Subject, e.Sum)

@@ -21,12 +21,14 @@ func (tx *Tx) SaveFact(ctx context.Context, name string, value any) error {
 	return tx.exec(ctx, "INSERT INTO replica (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, toJSON(value))
 }
 
-// Unpair deletes what sync keeps for itself, but for the erasures that it has yet to publish. What has arrived stays.
+// Unpair deletes what device sync keeps for itself, but for the erasures that it has yet to publish. What has arrived stays, and all that is a team's.
 func (tx *Tx) Unpair(ctx context.Context) error {
-	return errors.Join(tx.exec(ctx, "DELETE FROM unsent WHERE kind <> ?", ErasureRecord), tx.exec(ctx, "DELETE FROM replica; DELETE FROM links; DELETE FROM records"))
+	return errors.Join(tx.exec(ctx, "DELETE FROM replica WHERE name NOT IN (?, ?)", TeamFact, HubFact),
+		tx.exec(ctx, "DELETE FROM unsent WHERE kind NOT IN (?, ?) AND NOT EXISTS (SELECT 1 FROM replica)", ErasureRecord, RetractionRecord),
+		tx.exec(ctx, "DELETE FROM records WHERE link IN (SELECT id FROM links WHERE NOT "+ofTeam+")"), tx.exec(ctx, "DELETE FROM links WHERE NOT "+ofTeam))
 }
 
-// touch notes a change for the next sync, if the device is paired.
+// touch notes a change for the next sync, if there is anyone to sync with.
 func (tx *Tx) touch(ctx context.Context, kind RecordKind, subject string) error {
 	return tx.exec(ctx, "INSERT INTO unsent (kind, subject) SELECT ?, ? WHERE EXISTS (SELECT 1 FROM replica) ON CONFLICT DO NOTHING", kind, subject)
 }
@@ -48,9 +50,11 @@ func (r Reader) Unsent(ctx context.Context, kind RecordKind, limit int) ([]strin
 }
 
 // Unsettled reports whether anything is unsent, unapplied, or not yet outlined.
-func (r Reader) Unsettled(ctx context.Context) (bool, error) {
-	return one(ctx, r, scanValue[bool], `SELECT EXISTS (SELECT 1 FROM unsent) OR EXISTS (SELECT 1 FROM links WHERE NOT applied)
-		OR EXISTS (SELECT 1 FROM sessions WHERE stage > 0 AND stage = ?)`, Archived)
+func (r Reader) Unsettled(ctx context.Context, paired bool) (bool, error) {
+	if unsent, err := r.HasUnsent(ctx, paired); err != nil || unsent {
+		return unsent, err
+	}
+	return one(ctx, r, scanValue[bool], "SELECT EXISTS (SELECT 1 FROM links WHERE NOT applied) OR EXISTS (SELECT 1 FROM sessions WHERE stage > 0 AND stage = ?)", Archived)
 }
 
 // SetSent takes subjects off the list of what has changed.

@@ -56,6 +56,25 @@ func (tx *Tx) Announce(ctx context.Context, tombstones []Tombstone) (err error) 
 	return err
 }
 
+// NamesIn returns the subjects and sums of records that some tombstones name.
+func NamesIn(tombstones []Tombstone) map[string]bool {
+	named := map[string]bool{}
+	for _, t := range tombstones {
+		if t.Kind == OfSession {
+			named[hex.EncodeToString([]byte(t.Mark))] = true
+		} else if t.Kind == OfSubject || t.Kind == OfRecord {
+			named[t.Mark] = true
+		}
+	}
+	return named
+}
+
+// IsHeldBy reports whether a text has the secret or the words that a tombstone marks.
+func (t Tombstone) IsHeldBy(text string) bool {
+	one, err := redact.NewForgotten([][]byte{[]byte(t.Mark)})
+	return err == nil && one.Holds(text)
+}
+
 // Sieve tells which records hold something that is forgotten.
 type Sieve struct {
 	// named holds subjects and sums.
@@ -66,16 +85,9 @@ type Sieve struct {
 // Sieve returns one for the tombstones as they are now.
 func (r Reader) Sieve(ctx context.Context) (*Sieve, error) {
 	tombstones, err := all(ctx, r, scanTombstone, "SELECT kind, mark FROM tombstones WHERE kind IN (?, ?, ?, ?, ?)", OfSession, OfSubject, OfRecord, OfSecret, OfWords)
-	s, marks := &Sieve{named: map[string]bool{}}, map[TombstoneKind][][]byte{}
+	s, marks := &Sieve{named: NamesIn(tombstones)}, map[TombstoneKind][][]byte{}
 	for _, t := range tombstones {
-		switch t.Kind {
-		case OfSession:
-			s.named[hex.EncodeToString([]byte(t.Mark))] = true
-		case OfSubject, OfRecord:
-			s.named[t.Mark] = true
-		default:
-			marks[t.Kind] = append(marks[t.Kind], []byte(t.Mark))
-		}
+		marks[t.Kind] = append(marks[t.Kind], []byte(t.Mark))
 	}
 	if err == nil {
 		s.secrets, err = redact.NewForgotten(marks[OfSecret])
@@ -89,7 +101,7 @@ func (r Reader) Sieve(ctx context.Context) (*Sieve, error) {
 // Catches reports whether a record is to be erased. The words of a forgotten memory
 // do not condemn another memory, since a person may have remembered them again.
 func (s *Sieve) Catches(kind RecordKind, e Entry) bool {
-	if kind == DeviceRecord || kind == ErasureRecord {
+	if kind == DeviceRecord || kind == ErasureRecord || kind == RetractionRecord {
 		return false // they hold nothing that was said, and all else depends on them
 	}
 	if kind == MemoryRecord && len(s.named) > 0 && s.named[EditsOf(gjson.Get(e.Payload, "value.edit_of").Str).Mark] {

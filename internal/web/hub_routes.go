@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/agent/generic"
 	"github.com/baton/baton/internal/mcp"
+	"github.com/baton/baton/internal/replica/stream"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/team"
 	"github.com/baton/baton/session"
@@ -17,6 +18,7 @@ import (
 func (h *Hub) Routes() []Route {
 	return append(Routes(),
 		Route{Method: http.MethodPost, Path: "/mcp", Needs: session.MayRead, MostBody: h.Limits.Body, Handler: h.mcp()},
+		Route{Method: http.MethodPost, Path: stream.HubPath, Needs: session.MayRead, MostBody: h.Limits.Body, Answer: (*Call).sync},
 		Route{Method: http.MethodPost, Path: "/api/events", Needs: session.MayWrite, MostBody: h.Limits.Body, Answer: (*Call).postEvents},
 	)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/replica/way"
@@ -21,33 +23,58 @@ const (
 	syncPatience = 10 * time.Minute
 )
 
-// Hooks leave these empty files for the worker: an exchange is due, or only a send if there is news.
-func exchangeDue(home config.Home) string { return filepath.Join(home.Sync(), "exchange.due") }
-func sendDue(home config.Home) string     { return filepath.Join(home.Sync(), "send.due") }
+// syncJob is one of the syncs that hooks ask for. Each has files of its own, so that a hub which hangs keeps no device waiting.
+type syncJob struct {
+	prefix string
+	isSet  func(config.Home) bool
+	run    func(ctx context.Context, env config.Env, r *replica.Replica, onlyNews bool) error
+}
 
-// lastSend is written after each send.
-func lastSend(home config.Home) string { return filepath.Join(home.Sync(), "sent") }
+func syncJobs() []syncJob {
+	return []syncJob{{"", replica.Paired, syncDevices}, {"hub-", replica.Joined, SyncTeam}}
+}
+
+// Hooks leave the first two files for the worker: an exchange is due, or only a send if there is news. The last is written after each send.
+const (
+	exchangeDue = "exchange.due"
+	sendDue     = "send.due"
+	lastSend    = "sent"
+)
+
+func (j syncJob) file(home config.Home, name string) string {
+	return filepath.Join(home.Sync(), j.prefix+name)
+}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
-// WakeAt is [Wake] for a hook. On a paired device it also asks for a sync.
-func WakeAt(env config.Env, moment session.Moment) error {
-	if !replica.Paired(env.Home) {
-		return Wake(env)
-	}
-	due := sendDue(env.Home)
+// WakeAt is [Wake] for a hook. On a device that is paired or has joined a hub, it also asks for a sync.
+func WakeAt(env config.Env, moment session.Moment) (err error) {
+	due := sendDue
 	if moment == session.Started || moment == session.Resumed || moment == session.Ended {
-		due = exchangeDue(env.Home)
+		due = exchangeDue
 	}
-	return errors.Join(safefile.Append(due, ""), Wake(env))
+	for _, j := range syncJobs() {
+		if j.isSet(env.Home) {
+			err = errors.Join(err, safefile.Append(j.file(env.Home, due), ""))
+		}
+	}
+	return errors.Join(err, Wake(env))
 }
 
-// WithReplica runs work with the device's replica, which takes the worker's lock only to publish and to apply.
+// WithReplica runs work with a paired device's replica, which takes the worker's lock only to publish and to apply.
 func WithReplica(ctx context.Context, env config.Env, work func(*replica.Replica) error) error {
-	r, err := replica.Open(ctx, env, func(ctx context.Context, change func() error) error {
+	if !replica.Paired(env.Home) {
+		return replica.ErrUnpaired
+	}
+	return WithAnyReplica(ctx, env, work)
+}
+
+// WithAnyReplica is like [WithReplica], for a device that need not be paired.
+func WithAnyReplica(ctx context.Context, env config.Env, work func(*replica.Replica) error) error {
+	r, err := replica.OpenAny(ctx, env, func(ctx context.Context, change func() error) error {
 		policy, err := config.LoadPolicy(env)
 		if err == nil {
 			err = Locked(ctx, env.Home, change)
@@ -63,25 +90,51 @@ func WithReplica(ctx context.Context, env config.Env, work func(*replica.Replica
 	return errors.Join(work(r), r.Close())
 }
 
+func syncDevices(ctx context.Context, env config.Env, r *replica.Replica, onlyNews bool) error {
+	return errors.Join(way.Syncer{Replica: r, Home: env.Home, OnlyNews: onlyNews}.All(ctx, r.Ways), r.Settle(ctx))
+}
+
+// SyncTeam syncs a device with its hub.
+func SyncTeam(ctx context.Context, env config.Env, r *replica.Replica, onlyNews bool) error {
+	m, err := replica.LoadMembership(env.Home)
+	if err != nil {
+		return err
+	}
+	post, err := way.ToHub(m)
+	if err != nil {
+		return err
+	}
+	return r.SyncTeam(ctx, post, onlyNews)
+}
+
 // SyncIfDue does the syncs that hooks have asked for, unless another worker is at it. Doctor tells of a failure.
 func SyncIfDue(ctx context.Context, env config.Env) error {
+	var jobs errgroup.Group
+	for _, j := range syncJobs() {
+		jobs.Go(func() error { return j.runIfDue(ctx, env) })
+	}
+	return jobs.Wait()
+}
+
+func (j syncJob) runIfDue(ctx context.Context, env config.Env) error {
+	exchange, send := j.file(env.Home, exchangeDue), j.file(env.Home, sendDue)
 	// The files are looked at after each unlock, as the spool is.
-	for exists(exchangeDue(env.Home)) || exists(sendDue(env.Home)) {
-		lock := lockAt(filepath.Join(env.Home.Sync(), "worker.lock"))
+	for exists(exchange) || exists(send) {
+		lock := lockAt(j.file(env.Home, "worker.lock"))
 		locked, err := lock.TryLock()
 		if err != nil || !locked {
 			return err
 		}
-		awaitDebounce(ctx, env.Home)
-		onlyNews := !exists(exchangeDue(env.Home))
+		j.awaitDebounce(ctx, env.Home)
+		onlyNews := !exists(exchange)
 		if !onlyNews {
-			err = safefile.Remove(exchangeDue(env.Home))
+			err = safefile.Remove(exchange)
 		}
-		if err := errors.Join(err, safefile.Remove(sendDue(env.Home))); err != nil {
+		if err := errors.Join(err, safefile.Remove(send)); err != nil {
 			return errors.Join(err, lock.Close())
 		}
-		// A way's failure is noted in the store, and must not keep a later turn from being sent.
-		_ = syncUnwatched(ctx, env, onlyNews)
+		// A failure is noted in the store, and must not keep a later turn from being sent.
+		_ = j.runUnwatched(ctx, env, onlyNews)
 		if err := errors.Join(lock.Close(), ctx.Err()); err != nil {
 			return err
 		}
@@ -90,23 +143,26 @@ func SyncIfDue(ctx context.Context, env config.Env) error {
 }
 
 // awaitDebounce lets turns that follow each other closely go together. The first goes at once, and a start or a close never waits.
-func awaitDebounce(ctx context.Context, home config.Home) {
-	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !exists(exchangeDue(home)); time.Sleep(5 * lockPoll) {
-		if info, err := os.Stat(lastSend(home)); err != nil || time.Since(info.ModTime()) >= debounce {
+func (j syncJob) awaitDebounce(ctx context.Context, home config.Home) {
+	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !exists(j.file(home, exchangeDue)); time.Sleep(5 * lockPoll) {
+		if info, err := os.Stat(j.file(home, lastSend)); err != nil || time.Since(info.ModTime()) >= debounce {
 			return
 		}
 	}
 }
 
-func syncUnwatched(ctx context.Context, env config.Env, onlyNews bool) error {
+func (j syncJob) runUnwatched(ctx context.Context, env config.Env, onlyNews bool) error {
+	if !j.isSet(env.Home) {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, syncPatience)
 	defer cancel()
 	// The turn that asked for this may still be in another worker's hands.
 	_ = CatchUp(ctx, env, time.Minute) // capture reports its own troubles
-	return WithReplica(ctx, env, func(r *replica.Replica) error {
-		err := errors.Join(way.Syncer{Replica: r, Home: env.Home, OnlyNews: onlyNews}.All(ctx, r.Ways), r.Settle(ctx))
+	return WithAnyReplica(ctx, env, func(r *replica.Replica) error {
+		err := j.run(ctx, env, r, onlyNews)
 		if onlyNews && r.Tally.Sent > 0 {
-			err = errors.Join(err, safefile.Write(lastSend(env.Home), nil))
+			err = errors.Join(err, safefile.Write(j.file(env.Home, lastSend), nil))
 		}
 		return err
 	})

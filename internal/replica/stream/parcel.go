@@ -16,6 +16,8 @@ const (
 	Version = 1
 	// LargestParcel bounds a parcel's bytes, compressed or not.
 	LargestParcel = 64 << 20
+	// LargestGreeting bounds those from a device that is not paired, which has only a claim and its have to send.
+	LargestGreeting = 256 << 10
 )
 
 // Parcel is the one message of the protocol.
@@ -98,8 +100,18 @@ func (p Parcel) Encode() []byte {
 var ErrNewer = errors.New("it was written by a newer baton; upgrade this one")
 
 // Decode reads a parcel. It verifies nothing.
-func Decode(data []byte) (p Parcel, err error) {
-	plain, err := decompressor().DecodeAll(data, nil)
+func Decode(data []byte) (Parcel, error) { return DecodeWithin(data, LargestParcel) }
+
+// DecodeWithin is like [Decode], for a parcel that may unpack to no more than most bytes.
+func DecodeWithin(data []byte, most int) (p Parcel, err error) {
+	d := decompressor()
+	if most < LargestParcel {
+		if d, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(most))); err != nil {
+			return p, err
+		}
+		defer d.Close()
+	}
+	plain, err := d.DecodeAll(data, nil)
 	if err != nil {
 		return p, fmt.Errorf("it is no parcel: %w", err)
 	}

@@ -85,13 +85,13 @@ func (c *channel) Send(p stream.Parcel) error {
 	})
 }
 
-func (c *channel) Receive() (stream.Parcel, error) {
+func (c *channel) Receive(most int) (stream.Parcel, error) {
 	var data []byte
 	if err := c.within(silence, func() (err error) {
 		var length uint32
 		if err := binary.Read(c.conn, binary.BigEndian, &length); err != nil {
 			return err
-		} else if length > stream.LargestParcel {
+		} else if int64(length) > int64(most) {
 			return fmt.Errorf("a parcel of %d bytes is too large", length)
 		}
 		// Memory is taken as bytes come, and not on the peer's word.
@@ -102,7 +102,7 @@ func (c *channel) Receive() (stream.Parcel, error) {
 	}); err != nil {
 		return stream.Parcel{}, err
 	}
-	return stream.Decode(data)
+	return stream.DecodeWithin(data, most)
 }
 
 // within closes the connection if work takes too long. Pipes have no deadlines on every system.

@@ -1,0 +1,248 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/replica/stream"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
+)
+
+// Post carries one request to the hub. A [stream.Refusal] that is final says that the token is of no use.
+type Post func(context.Context, stream.Request) (stream.Answer, error)
+
+// SyncTeam sends the hub what it lacks and takes what it has, in turns, until neither has more. With onlyNews it
+// does not call unless there is something to send, or the last try failed. No lock or transaction is held during a call.
+func (r *Replica) SyncTeam(ctx context.Context, post Post, onlyNews bool) error {
+	for first := true; ; first = false {
+		if err := r.Settle(ctx); err != nil {
+			return err
+		}
+		t, err := r.nextTurn(ctx)
+		if err != nil || first && onlyNews && t.records == 0 && !t.owed {
+			return err
+		}
+		answer, err := post(ctx, t.Request)
+		if err == nil && len(answer.Projects) != len(t.Projects) {
+			err = errors.New("the hub's answer does not fit the request")
+		}
+		again := false
+		if err == nil {
+			again, err = r.hearHub(ctx, t, answer)
+		}
+		if err != nil || !again {
+			return errors.Join(err, r.triedHub(context.WithoutCancel(ctx), err), r.Settle(ctx))
+		}
+	}
+}
+
+// turn is one request, and what it rests on.
+type turn struct {
+	stream.Request
+	// before and pages go with the request's projects.
+	before  []progress
+	pages   []page
+	records int
+	// owed is set if the last sync did not get through.
+	owed bool
+}
+
+// sends reports whether a link for the hub is to go under the present choice.
+func (p progress) sends(l store.Link) bool { return !p.Dropped || l.Kind == store.RetractionRecord }
+
+func (p progress) hasNews(ctx context.Context, reader store.Reader) (bool, error) {
+	links, err := reader.LinksAfter(ctx, store.ToHub.Stream(p.Key), p.Sent)
+	return slices.ContainsFunc(links, p.sends), err
+}
+
+func (r *Replica) nextTurn(ctx context.Context) (t turn, err error) {
+	t.Version, t.Projects = stream.Version, []stream.Ask{}
+	return t, r.Store.View(ctx, func(reader store.Reader) error {
+		state, err := teamOf(ctx, reader)
+		t.owed = state.Problem != ""
+		room := linkBytes
+		for _, key := range slices.Sorted(maps.Keys(state.Projects)) {
+			p := *state.Projects[key]
+			if news, newsErr := p.hasNews(ctx, reader); newsErr != nil || p.Dropped && !news {
+				err = errors.Join(err, newsErr)
+				continue
+			}
+			ask, sent := stream.Ask{Project: key, Marks: p.Marks, Deaf: p.Dropped}, page{}
+			if err == nil && p.Right.Includes(session.MayWrite) {
+				sent, err = pageOf(ctx, reader, store.ToHub.Stream(key), p.Sent, &room, func(l store.Link, e store.Entry) bool {
+					if len(e.Payload) > stream.LargestForHub {
+						r.Refuse("a %s of %s that is too large for the hub", l.Kind, p.Name)
+					} else if p.sends(l) {
+						ask.Records = append(ask.Records, stream.Item{Kind: string(l.Kind), Payload: []byte(e.Payload)})
+						return true
+					}
+					return false
+				})
+			}
+			t.Projects, t.before, t.pages, t.records = append(t.Projects, ask), append(t.before, p), append(t.pages, sent), t.records+len(ask.Records)
+		}
+		return err
+	})
+}
+
+// hearHub stores an answer together with the marks that say so. It reports whether another turn is due.
+func (r *Replica) hearHub(ctx context.Context, t turn, answer stream.Answer) (again bool, err error) {
+	var sent, received, refusals int
+	err = r.step(ctx, nil, func(s *settling) error {
+		return changeTeam(ctx, s.tx, func(state *teamState) error {
+			state.Member = cleanName(answer.Member)
+			for i, reply := range answer.Projects {
+				p := state.Projects[t.before[i].Key]
+				if p == nil || !same(p, t.before[i]) {
+					again = true // the user's choice has changed meanwhile, or another sync has got further
+					continue
+				}
+				if !reply.Lost && reply.Right.Includes(session.MayWrite) {
+					sent += len(t.Projects[i].Records)
+				}
+				taken, err := s.takeFromHub(ctx, p.Key, reply.Records)
+				if err != nil {
+					return err
+				}
+				again, received, refusals = s.advance(p, t.pages[i], reply) || again, received+taken, refusals+len(reply.Refused)
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return false, err
+	}
+	if r.count(sent, received); refusals > 0 {
+		err = leaveNotice(r.env.Home, refusedNotice, "the hub has refused part of what this device sent")
+	}
+	return again, err
+}
+
+// advance moves a project on by the hub's reply, and reports whether there is more to do.
+func (r *Replica) advance(p *progress, sent page, reply stream.Reply) (again bool) {
+	const mostRefusals = 20
+	if reply.Lost {
+		r.Note("the hub has lost part of %s, as after a restore, so all of it is sent again", p.Name)
+		again = p.Marks != stream.Marks{}
+		p.Marks, p.Sent, p.Right = stream.Marks{}, 0, reply.Right
+		return again
+	}
+	if reply.Right.Includes(session.MayWrite) && p.Right.Includes(session.MayWrite) {
+		p.Sent, again = max(p.Sent, sent.last.Number), sent.more
+	}
+	if reply.Stored != "" {
+		p.Stored = reply.Stored
+	}
+	if reply.Read != "" {
+		p.Read = reply.Read
+	}
+	// What was refused, or taken for less, may count under a wider right. The hub knows the rest again.
+	if reply.Right.Includes(session.MayWrite) && !p.Right.Includes(reply.Right) {
+		p.Sent, p.Refused, again = 0, nil, true
+	}
+	p.Right = reply.Right
+	for _, reason := range reply.Refused {
+		if reason = cleanLine(reason); !slices.Contains(p.Refused, reason) {
+			p.Refused = append(p.Refused[max(0, len(p.Refused)+1-mostRefusals):], reason)
+		}
+	}
+	return again || reply.More
+}
+
+// takeFromHub stores those of a project's records that are new here and bear only on what is the team's. [Replica.Settle] applies them.
+func (s *settling) takeFromHub(ctx context.Context, project string, items []stream.Item) (taken int, err error) {
+	if len(items) == 0 {
+		return 0, nil
+	}
+	sieve, err := s.tx.Sieve(ctx)
+	for _, item := range items {
+		e, welcome := editionOf(item, store.FromHub, project), false
+		if err == nil && item.Member != "" && !sieve.Catches(e.Kind, e.Entry) {
+			welcome, err = s.welcomes(ctx, e, item.Member)
+		}
+		if welcome && err == nil {
+			_, err = s.tx.AddTeamLink(ctx, store.FromHub, store.Link{Kind: e.Kind, Project: project, Head: item.Member}, []store.Entry{e.Entry}, false)
+			taken++
+		}
+	}
+	return taken, err
+}
+
+// welcomes keeps out the echo of this device's own records, and whatever would touch something that it has not shared.
+func (s *settling) welcomes(ctx context.Context, e store.Edition, member string) (bool, error) {
+	traces, err := s.tx.Traces(ctx, e.Subject)
+	if err != nil || e.Kind != store.ReportRecord && slices.ContainsFunc(traces, func(t store.Trace) bool { return t.Sum == e.Sum && t.Side != store.AmongDevices }) {
+		return false, err
+	}
+	switch e.Kind {
+	case store.RetractionRecord:
+		return true, nil
+	case store.MemoryRecord, store.StrikeRecord:
+		elsewhere, err := s.isFiledElsewhere(ctx, e.Kind, e.Subject, e.Project)
+		return !elsewhere && gjson.Get(e.Payload, "value.audience").Str == string(session.OwnerOnly), err
+	case store.ReviewRecord:
+		shared, err := s.isShared(ctx, e.Subject, e.Project)
+		return shared || len(traces) == 0, err
+	case store.ReportRecord, store.TranscriptRecord:
+		record, _ := parse[struct {
+			Session session.Session `json:"session"`
+		}](e.Entry) // if it is malformed, it is refused when it is applied
+		if may, err := s.mayWrite(ctx, member, record.Value.Session); err != nil || !may || e.Kind == store.TranscriptRecord {
+			return may, err
+		}
+		return s.replacesReport(ctx, e)
+	}
+	return false, nil
+}
+
+// replacesReport makes room for a report unless it is here already. The hub's last word counts, whatever its rank.
+func (s *settling) replacesReport(ctx context.Context, e store.Edition) (bool, error) {
+	stored, err := s.tx.Editions(ctx, store.ReportRecord, []string{e.Subject}, false)
+	for _, old := range filedUnder(stored[e.Subject], store.FromHub, e.Project) {
+		if old.Payload == e.Payload {
+			return false, err
+		}
+		err = errors.Join(err, s.tx.Outdate(ctx, old.Entry))
+	}
+	return true, err
+}
+
+// triedHub notes how a sync has gone, and leaves word for the next session start of a failure that will not pass by itself.
+func (r *Replica) triedHub(ctx context.Context, failure error) error {
+	const lasting = time.Hour
+	if errors.Is(failure, context.Canceled) {
+		return nil
+	}
+	var contact Contact
+	err := r.Store.Update(ctx, func(tx *store.Tx) error {
+		return changeTeam(ctx, tx, func(state *teamState) error {
+			switch now := time.Now().UTC(); {
+			case failure == nil:
+				state.Contact = Contact{Member: state.Member, LastSync: now}
+			case state.Problem == "":
+				state.FailingSince = now
+				fallthrough
+			default:
+				state.Problem = cleanLine(failure.Error())
+			}
+			contact = state.Contact
+			return nil
+		})
+	})
+	switch refusal, _ := errors.AsType[*stream.Refusal](failure); {
+	case err != nil:
+		return err
+	case failure == nil:
+		return clearNotice(r.env.Home, failedNotice)
+	case refusal != nil && refusal.Final || time.Since(contact.FailingSince) > lasting:
+		return leaveNotice(r.env.Home, failedNotice, fmt.Sprint("sync with the team's hub is failing: ", contact.Problem))
+	}
+	return nil
+}
