@@ -123,7 +123,7 @@ func (in *intake) retract(ctx context.Context, e store.Edition) error {
 		return refused("a malformed erasure")
 	}
 	named, err := in.namedBy(ctx, in.project, tombstones)
-	if err != nil {
+	if err != nil || len(named) == 0 {
 		return err
 	}
 	if err := forget.Within(ctx, in.tx, in.env.Home, in.project, tombstones, func(t forget.Thing) (bool, error) {

@@ -17,6 +17,10 @@ type retraction struct {
 	Tombstones []string `json:"tombstones"`
 }
 
+// mostRetracted is as many tombstones as are sure to fit one record. They go together,
+// since that of an event or a secret counts only beside one that names its session.
+const mostRetracted = 20_000
+
 func retractionsOf(project string) string { return "retractions of " + project }
 
 func (s *settling) publishRetractions(ctx context.Context, queued []string) error {
@@ -52,7 +56,7 @@ func (s *settling) applyRetractions(ctx context.Context, l store.Link, entries [
 		}
 	}
 	named, err := s.namedBy(ctx, l.Project, tombstones)
-	if err != nil {
+	if err != nil || len(named) == 0 {
 		return err
 	}
 	return forget.Within(ctx, s.tx, s.env.Home, l.Project, tombstones, func(t forget.Thing) (bool, error) {

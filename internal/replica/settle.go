@@ -136,8 +136,12 @@ func (s *settling) publish(ctx context.Context) error {
 }
 
 func (s *settling) publishKind(ctx context.Context, kind store.RecordKind) error {
+	most := linkRecords
+	if kind == store.RetractionRecord {
+		most = mostRetracted
+	}
 	for {
-		subjects, err := s.tx.Unsent(ctx, kind, linkRecords)
+		subjects, err := s.tx.Unsent(ctx, kind, most)
 		if err != nil || len(subjects) == 0 {
 			return err
 		}
