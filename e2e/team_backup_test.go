@@ -50,6 +50,7 @@ func TestTheManualsBackupAndRestoreWorkOnPostgreSQL(t *testing.T) {
 	h.memories().has(tabsRule, "capybara").lacks(plantedRule)
 	alice.tries(0, "", "sync").has("as after a restore").lacks("refused")
 	bob := w.teammate(h, "bob", "read")
-	bob.start().told.has(plantedRule+" (alice)", tabsRule, "exponential backoff", "reviewed by alice", "dead.go").lacks("capybara")
+	bob.start().told.has(plantedRule+" (alice)", tabsRule, "exponential backoff", "reviewed by alice").lacks("capybara")
+	bob.baton("log").hasTimes(1, "dead.go")
 	h.memories().lacks("capybara")
 }

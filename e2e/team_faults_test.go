@@ -179,13 +179,12 @@ func outlastFaults(t *testing.T, writes, rounds int) {
 	}
 	export := hubs[1].run(hubs[1].command("baton", "export", "--all"))
 	hasEachOnce("the hub", gjson.Get(export, `..#(type=="event")#.event.text`).Raw+gjson.Get(export, `..#(type=="memory")#.memory.text`).Raw, func(int) bool { return true })
-	remembers := func(client int) bool { return client%5 < 2 }
 	// Each laptop has read on from its mark all along, so one that skipped a late commit would lack it for good.
 	for _, l := range laptops {
 		syncErr := f.sync(l)
 		memories, err := l.Store.Memories(t.Context(), store.Everywhere(), session.Promoted)
 		w.check(errors.Join(syncErr, err))
-		hasEachOnce("a laptop", fmt.Sprint(memories), remembers)
+		hasEachOnce("a laptop", fmt.Sprint(memories), func(client int) bool { return client%5 < 2 })
 	}
 	var records string
 	for mark, more := "", true; more; {
@@ -193,5 +192,6 @@ func outlastFaults(t *testing.T, writes, rounds int) {
 		reply := gjson.Get(answer, "projects.0")
 		records, mark, more = records+reply.Get(`records.#(kind=="memory")#.payload.value.text`).Raw, reply.Get("read").Str, reply.Get("more").Bool()
 	}
-	hasEachOnce("the hub's stream", records, remembers)
+	// Remembering the same words through the API renews their review, which is a further edition of the one memory.
+	hasEachOnce("the hub's stream", records, func(client int) bool { return client%5 == 0 })
 }

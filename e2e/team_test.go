@@ -49,7 +49,7 @@ func TestATeammatesReviewedWorkReachesASessionStartUnderTheirName(t *testing.T) 
 	first.ask("continue").told.has(plantedRule + " (alice)")
 	bob.start().told.has("exponential backoff", "on alice's machine, reviewed by alice", plantedRule+" (alice)", "or the teammate named").lacks("User of alice")
 	alice.start().told.has(plantedRule + "\n")
-	bob.baton("doctor", "--json").has(`"member": "bob"`, `"right": "read"`)
+	bob.tries(1, "", "doctor", "--json").has(`"member": "bob"`, `"right": "read"`)
 
 	tillKey, _ := project.OfRemote("", tillRemote)
 	text{t, line.heard()}.has("quokkaflange").lacks("Marmoset", "pangolin", "Axolotl", "narwhal", "numbat", "dead_letters", plantedOutput, tillKey.Key, "acme/till", "retraction")

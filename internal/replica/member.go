@@ -21,24 +21,33 @@ type Post func(context.Context, stream.Request) (stream.Answer, error)
 // SyncTeam sends the hub what it lacks and takes what it has, in turns, until neither has more. With onlyNews it
 // does not call unless there is something to send, or the last try failed. No lock or transaction is held during a call.
 func (r *Replica) SyncTeam(ctx context.Context, post Post, onlyNews bool) error {
-	for first := true; ; first = false {
+	// What arrives can give cause to send, as a strike of one's own line does. That goes too, but not for ever.
+	const mostAfterthoughts = 2
+	for turns, afterthoughts, due := 0, 0, !onlyNews; ; turns++ {
 		if err := r.Settle(ctx); err != nil {
-			return err
+			return errors.Join(err, r.triedHub(ctx, err))
 		}
 		t, err := r.nextTurn(ctx)
-		if err != nil || first && onlyNews && t.records == 0 && !t.owed {
+		switch {
+		case err != nil:
 			return err
+		case due, turns == 0 && (t.records > 0 || t.owed):
+		case turns == 0:
+			return nil
+		case t.records == 0 || afterthoughts == mostAfterthoughts:
+			return r.triedHub(ctx, nil)
+		default:
+			afterthoughts++
 		}
 		answer, err := post(ctx, t.Request)
 		if err == nil && len(answer.Projects) != len(t.Projects) {
 			err = errors.New("the hub's answer does not fit the request")
 		}
-		again := false
 		if err == nil {
-			again, err = r.hearHub(ctx, t, answer)
+			due, err = r.hearHub(ctx, t, answer)
 		}
-		if err != nil || !again {
-			return errors.Join(err, r.triedHub(context.WithoutCancel(ctx), err), r.Settle(ctx))
+		if err != nil {
+			return errors.Join(err, r.triedHub(ctx, err))
 		}
 	}
 }
@@ -221,6 +230,7 @@ func (r *Replica) triedHub(ctx context.Context, failure error) error {
 		return nil
 	}
 	var contact Contact
+	ctx = context.WithoutCancel(ctx) // it may be what has run out
 	err := r.Store.Update(ctx, func(tx *store.Tx) error {
 		return changeTeam(ctx, tx, func(state *teamState) error {
 			switch now := time.Now().UTC(); {
