@@ -2,7 +2,6 @@ package replica
 
 import (
 	"context"
-	"crypto/ed25519"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,7 +53,7 @@ func Audit(ctx context.Context, r store.Reader) (breaks []Break, err error) {
 }
 
 // isUnsigned reports whether a link is of no device's chain.
-func isUnsigned(l store.Link) bool { return len(stream.Author(l.Stream)) != 2*ed25519.PublicKeySize }
+func isUnsigned(l store.Link) bool { return store.SideOf(l.Stream) != store.AmongDevices }
 
 func refOf(l store.Link) string {
 	return fmt.Sprintf("link %d of device %s", l.Number, stream.Author(l.Stream).Short())

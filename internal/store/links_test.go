@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/baton/baton/session"
@@ -25,7 +26,7 @@ func TestLinksFormChainsWithTheirRecords(t *testing.T) {
 		lists(t, "after the first", must(s.LinksAfter(ctx, "s", 1)), hashOf, "h2", "H3")
 		same(t, "withheld", must(s.Withheld(ctx)), []Link{{Project: "shop", Stream: "s"}})
 		same(t, "records", must(s.Entries(ctx, must(s.Link(ctx, "h1")))), entries)
-		same(t, "the top rank", must(s.TopRank(ctx, MemoryRecord, "m")), 1<<40)
+		same(t, "a high rank", slices.ContainsFunc(must(s.Traces(ctx, "m")), func(t Trace) bool { return t.Rank == 1<<40 && t.Live }), true)
 
 		second.Withheld = false
 		update(t, s, func(tx *Tx) error {
@@ -55,7 +56,7 @@ func TestChangesAreTrackedOnlyWhilePaired(t *testing.T) {
 		update(t, s, func(tx *Tx) error {
 			return errors.Join(tx.SaveMemory(ctx, session.Memory{ID: "m"}), tx.TouchSession(ctx, r))
 		})
-		same(t, "unsettled before", must(s.Unsettled(ctx)), false)
+		same(t, "unsettled before", must(s.Unsettled(ctx, true)), false)
 		erasure := Tombstone{OfSubject, "gone"}
 		update(t, s, func(tx *Tx) error {
 			return errors.Join(tx.SaveFact(ctx, "self", 1), tx.SaveFact(ctx, "self", 2), tx.SaveMemory(ctx, session.Memory{ID: "N"}), tx.TouchAll(ctx), tx.Announce(ctx, []Tombstone{erasure}))
@@ -63,7 +64,7 @@ func TestChangesAreTrackedOnlyWhilePaired(t *testing.T) {
 		var fact int
 		check(t, s.Fact(ctx, "self", &fact))
 		same(t, "the fact", fact, 2)
-		same(t, "unsettled", must(s.Unsettled(ctx)), true)
+		same(t, "unsettled", must(s.Unsettled(ctx, true)), true)
 		same(t, "sessions", must(s.Unsent(ctx, ReportRecord, 9)), []string{fmt.Sprint(r.Row)})
 		same(t, "memories", must(s.Unsent(ctx, MemoryRecord, 9)), []string{"N", "m"})
 		update(t, s, func(tx *Tx) error { return tx.SetSent(ctx, MemoryRecord, []string{"N"}) })

@@ -51,6 +51,11 @@ func probes() map[string][]string {
 			`{"project":"VAULT","text":"Vaults are cold."}`, `{"project":"vault","text":"Vaults are dark.","propose":true}`, `{"global":true,"text":"All is warm."}`,
 			`{"project":"SHOP","text":"Doors slide.","supersedes":["mem-spare"]}`, `{"project":"SHOP","text":"Nothing has one.","supersedes":["mem-global"]}`,
 		},
+		"POST /sync": {
+			`{"version":1,"projects":[{"project":"VAULT"}]}`, `{"version":1,"projects":[{"project":"VAULT","read":"x"}]}`,
+			`{"version":1,"projects":[{"project":"VAULT","records":[{"kind":"memory","payload":` +
+				`{"subject":"mem-sent","rank":1,"value":{"id":"mem-sent","status":"promoted","text":"Vaults echo.","project":"VAULT","audience":"owner"}}}]}]}`,
+		},
 		"POST /api/promote": {`{"id":"mem-waiting"}`, `{"id":"mem-offered"}`, `{"id":"mem-shop","global":true}`, `{"id":"mem-shop","supersedes":["mem-spare"]}`},
 		"POST /api/reject":  {`{"id":"mem-spare"}`, `{"id":"mem-global"}`},
 		"POST /api/settle":  {`{"id":"mem-edit","other":"mem-kept","both":true}`, `{"id":"mem-shop","other":"mem-spare"}`},
