@@ -65,7 +65,7 @@ async function show(again) {
   if (visit !== visits) return;
 
   const focus = whereIsFocus();
-  const scroll = history.state?.scroll ?? (stays ? scrollY : 0);
+  const scroll = history.state?.scroll ?? (again || (stays && view === 'search') ? scrollY : 0);
   fill(main, content).ariaBusy = null;
   document.title = `${view === 'session' ? 'Session' : all(main, 'h1')[0]?.textContent ?? 'Not found'} · baton`;
   if (!stays || !focus(again)) all(main, '[data-start], h1').at(-1)?.focus({ preventScroll: true });

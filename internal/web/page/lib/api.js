@@ -20,10 +20,11 @@ export function keyOf({ agent, source, session }) {
  * @template {keyof Answers} R
  * @param {R} route
  * @param {Params} [params]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Answers[R]>}
  */
-export function get(route, params = {}) {
-  return call(`${route}?${encode(params)}`, {});
+export function get(route, params = {}, signal = undefined) {
+  return call(`${route}?${encode(params)}`, { signal });
 }
 
 /**

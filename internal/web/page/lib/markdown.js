@@ -123,6 +123,7 @@ const span = new RegExp(
     /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,1000}?)\k<ticks>(?!`)/,
     /\*\*(?<strong>\S.{0,1000}?)\*\*/,
     /(?<![\w*])\*(?<em>[^\s*][^*\n]{0,300})(?<!\s)\*(?![\w*])/,
+    /(?<!\w)_(?<stress>[^\s_][^_\n]{0,300})(?<!\s)_(?!\w)/,
     /~~(?<del>\S.{0,300}?)~~/,
     /!?\[(?<label>[^[\]\n]{1,300})\]\((?<target>[^\s()]{1,1000})\)/,
   ].map((kind) => kind.source).join('|'),
@@ -139,11 +140,11 @@ export function inline(text, linked = true) {
   const parts = [];
   let done = 0;
   for (const match of text.matchAll(span)) {
-    const { code, strong, em, del, label, target } = match.groups ?? {};
+    const { code, strong, em, stress, del, label, target } = match.groups ?? {};
     parts.push(text.slice(done, match.index));
     done = match.index + match[0].length;
     if (code) parts.push(h('code', {}, code));
-    else if (!label) parts.push(h(strong ? 'strong' : em ? 'em' : 'del', {}, inline(strong ?? em ?? del, linked)));
+    else if (!label) parts.push(h(strong ? 'strong' : del ? 'del' : 'em', {}, inline(strong ?? del ?? em ?? stress, linked)));
     else if (linked && /^https?:\/\//i.test(target)) parts.push(h('a', { href: target, title: target, target: '_blank', rel: 'noreferrer' }, inline(label, false)));
     else parts.push(h('span', { class: 'unlinked', title: target }, inline(label, false)));
   }

@@ -109,12 +109,12 @@ const levels = ['notice', 'warning', 'critical'];
  * @param {string} title
  * @param {Datum[]} data
  * @param {Spell} spell
- * @param {number} [unit]
+ * @param {{unit?: number, most?: number}} [axis] what its ticks are multiples of, and how far it goes at least
  */
-export function bars(title, data, spell, unit) {
+export function bars(title, data, spell, { unit, most = 0 } = {}) {
   const pitch = 38;
   const bottom = data.length * pitch;
-  const scale = ticks(Math.max(...data.flatMap((d) => [d.value, ...(d.limits ?? [])])), 4, unit);
+  const scale = ticks(Math.max(most, ...data.flatMap((d) => [d.value, ...(d.limits ?? [])])), 4, unit);
   return chart(title, data, spell, bottom + 20, (width) => {
     const x = (/** @type {number} */ value) => (value / scale[scale.length - 1]) * (width - 1);
     const room = Math.floor((width - 70) / 7);

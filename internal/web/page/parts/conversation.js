@@ -57,6 +57,7 @@ export function conversation(session, first, { target, words, top }) {
 
   function noteTop() {
     if (!list.isConnected) return removeEventListener('scrollend', noteTop);
+    if (list.closest('[aria-busy]')) return; // the address is another view's by now
     const hidden = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
     const top = all(list, ':scope > *').find((element) => element.getBoundingClientRect().bottom > hidden);
     const numbered = top?.dataset.seq ? top : top && all(top, '[data-seq]')[0];

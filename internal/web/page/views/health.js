@@ -3,7 +3,7 @@
 import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { agentName, bytes, capital, compact, count, day, when } from '../lib/format.js';
-import { see } from '../lib/route.js';
+import { here, see } from '../lib/route.js';
 import { chosen, viewer } from '../lib/viewer.js';
 import { bars, folded, overTime, table, thresholdLegend } from '../parts/charts.js';
 import { meta, pageHead, section, tag } from '../parts/marks.js';
@@ -13,9 +13,13 @@ import { measures } from './measures.js';
 export async function health() {
   const project = chosen();
   const { local } = viewer.me;
+  // Measuring takes the server seconds, which it is spared once nobody is looking.
+  const looking = new AbortController();
+  const address = here({});
+  addEventListener('hashchange', () => here({}) === address || looking.abort(), { signal: looking.signal });
   return [
     pageHead('Health', 'Whether baton works, what it costs, and what it does for you.'),
-    section('Measures', panel(() => get('measures', { project }), measures)),
+    section('Measures', panel(() => get('measures', { project }, looking.signal), measures)),
     section('Upkeep', h('div', 'pairs',
       h('div', 'stack',
         local && card('Session sizes', 'The largest on this machine, against their thresholds.', panel(() => get('sizes', { limit: 8 }), sizes)),
@@ -50,9 +54,9 @@ function stats({ agents }) {
 function sizes({ sessions, total, errors }) {
   const problems = errors.map((error) => h('p', 'problem', error));
   if (sessions.length === 0) return [empty('No sessions', 'No agent has a transcript on this machine.'), problems];
-  const data = sessions.map((s) => ({ label: `${agentName(s.agent)} · ${s.name || s.key}`, value: s.bytes, tone: s.level, limits: s.thresholds }));
+  const data = sessions.map((s) => ({ label: `${agentName(s.agent)} · ${s.name || s.key.replace(/^([\da-f]{8}-[\da-f]{4})-[\da-f-]{22}$/, '$1')}`, value: s.bytes, tone: s.level, limits: s.thresholds }));
   return [
-    bars('Session sizes', data, bytes, 1024 * 1024), thresholdLegend(), problems,
+    bars('Session sizes', data, bytes, { unit: 1024 * 1024 }), thresholdLegend(), problems,
     folded(`Figures for ${sessions.length} of ${count(total, 'session')}`,
       table(['Session', 'Type', 'Size', 'Level', 'Critical at'], sessions.map((s) => [s.name || s.key, s.type, bytes(s.bytes), s.level, bytes(s.thresholds[2])]))),
   ];
@@ -75,11 +79,11 @@ function devices({ devices: all, ways, waiting_for: inviter, turned_away: refusa
   if (all.length + ways.length === 0) return empty('Not paired', h('code', {}, 'baton pair'), ' connects your other machines.');
   const others = all.filter((d) => !d.self && !d.revoked);
   const hours = others.flatMap((d) => (d.last_contact ? [{ label: d.name, value: Math.max(0, Date.now() - Date.parse(d.last_contact)) / 3_600_000 }] : []));
-  const spell = (/** @type {number} */ value) => (value < 1 ? `${Number((value * 60).toPrecision(2))} min` : `${compact(value)} h`);
+  const spell = (/** @type {number} */ value) => (value < 1 ? `${Math.round(value * 60)} min` : `${compact(value)} h`);
   return [
     refusal && h('p', 'problem', capital(refusal)),
     inviter && h('p', 'caution', `Waiting for ${inviter} to admit this device.`),
-    hours.length > 0 && bars('Time since last contact', hours.map((d) => ({ ...d, value: Math.max(d.value, 1 / 60) })), spell),
+    hours.length > 0 && bars('Time since last contact', hours, spell, { unit: 6, most: 24 }),
     others.filter((d) => !d.last_contact).map((d) => h('p', 'note', `${d.name} has not been heard from.`)),
     table(['Through', 'Last sync', 'State'], ways.map((w) => [w.folder ?? w.peer ?? w.ssh, when(w.last_sync) ?? 'never', w.problem ? h('span', 'problem', w.problem) : w.last_sync && tag('works', 'good')])),
   ];

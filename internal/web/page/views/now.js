@@ -104,7 +104,7 @@ const unfolded = new Set();
 function runningEntry(session) {
   const { notes, ref } = session;
   const kept = notes && notes.items.length > 0 && h('details', { class: 'notes', open: unfolded.has(ref) },
-    h('summary', {}, 'Live notes', meta(when(notes.updated))), underHeadings(notes.items, session));
+    h('summary', {}, h('span', {}, 'Live notes', notes.updated && ', ', when(notes.updated))), underHeadings(notes.items, session));
   if (kept) kept.addEventListener('toggle', () => (kept.open ? unfolded.add(ref) : unfolded.delete(ref)));
   return h('div', 'running',
     h('a', { class: 'entry', href: sessionLink(session) },
