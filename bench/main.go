@@ -7,6 +7,7 @@
 //	go run ./bench HISTORY LARGER   (how the costs grow from one history to the other)
 //	go run ./bench --sync       (only sync, which needs no history)
 //	go run ./bench --monitor    (likewise)
+//	go run ./bench --web        (likewise)
 //	go run ./bench --postgres URL   (a scratch database, which it fills)
 //	go run ./bench --redaction TRANSCRIPTS
 //
@@ -48,11 +49,11 @@ func run(history string) (err error) {
 	}
 	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
-	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.longSession, b.syncing, b.monitoring}
+	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.longSession, b.syncing, b.monitoring, b.browsing}
 	if len(os.Args) == 3 {
 		steps = []func(){b.build, func() { b.scaling(os.Args[2]) }}
 	}
-	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring, "--postgres": func() { b.onPostgreSQL(os.Args[len(os.Args)-1]) }}[only]; step != nil {
+	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring, "--web": b.browsing, "--postgres": func() { b.onPostgreSQL(os.Args[len(os.Args)-1]) }}[only]; step != nil {
 		b.history, b.repo, steps = scratch, scratch, []func(){b.build, step}
 	}
 	for _, step := range steps {

@@ -239,3 +239,32 @@ func TestALongSessionIsServedAPageAtATime(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOtherRulingsOfTheAPIReachTheNextStart(t *testing.T) {
+	w := newWorld(t)
+	c := w.retriedEarlier()
+	c.shell().baton("strike", "Retry-After header")
+	s, key := w.site(), object{"agent": "claude-code", "session": c.id}
+	told := func() text { return text{t, s.get("handoff").Get("text").Str} }
+
+	s.post("confirm", object{"id": s.get("review").Get("hidden.0.id").Str})
+	text{t, s.get("memories").Get("corrections").Raw}.has("Retry-After", `"by":"Test"`)
+	s.post("approve", key)
+	told().has("reviewed by Test").lacks("Retry-After")
+
+	project := s.get("projects").Get("projects.#(here==true).project").Str
+	first := s.post("remember", object{"project": project, "text": pnpmRule}).Get("id").Str
+	second := s.post("remember", object{"global": true, "text": "Releases are cut on Fridays.", "propose": true}).Get("id").Str
+	told().has(pnpmRule).lacks("Fridays")
+	s.post("promote", object{"id": second})
+	s.post("settle", object{"id": second, "other": first})
+	told().has("Fridays").lacks(pnpmRule)
+
+	s.post("drop", key)
+	told().lacks(retryDecision)
+	s.post("drop", object{"session": c.id, "undo": true})
+	s.toldAsShown().has(retryDecision)
+	s.post("forget", object{"agent": "claude-code", "session": c.id, "confirm": true})
+	s.expect(http.StatusNotFound, http.MethodGet, "/api/session?session="+c.id, "")
+	w.baton("export", "--all").lacks("exponential", "Retry-After")
+}
