@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,12 +23,21 @@ func (c Caller) SessionIn(p project.Project, id string) session.Key {
 	return session.Key{Agent: generic.Name, Source: c.Name + "." + p.Key[:8], ID: id}
 }
 
+// longestName bounds what goes into the database's indexes, which on PostgreSQL refuse a long value.
+const longestName = 255
+
+// ErrLongName is returned for a session, a message or a branch whose name is longer than that.
+var ErrLongName = errors.New("the id of a session or a message, and the name of a branch, may each have 255 bytes")
+
 // Post archives events in the caller's session with an id, as written by them, and returns how many were new.
 // Unless it is to stay open, the session is then over, until it gains more.
 func Post(ctx context.Context, tx *store.Tx, p project.Project, id string, events []session.Event, open bool, now time.Time) (int, error) {
 	c := From(ctx)
 	if err := c.Check(session.MayWrite, p.Key); err != nil {
 		return 0, err
+	}
+	if len(id) > longestName || slices.ContainsFunc(events, func(e session.Event) bool { return max(len(e.ID), len(e.Branch)) > longestName }) {
+		return 0, ErrLongName
 	}
 	key := c.SessionIn(p, ingest.Clean(id))
 	if s, err := store.OrZero(tx.Session(ctx, key)); err != nil {
@@ -80,10 +90,12 @@ func (cp Checkpoint) Session(ctx context.Context, r store.Reader) (store.Record,
 }
 
 // Record stores the checkpoint, unless the attempt is a retry, and returns its session.
-func (cp Checkpoint) Record(ctx context.Context, tx *store.Tx, a Attempt) (session.Key, error) {
-	current, err := cp.Session(ctx, tx.Reader)
-	if err != nil {
-		return session.Key{}, err
+func (cp Checkpoint) Record(ctx context.Context, tx *store.Tx, a Attempt) (_ session.Key, err error) {
+	var current store.Record
+	if !cp.Starts {
+		if current, err = cp.Session(ctx, tx.Reader); err != nil {
+			return session.Key{}, err
+		}
 	}
 	earlier, err := a.Earlier(ctx, tx)
 	// Two sessions may well be closed with the same words.
@@ -92,7 +104,7 @@ func (cp Checkpoint) Record(ctx context.Context, tx *store.Tx, a Attempt) (sessi
 		return From(ctx).SessionIn(cp.Project, earlier), err
 	}
 	id := current.ID
-	if id == "" || cp.Starts {
+	if id == "" {
 		id = cp.prefix() + strings.ToLower(rand.Text()[:8])
 	}
 	events := slices.Clone(cp.Notes)

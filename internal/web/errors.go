@@ -21,6 +21,14 @@ type statusError struct {
 // errAway answers while a hub's database cannot be had.
 var errAway error = statusError{http.StatusServiceUnavailable, errors.New("the hub's database does not answer; send the same request again in a moment")}
 
+// veiled returns what a member is told of the server's own failure, whose cause may name its files or its database.
+func veiled(r *http.Request, cause error) error {
+	if store.IsAway(cause) || r.Context().Err() != nil {
+		return errAway
+	}
+	return Errorf(http.StatusInternalServerError, "the server failed; its log says why")
+}
+
 // Errorf returns an error that is sent with a status.
 func Errorf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
@@ -42,7 +50,7 @@ func StatusOf(err error) int {
 		return http.StatusForbidden
 	case errors.Is(err, store.ErrNotFound), errors.Is(err, search.ErrUnknownRef):
 		return http.StatusNotFound
-	case errors.Is(err, memory.ErrUnfit), errors.Is(err, team.ErrWhichProject):
+	case errors.Is(err, memory.ErrUnfit), errors.Is(err, team.ErrWhichProject), errors.Is(err, team.ErrLongName):
 		return http.StatusBadRequest
 	case errors.Is(err, memory.ErrDeclined):
 		return http.StatusConflict

@@ -134,6 +134,7 @@ func TestPostedEventsAreStoredWholeOrNotAtAll(t *testing.T) {
 	asked := `{"session":"42","role":"user","text":"Cap the kiln.","author":"ada","cwd":"/work/shop","branch":"kiln","time":"2199-01-01T00:00:00Z"}` + "\r\n"
 	bot.post("/api/events", asked+"{\n").is(http.StatusBadRequest).has("line 2")
 	bot.post("/api/events", asked+`{"session":"42","role":"oven","text":"Hot."}`).is(http.StatusBadRequest).has("line 2", "oven")
+	bot.post("/api/events", say(strings.Repeat("4", 256), "user", "Go.")).is(http.StatusBadRequest).has("255 bytes")
 	bot.post("/api/events", "").is(http.StatusBadRequest)
 	bot.tool("handoff", `{}`).has("Nothing is recorded.")
 

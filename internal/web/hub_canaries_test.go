@@ -16,7 +16,9 @@ import (
 const canary = "quillfeather"
 
 // plantedAt is long enough ago for no age in a handoff to change during a test.
-func plantedAt() time.Time { return time.Now().UTC().Truncate(24 * time.Hour).Add(-72*time.Hour - time.Minute) }
+func plantedAt() time.Time {
+	return time.Now().UTC().Truncate(24 * time.Hour).Add(-72*time.Hour - time.Minute)
+}
 
 // plant stores a session as an import beside the hub would. Each turn is a request, an edit and a reply in one place.
 func (h *testHub) plant(s session.Session, began time.Time, turns ...plantedTurn) {

@@ -52,9 +52,7 @@ func probes() map[string][]string {
 			`{"project":"SHOP","text":"Doors slide.","supersedes":["mem-spare"]}`, `{"project":"SHOP","text":"Nothing has one.","supersedes":["mem-global"]}`,
 		},
 		"POST /sync": {
-			`{"version":1,"projects":[{"project":"VAULT"}]}`, `{"version":1,"projects":[{"project":"VAULT","read":"x"}]}`,
-			`{"version":1,"projects":[{"project":"VAULT","records":[{"kind":"memory","payload":` +
-				`{"subject":"mem-sent","rank":1,"value":{"id":"mem-sent","status":"promoted","text":"Vaults echo.","project":"VAULT","audience":"owner"}}}]}]}`,
+			syncOf("VAULT", ""), syncOf("SHOP", ""), syncOf("VAULT", memoryRecord("mem-sent", "VAULT")), `{"version":1,"projects":[{"project":"VAULT","read":"x"}]}`,
 		},
 		"POST /api/promote": {`{"id":"mem-waiting"}`, `{"id":"mem-offered"}`, `{"id":"mem-shop","global":true}`, `{"id":"mem-shop","supersedes":["mem-spare"]}`},
 		"POST /api/reject":  {`{"id":"mem-spare"}`, `{"id":"mem-global"}`},
@@ -81,6 +79,14 @@ func probes() map[string][]string {
 		},
 		"remember": {`{"text":"Vaults are deep.","project":"VAULT"}`, `{"text":"All is deep.","global":true}`},
 	}
+}
+
+func syncOf(project, records string) string {
+	return `{"version":1,"projects":[{"project":"` + project + `","records":[` + records + `]}]}`
+}
+
+func memoryRecord(id, project string) string {
+	return `{"kind":"memory","payload":{"subject":"` + id + `","rank":9,"value":{"id":"` + id + `","status":"promoted","text":"Doors slide.","project":"` + project + `","audience":"owner"}}}`
 }
 
 // targets returns what the hub really serves: its routes, and the tools that it lists.
@@ -210,6 +216,21 @@ func TestWorkInOnesOwnProjectTouchesNoOther(t *testing.T) {
 	outsider.get("/api/review").lacks("mem-kept", "mem-global", "mem-edit")
 	outsider.post("/api/events", say("run-vault", "user", "continue")+say("run-vault", "assistant", "Done.")).is(http.StatusOK)
 	outsider.get("/api/snapshots?branch=kiln").is(http.StatusOK).lacks("because it is cheap")
+	// Nor can records that are sent for the shop name what is the vault's.
+	erasure := func(tombstone store.Tombstone) string {
+		return `{"kind":"retraction","payload":{"subject":"retractions of ` + shop + `","rank":1,"value":{"tombstones":["` + tombstone.String() + `"]}}}`
+	}
+	key := session.Key{Agent: "generic", ID: "glazing-0"}
+	work := `{"agent":"generic","session":"glazing-0","project":"` + shop + `","audience":"owner","ended":"2099-01-01T00:00:00Z","objective":"Mine now"}`
+	for _, record := range []string{
+		memoryRecord("mem-kept", shop), memoryRecord("mem-global", shop), memoryRecord("mem-planted", vault), memoryRecord("mem-planted", ""),
+		`{"kind":"` + string(store.ReportRecord) + `","payload":{"subject":"` + store.SubjectOf(key) + `","rank":9,"value":{"session":` + work + `,"whole":` + work + `,"branches":[` + work + `]}}}`,
+	} {
+		outsider.post("/sync", syncOf(shop, record)).is(http.StatusOK).has(`"refused"`)
+	}
+	for _, tombstone := range []store.Tombstone{store.SessionTombstone(store.OfSession, key), {Kind: store.OfSubject, Mark: "mem-kept"}, {Kind: store.OfProject, Mark: vault}} {
+		outsider.post("/sync", syncOf(shop, erasure(tombstone))).is(http.StatusOK).lacks("malformed")
+	}
 	if after := h.export(theirs); after != before {
 		t.Errorf("the vault has changed; it was\n%s\nand is\n%s", before, after)
 	}

@@ -41,7 +41,8 @@ func (h *Hub) mcp() http.HandlerFunc {
 		case errors.Is(reply.Failure, mcp.ErrLongQuery):
 			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "%v", reply.Failure))
 		default:
-			refuseAsAway(w, r, reply.Failure)
+			entryOf(r).err = reply.Failure
+			Refuse(w, veiled(r, reply.Failure))
 		}
 	}
 }

@@ -112,11 +112,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, route Route) {
 		return
 	}
 	if StatusOf(err) == http.StatusInternalServerError && (r.Context().Err() == nil || !c.Caller.Local) {
-		// The cause may name the server's files, which are no business of a member's.
-		if s.Failed(r, err); !c.Caller.Local && (store.IsAway(err) || r.Context().Err() != nil) {
-			err = errAway
-		} else if !c.Caller.Local {
-			err = Errorf(http.StatusInternalServerError, "the server failed; its log says why")
+		if s.Failed(r, err); !c.Caller.Local {
+			err = veiled(r, err)
 		}
 	}
 	Refuse(w, err)
