@@ -136,12 +136,12 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 	var found, skipped bool
 	for seen, blanks := 0, 0; seen < enoughLines && blanks < mostBlanks && (!probe.Recognised || probe.Created.IsZero()); {
 		line, err := lines.next()
-		if errors.Is(err, io.EOF) {
+		// In a file that is recognised, Read keeps what comes before a failure, and reports it.
+		if errors.Is(err, io.EOF) || err != nil && probe.Recognised {
 			break
-		} else if errors.Is(err, errLongLine) {
+		}
+		if errors.Is(err, errLongLine) {
 			skipped = true
-		} else if err != nil && probe.Recognised {
-			break // Read keeps what comes before, and reports it
 		} else if err != nil {
 			return probe, fmt.Errorf("%s: %w", path, err)
 		}
