@@ -131,6 +131,7 @@ func TestAStoreMovesToPostgreSQLAndBackWhole(t *testing.T) {
 				t.Errorf("%v gives\n%s\nand gave\n%s", command, got, want)
 			}
 		}
+		next.baton("check")
 		next.baton("import").has("Nothing new")
 		next.baton("search", "quokka").lacks("quokka")
 	}

@@ -9,7 +9,9 @@ import (
 // These let a repair of sync's chains have records sent, or applied, again.
 
 // AllLinks returns every link, each after the one that it follows.
-func (r Reader) AllLinks(ctx context.Context) ([]Link, error) { return r.links(ctx, "TRUE ORDER BY id") }
+func (r Reader) AllLinks(ctx context.Context) ([]Link, error) {
+	return r.links(ctx, "TRUE ORDER BY id")
+}
 
 // Withhold drops a link's records, so that the next device to be met sends them again.
 func (tx *Tx) Withhold(ctx context.Context, l Link) error {
