@@ -124,8 +124,14 @@ func TestAStoreMovesToPostgreSQLAndBackWhole(t *testing.T) {
 			t.Errorf("exported:\n%s\nand from %s:\n%s", exported, next.home, again)
 		}
 		for _, command := range [][]string{
-			{"handoff"}, {"log", "--json"}, {"search", "--json", "retry the failed webhooks"}, {"show", second.id},
-			{"review", "--json"}, {"why", "park.go"}, {"wip"}, {"members", "--json"},
+			{"handoff"},
+			{"log", "--json"},
+			{"search", "--json", "retry the failed webhooks"},
+			{"show", second.id},
+			{"review", "--json"},
+			{"why", "park.go"},
+			{"wip"},
+			{"members", "--json"},
 		} {
 			if want, got := w.baton(command...).s, next.baton(command...).s; got != want {
 				t.Errorf("%v gives\n%s\nand gave\n%s", command, got, want)

@@ -105,7 +105,7 @@ func callHub(t *testing.T, url, token, body string, headers ...string) (int, str
 	if err != nil {
 		return 0, err.Error()
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it has been read
 	answer, err := io.ReadAll(response.Body)
 	if err != nil {
 		return 0, err.Error()
@@ -114,13 +114,12 @@ func callHub(t *testing.T, url, token, body string, headers ...string) (int, str
 }
 
 // ask makes a request that must succeed.
-func (h *teamHub) ask(token, path, body string) text {
+func (h *teamHub) ask(token, path, body string) {
 	h.t.Helper()
 	status, answer := callHub(h.t, h.url()+path, token, body)
 	if status != http.StatusOK {
 		h.t.Fatalf("%s: %d %s", path, status, answer)
 	}
-	return text{h.t, answer}
 }
 
 func hubToolCall(tool, arguments string) string {

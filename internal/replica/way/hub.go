@@ -113,7 +113,7 @@ func (c hubClient) try(ctx context.Context, body []byte) (answer stream.Answer, 
 	if err != nil {
 		return answer, c.explain(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it has been read
 	data, err := io.ReadAll(io.LimitReader(response.Body, stream.LargestParcel))
 	switch {
 	case err != nil:
