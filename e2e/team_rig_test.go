@@ -114,12 +114,13 @@ func callHub(t *testing.T, url, token, body string, headers ...string) (int, str
 }
 
 // ask makes a request that must succeed.
-func (h *teamHub) ask(token, path, body string) {
+func (h *teamHub) ask(token, path, body string) text {
 	h.t.Helper()
 	status, answer := callHub(h.t, h.url()+path, token, body)
 	if status != http.StatusOK {
 		h.t.Fatalf("%s: %d %s", path, status, answer)
 	}
+	return text{h.t, answer}
 }
 
 func hubToolCall(tool, arguments string) string {
