@@ -190,3 +190,13 @@ func TestInABrowserAHubAsksForATokenAndShowsNothingOfItsMachine(t *testing.T) {
 	b.Click("[aria-label='Sign out']", "").Sees("h1", "Enter your token").Type(reviewer).Press("Enter")
 	b.Click("nav a", "Review").Click(".case button", "Accept").Sees(".ruling", "accepted by vera")
 }
+
+func TestInABrowserHealthShowsSizesAndTheHub(t *testing.T) {
+	w, h := newTeam(t)
+	laptop := w.teammate(h, "ada", "write")
+	laptop.past(time.Hour).ask(retryTask).call("Read", object{"file_path": "log.txt"}).result(strings.Repeat("All is well.\n", 100_000)).reply("Read.")
+	s := laptop.site()
+	text{t, s.get("devices").Raw}.lacks(laptop.hubToken())
+	b := s.browse().Sees("h1", "").Press("5")
+	b.Sees(`[aria-label="Session sizes"] svg:has(.bar.notice) text`, "1.3 MB").Sees(`[aria-label="Sync"] tr:has(.good)`, h.url())
+}

@@ -26,7 +26,7 @@ type erased struct {
 	// Erased is set once no file of baton's holds the text, and Pending if that is still to come.
 	Erased  bool `json:"erased"`
 	Pending bool `json:"pending"`
-	// Paired is set if other devices have it until the next sync.
+	// Paired is set if other devices, or a hub, may have it until the next sync.
 	Paired bool `json:"paired"`
 }
 
@@ -48,7 +48,7 @@ func (c *Call) forget() (any, error) {
 	if plan.Kind != kind {
 		return nil, Errorf(http.StatusConflict, "%q no longer names a %s", ref, kind)
 	}
-	out := erased{Plan: plan, Paired: replica.Paired(c.Env.Home)}
+	out := erased{Plan: plan, Paired: replica.Paired(c.Env.Home) || replica.Joined(c.Env.Home)}
 	if !form.Confirm {
 		return out, nil
 	}

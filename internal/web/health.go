@@ -79,15 +79,21 @@ func (c *Call) spend() (any, error) {
 }
 
 func (c *Call) devices() (any, error) {
-	status := replica.Status{Devices: []replica.DeviceStatus{}, Ways: []replica.WayStatus{}}
-	if !replica.Paired(c.Env.Home) {
-		return status, nil
-	}
+	out := struct {
+		replica.Status
+		Hub *replica.TeamStatus `json:"hub,omitempty"`
+	}{Status: replica.Status{Devices: []replica.DeviceStatus{}, Ways: []replica.WayStatus{}}}
 	err := c.read(func(r store.Reader) (err error) {
-		status, err = replica.StatusOf(c.Context(), r, c.Env.Home)
+		if replica.Paired(c.Env.Home) {
+			out.Status, err = replica.StatusOf(c.Context(), r, c.Env.Home)
+		}
+		if err == nil && replica.Joined(c.Env.Home) {
+			out.Hub = new(replica.TeamStatus)
+			*out.Hub, err = replica.TeamStatusOf(c.Context(), r, c.Env.Home)
+		}
 		return err
 	})
-	return status, err
+	return out, err
 }
 
 type docEntry struct {

@@ -86,7 +86,8 @@
  * @property {{sessions: Gauge[], total: number, errors: string[]}} sizes
  * @property {{model: string, daily_tokens: number, days: {day: string, tokens: number}[], uses: Use[]}} spend
  * @property {{devices: {name: string, self: boolean, revoked: boolean, last_contact?: string}[], waiting_for?: string, turned_away?: string,
- *   ways: {folder?: string, peer?: string, ssh?: string, last_sync?: string, problem?: string}[]}} devices
+ *   ways: {folder?: string, peer?: string, ssh?: string, last_sync?: string, problem?: string}[],
+ *   hub?: {url: string, last_sync?: string, problem?: string}}} devices
  * @property {{docs: {path: string, title: string, date: string, type: string, generated: boolean}[]}} docs
  * @property {{ref: string, text: string}} doc
  */

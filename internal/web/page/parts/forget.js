@@ -52,7 +52,7 @@ function losses({ memories, sessions, strikes }) {
 function outcome(result) {
   return [
     h('p', {}, result.erased ? 'Erased. No file of baton’s holds it.' : 'It is out of the history, but another program is reading the store. The next baton command will clear it from the files.'),
-    result.paired && h('p', {}, 'Your other devices have it until the next sync.'),
+    result.paired && h('p', {}, 'Whatever this machine has synced it to still has it until the next sync.'),
     listed('The agents’ own files still hold it, and baton does not change those:', result.still_in),
     listed('These files could not be read, and may hold it:', result.unchecked),
     listed('These solution docs still hold it:', result.docs),

@@ -75,9 +75,10 @@ function spend({ model, daily_tokens: cap, days, uses }) {
 }
 
 /** @param {Answers['devices']} status */
-function devices({ devices: all, ways, waiting_for: inviter, turned_away: refusal }) {
-  if (all.length + ways.length === 0) return empty('Not paired', h('code', {}, 'baton pair'), ' connects your other machines.');
-  const others = all.filter((d) => !d.self && !d.revoked);
+function devices({ devices: all, ways, hub, waiting_for: inviter, turned_away: refusal }) {
+  if (all.length + ways.length === 0 && !hub) return empty('Not paired', h('code', {}, 'baton pair'), ' connects your other machines.');
+  const routes = [...ways.map((w) => ({ ...w, url: w.folder ?? w.peer ?? w.ssh })), ...(hub ? [hub] : [])];
+  const others = [...all.filter((d) => !d.self && !d.revoked), ...(hub ? [{ name: 'The team’s hub', last_contact: hub.last_sync }] : [])];
   const hours = others.flatMap((d) => (d.last_contact ? [{ label: d.name, value: Math.max(0, Date.now() - Date.parse(d.last_contact)) / 3_600_000 }] : []));
   const spell = (/** @type {number} */ value) => (value < 1 ? `${Math.round(value * 60)} min` : `${compact(value)} h`);
   return [
@@ -85,7 +86,7 @@ function devices({ devices: all, ways, waiting_for: inviter, turned_away: refusa
     inviter && h('p', 'caution', `Waiting for ${inviter} to admit this device.`),
     hours.length > 0 && bars('Time since last contact', hours, spell, { unit: 6, most: 24 }),
     others.filter((d) => !d.last_contact).map((d) => h('p', 'note', `${d.name} has not been heard from.`)),
-    table(['Through', 'Last sync', 'State'], ways.map((w) => [w.folder ?? w.peer ?? w.ssh, when(w.last_sync) ?? 'never', w.problem ? h('span', 'problem', w.problem) : w.last_sync && tag('works', 'good')])),
+    table(['Through', 'Last sync', 'State'], routes.map((w) => [w.url, when(w.last_sync) ?? 'never', w.problem ? h('span', 'problem', w.problem) : w.last_sync && tag('works', 'good')])),
   ];
 }
 
