@@ -38,10 +38,22 @@ func (c *Call) sync() (any, error) {
 		return nil, badRequest("%v", err)
 	}
 	// An erasure has left the tables by now. If it cannot yet leave the database's files, the next request tries again.
-	if err == nil && forget.Pending(c.Env.Home) {
-		if err := worker.Run(ctx, c.Env); err != nil {
+	if err == nil {
+		if err := finishErasures(ctx, c); err != nil {
 			c.Failed(c.Request, err)
 		}
 	}
 	return answer, err
+}
+
+// finishErasures also takes up those of another hub, which may have died since.
+func finishErasures(ctx context.Context, c *Call) error {
+	err := c.Read(ctx, func(r store.Reader) error {
+		_, err := forget.Notice(ctx, r, c.Env.Home)
+		return err
+	})
+	if err != nil || !forget.Pending(c.Env.Home) {
+		return err
+	}
+	return worker.Run(ctx, c.Env)
 }
