@@ -46,6 +46,9 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 				return nil, err
 			}
 		}
+		if len(due) > sessionsPerCommit {
+			in.store.CheckpointAside()
+		}
 	}
 }
 

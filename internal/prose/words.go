@@ -141,4 +141,3 @@ func (p Phrase) First() string {
 
 // Len returns the number of words.
 func (p Phrase) Len() int { return strings.Count(string(p), " ") - 1 }
-

@@ -76,7 +76,7 @@ func openWith(ctx context.Context, path, synchronous string) (*Store, error) {
 	// With secure_delete from the first byte on, forgetting can really erase.
 	// Rarer checkpoints let an import write each busy page to the database once.
 	s, err := connect(path, "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=secure_delete(on)&_pragma=synchronous("+synchronous+")"+
-		"&_pragma=wal_autocheckpoint(8000)&_pragma=cache_size(-8000)")
+		"&_pragma=wal_autocheckpoint(16000)&_pragma=cache_size(-8000)")
 	if err != nil {
 		return nil, err
 	}
