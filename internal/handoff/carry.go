@@ -60,27 +60,28 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 	items := slices.Clone(lead.Items)
 	var since []digest.Claim
 	for age, w := range slices.Concat([]session.Work{lead}, thread) {
-		own := asCarried(w)
-		for _, item := range own {
-			if age == 0 || !isLasting(item) {
+		var own []digest.Claim
+		for _, item := range asCarried(w) {
+			// Nothing is left for the claims of the oldest to settle.
+			carried, settles := age > 0 && isLasting(item), age < len(thread)
+			if !carried && !settles {
+				continue
+			}
+			c := digest.ClaimOf(item)
+			if own = append(own, c); !carried {
 				continue
 			}
 			if item.Section == session.Next {
 				const label = "Left to do: " // a person who rewords the line may keep it
 				item.Section, item.Text = session.Questions, label+strings.TrimPrefix(item.Text, label)
+				c = digest.ClaimOf(item)
 			}
-			c := digest.ClaimOf(item)
 			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {
 				item.From, item.Rank = &w.Key, max(1, min(item.Rank, 50)-5-age)
 				items = append(items, item)
 			}
 		}
-		if age == len(thread) {
-			break // nothing is left for its claims to settle
-		}
-		for _, item := range own {
-			since = append(since, digest.ClaimOf(item))
-		}
+		since = append(since, own...)
 	}
 	return items
 }

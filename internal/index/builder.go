@@ -39,7 +39,7 @@ type posting struct {
 }
 
 // mostRemembered bounds the builder's memory.
-const mostRemembered = 150_000
+const mostRemembered = 80_000
 
 // Add adds documents of one stream, in rising order, and returns how many words they have.
 func (b *Builder) Add(stream int64, documents []Document) (words int) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
@@ -216,7 +217,8 @@ func (in *Ingester) count(f *folded, events []session.Event) {
 		if in.touched[f.Key] {
 			continue
 		}
-		if in.touched[f.Key] = true; f.Parent == "" {
+		// The id may be part of a long line, which it would keep in memory.
+		if in.touched[session.Key{Agent: f.Agent, Source: f.Source, ID: strings.Clone(f.ID)}] = true; f.Parent == "" {
 			in.report.Sessions++
 		} else {
 			in.report.Subagents++
