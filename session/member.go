@@ -21,7 +21,9 @@ type Member struct {
 // Check returns what is wrong with a member, if anything is.
 func (m Member) Check() error {
 	const longestName = 64
-	unfit := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@", r) }
+	unfit := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-@", r)
+	}
 	if m.Name == "" || len(m.Name) > longestName || strings.ContainsFunc(m.Name, unfit) {
 		return fmt.Errorf("%.80q cannot be a member's name: use up to %d letters, digits and ._-@", m.Name, longestName)
 	}

@@ -46,9 +46,7 @@ or '*' for all. It need have no history yet. Review includes write, and write in
 		},
 		&cobra.Command{
 			Use: "rotate NAME", Short: "Give a member a new token in place of the old, even one who was revoked", Args: cobra.ExactArgs(1),
-			RunE: a.issueToken(func(ctx context.Context, tx *store.Tx, name string) (team.Issued, error) {
-				return team.Rotate(ctx, tx, name)
-			}),
+			RunE: a.issueToken(team.Rotate),
 		},
 		&cobra.Command{
 			Use: "revoke NAME", Short: "Shut a member out; what they wrote stays", Args: cobra.ExactArgs(1),

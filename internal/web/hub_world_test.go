@@ -3,6 +3,7 @@ package web_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -163,9 +164,8 @@ func (c hubClient) request(method, target string, body io.Reader) hubAnswer {
 	r.Host = r.Header.Get("Host")
 	response, err := http.DefaultClient.Do(r)
 	c.hub.check(err)
-	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	c.hub.check(err)
+	c.hub.check(errors.Join(err, response.Body.Close()))
 	return hubAnswer{t, response.StatusCode, response.Header, string(data)}
 }
 
