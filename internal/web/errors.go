@@ -65,9 +65,10 @@ func Refuse(w http.ResponseWriter, err error) {
 		text = fmt.Sprintf("the body is longer than %d bytes", tooLarge.Limit)
 		w.Header().Set("Connection", "close") // or the rest of it would be waited for
 	}
-	if status == http.StatusUnauthorized {
+	switch status {
+	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	} else if status == http.StatusServiceUnavailable {
+	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "2")
 	}
 	send(w, status, struct {
