@@ -66,7 +66,7 @@ func TestInstalledFromACloneItDoesItsJob(t *testing.T) {
 func TestInstalledFromThePackageItDoesItsJob(t *testing.T) {
 	goreleaser := rig.Installed(t, "goreleaser", "bin/goreleaser")
 	w := cloned(t)
-	w.tool(nil, goreleaser, "release", "--snapshot", "--clean")
+	w.tool(nil, goreleaser, "release", "--snapshot", "--clean", "--timeout=2h")
 	only := func(pattern string) string {
 		found, _ := filepath.Glob(w.path("clone/dist/" + pattern))
 		if len(found) != 1 {

@@ -77,42 +77,6 @@ type app struct {
 	json    bool
 }
 
-func (a *app) root() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "baton",
-		Short: "Memory for AI agents: each session starts where the last one stopped",
-		Long: `baton reads the transcripts that your agents already write, keeps them, and hands
-each new session a short, true account of where the work stands.
-
-Start with: baton init`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Every day", []*cobra.Command{a.handoffCommand(), a.continueCommand(), a.searchCommand(), a.whyCommand(), a.wipCommand(), a.notesCommand(), a.consultCommand(), a.logCommand(), a.showCommand(), a.serveCommand(), a.dropCommand()}},
-		{"Memory", []*cobra.Command{a.rememberCommand(), a.memoriesCommand(), a.reviewCommand(), a.promoteCommand(), a.rejectCommand(), a.strikeCommand(), a.retroCommand()}},
-		{"Setting up", []*cobra.Command{
-			a.demoCommand(), a.initCommand(), a.doctorCommand(), a.pauseCommand(), a.resumeCommand(), a.uninstallCommand(),
-		}},
-		{"Your other devices", []*cobra.Command{a.pairCommand(), a.syncCommand(), a.devicesCommand(), a.shareCommand()}},
-		{"A team", []*cobra.Command{a.joinCommand(), a.teamCommand(), a.membersCommand()}},
-		{"The history", []*cobra.Command{a.importCommand(), a.closeCommand(), a.monitorCommand(), a.embedCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand(), a.checkCommand(), a.pruneCommand(), a.statsCommand(), a.evalCommand(), a.aliasCommand(), a.forgetCommand()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
-	root.AddCommand(a.versionCommand(), a.manCommand(), a.hookCommand(), a.mcpCommand(), a.workerCommand())
-	return root
-}
-
 // run adapts a command's body, which may rely on a.env.
 func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
@@ -132,9 +96,10 @@ func wrongCall(format string, args ...any) error { return wrongCallError{fmt.Err
 // hookCommand is only the help for hooks: Main has taken the real calls.
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "hook AGENT [--home DIR]",
-		Short: "Take a hook's payload on stdin (agents call this)",
-		Run:   func(cmd *cobra.Command, _ []string) { a.warnf("the call is: %s", cmd.UseLine()) },
+		Use:     "hook AGENT [--home DIR]",
+		Short:   "Take a hook's payload on stdin",
+		Example: "  baton hook claude-code < payload.json",
+		Run:     func(cmd *cobra.Command, _ []string) { a.warnf("the call is: %s", cmd.UseLine()) },
 	}
 }
 

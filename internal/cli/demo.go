@@ -17,10 +17,11 @@ func (a *app) demoCommand() *cobra.Command {
 	var serve bool
 	var f serveFlags
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "See baton at work on an invented example",
-		Long:  "See baton at work on an invented example. It runs the real hooks in a temporary folder,\nand touches nothing of yours.",
-		Args:  cobra.NoArgs,
+		Use:     "demo",
+		Short:   "See baton at work on an invented example",
+		Long:    "See baton at work on an invented example. It runs the real hooks in a temporary folder,\nand touches nothing of yours.",
+		Example: "  baton demo\n  baton demo --serve",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.started = true; serve {
 				return a.serveDemo(cmd.Context(), f)

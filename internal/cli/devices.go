@@ -23,10 +23,11 @@ import (
 
 func (a *app) devicesCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "devices",
-		Short: "List your paired devices, limit one to some projects, or revoke it",
-		Args:  cobra.NoArgs,
-		RunE:  a.run(func(ctx context.Context, _ []string) error { return a.listDevices(ctx, "") }),
+		Use:     "devices",
+		Short:   "List your paired devices, limit one to some projects, or revoke it",
+		Example: "  baton devices\n  baton devices revoke old-laptop",
+		Args:    cobra.NoArgs,
+		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.listDevices(ctx, "") }),
 	}
 	var all, yes bool
 	revoke := &cobra.Command{

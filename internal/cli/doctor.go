@@ -17,10 +17,11 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "doctor",
-		Short: "Check that capture works, and say how to mend it",
-		Long:  "Check that capture works and the MCP server is registered for each agent, and say how\nto mend it. It exits with 1 if it finds a problem.",
-		Args:  cobra.NoArgs,
+		Use:     "doctor",
+		Short:   "Check that capture works, and say how to mend it",
+		Long:    "Check that capture works and the MCP server is registered for each agent, and say how\nto mend it. It exits with 1 if it finds a problem.",
+		Example: "  baton doctor",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			// Reading catches up with the hooks and migrates the store. Examine finds the cause of any failure.
 			_ = worker.Read(ctx, a.env, func(error) {}, func(store.Reader) error { return nil })

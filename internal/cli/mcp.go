@@ -14,9 +14,10 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	var home, agent, audience, role string
 	cmd := &cobra.Command{
-		Use:   "mcp",
-		Short: "Serve the history to an agent over MCP (agents call this)",
-		Args:  cobra.NoArgs,
+		Use:     "mcp",
+		Short:   "Serve the history to an agent over MCP",
+		Example: "  claude mcp add baton -- baton mcp",
+		Args:    cobra.NoArgs,
 		PreRun: func(*cobra.Command, []string) {
 			if home != "" {
 				a.getenv = config.WithHome(a.getenv, home)

@@ -118,9 +118,10 @@ func promotedText(ctx context.Context, r store.Reader, m session.Memory) (string
 func (a *app) memoriesCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
-		Use:   "memories",
-		Short: "List the memories that hold here",
-		Args:  cobra.NoArgs,
+		Use:     "memories",
+		Short:   "List the memories that hold here",
+		Example: "  baton memories\n  baton memories --all",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) error {
 				memories, err := memory.InForce(ctx, r, scope)

@@ -23,7 +23,8 @@ func (a *app) reviewCommand() *cobra.Command {
 		Short: "Accept, edit or reject what agents and models have proposed",
 		Long: `Go through what agents and models have proposed, each with its evidence and for one key.
 With --json it only lists them; baton promote and baton reject then rule on one.`,
-		Args: cobra.NoArgs,
+		Example: "  baton review\n  baton review --json",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			d, err := a.docket(ctx, all)
 			if err != nil {

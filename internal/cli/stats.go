@@ -28,9 +28,10 @@ type stats struct {
 func (a *app) statsCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
-		Use:   "stats",
-		Short: "Count what is stored",
-		Args:  cobra.NoArgs,
+		Use:     "stats",
+		Short:   "Count what is stored",
+		Example: "  baton stats --all",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) (err error) {
 				var s stats

@@ -20,10 +20,11 @@ import (
 
 func (a *app) teamCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "team",
-		Short: "Show what this device shares with its hub, add or drop a project, or leave",
-		Args:  cobra.NoArgs,
-		RunE:  a.run(func(ctx context.Context, _ []string) error { return a.showTeam(ctx, "") }),
+		Use:     "team",
+		Short:   "Show what this device shares with its hub, add or drop a project, or leave",
+		Example: "  baton team\n  baton team add --snapshots",
+		Args:    cobra.NoArgs,
+		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.showTeam(ctx, "") }),
 	}
 	var choice replica.Sharing
 	add := &cobra.Command{

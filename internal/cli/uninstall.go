@@ -20,9 +20,10 @@ func (a *app) uninstallCommand() *cobra.Command {
 	var f editFlags
 	var purge bool
 	cmd := &cobra.Command{
-		Use:   "uninstall",
-		Short: "Take baton's hooks and MCP server out of your agents",
-		Args:  cobra.NoArgs,
+		Use:     "uninstall",
+		Short:   "Take baton's hooks and MCP server out of your agents",
+		Example: "  baton uninstall --dry-run",
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			plan := setup.Disconnect(a.env)
 			if len(plan.Edits) == 0 {
@@ -73,9 +74,10 @@ func (a *app) resumeCommand() *cobra.Command {
 
 func (a *app) switchCommand(name, short string, paused bool, text string) *cobra.Command {
 	return &cobra.Command{
-		Use:   name,
-		Short: short,
-		Args:  cobra.NoArgs,
+		Use:     name,
+		Short:   short,
+		Example: "  baton " + name,
+		Args:    cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
 			pauses, err := config.Pauses(a.env.Home)
 			if err == nil {
