@@ -2,12 +2,7 @@
 
 package e2e_test
 
-import (
-	"compress/gzip"
-	"io"
-	"os"
-	"testing"
-)
+import "testing"
 
 // upgraded returns a world whose store was written by the baton of store format 1. It has two
 // sessions, whose transcripts are gone. Never make the file anew.
@@ -15,14 +10,7 @@ func upgraded(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
 	w.git("remote", "add", "origin", "https://example.com/acme/shop.git")
-	file, err := os.Open("testdata/store-1.db.gz")
-	w.check(err)
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	w.check(err)
-	data, err := io.ReadAll(unpacked)
-	w.check(err)
-	w.write(w.home.Database(), string(data))
+	w.write(w.home.Database(), string(w.unpack("testdata/store-1.db.gz")))
 	return w
 }
 
@@ -37,6 +25,7 @@ func TestAStoreOfTheFirstFormatOpensWhole(t *testing.T) {
 	w.baton("forget", "--yes", "second-session")
 	w.hasErased("Lilliput")
 	w.start().told.has(retryTask, "staging first")
+	w.isSound()
 }
 
 func TestTheFirstStartAfterAnUpgradeRaisesNoAlarm(t *testing.T) {

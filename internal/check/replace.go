@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/safefile"
@@ -125,12 +127,15 @@ func (r Repairer) prepare(ctx context.Context, s *store.Store, tombstones forget
 	if err := s.VerifyFully(ctx); err != nil {
 		return err
 	}
-	if err := s.Update(ctx, func(tx *store.Tx) error {
-		return errors.Join(tombstones.Reinstate(ctx, tx, r.Env.Home, true), replica.Restart(ctx, tx))
-	}); err != nil {
-		return err
+	// The home's own files were cleared at the time, and clearing them again would take this very copy.
+	scratch := config.Home(filepath.Join(r.Env.Home.Backups(), "restoring"))
+	err := s.Update(ctx, func(tx *store.Tx) error {
+		return errors.Join(tombstones.Reinstate(ctx, tx, scratch, true), replica.Restart(ctx, tx))
+	})
+	if err == nil {
+		err = forget.Finish(ctx, s, scratch)
 	}
-	return forget.Finish(ctx, s, r.Env.Home)
+	return errors.Join(err, os.RemoveAll(string(scratch)))
 }
 
 func copyTo(path string, source io.Reader) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"slices"
 
@@ -35,8 +36,10 @@ var ErrBadCopy = errors.New("it cannot be read")
 
 // ReadCopy reads the file, which need not exist.
 func ReadCopy(home config.Home) (c Copy, err error) {
-	data, err := safefile.Read(home.Forgotten())
-	if err == nil && data != nil && json.Unmarshal(data, &c) != nil {
+	data, err := os.ReadFile(home.Forgotten()) // it may be larger than any file of the user's
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err == nil && json.Unmarshal(data, &c) != nil {
 		return nil, ErrBadCopy
 	}
 	return c, err

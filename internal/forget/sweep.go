@@ -78,7 +78,7 @@ func removeLeftovers(home config.Home) (err error) {
 	entries, err := os.ReadDir(string(home))
 	for _, own := range home.Contents() {
 		for _, entry := range entries {
-			if name := entry.Name(); strings.HasPrefix(name, filepath.Base(own)+".") && strings.HasSuffix(name, safefile.TempSuffix) {
+			if name := entry.Name(); strings.HasPrefix(name, filepath.Base(own)+".") && strings.Contains(name, safefile.TempSuffix) {
 				err = errors.Join(err, safefile.Remove(filepath.Join(string(home), name)))
 			}
 		}

@@ -23,12 +23,12 @@ type Break struct {
 
 // Audit verifies every stored link and record.
 func Audit(ctx context.Context, r store.Reader) (breaks []Break, err error) {
-	links, err := r.AllLinks(ctx)
+	links, err := r.SignedLinks(ctx)
 	if err != nil {
 		return nil, err
 	}
 	sound, followed, cut := map[string]store.Link{}, map[string]bool{}, map[string][]store.Link{}
-	for _, row := range slices.DeleteFunc(links, isUnsigned) {
+	for _, row := range links {
 		head, fault := headOf(row)
 		if prev := sound[head.Prev]; fault == "" && head.Prev != "" && (prev.Stream != row.Stream || prev.Number != row.Number-1) {
 			fault = "the link before it is missing"
@@ -51,9 +51,6 @@ func Audit(ctx context.Context, r store.Reader) (breaks []Break, err error) {
 	more, err := auditEnds(ctx, r, sound, followed)
 	return append(breaks, more...), err
 }
-
-// isUnsigned reports whether a link is of no device's chain.
-func isUnsigned(l store.Link) bool { return store.SideOf(l.Stream) != store.AmongDevices }
 
 func refOf(l store.Link) string {
 	return fmt.Sprintf("link %d of device %s", l.Number, stream.Author(l.Stream).Short())

@@ -8,9 +8,12 @@ import (
 
 // These let a repair of sync's chains have records sent, or applied, again.
 
-// AllLinks returns every link, each after the one that it follows.
-func (r Reader) AllLinks(ctx context.Context) ([]Link, error) {
-	return r.links(ctx, "TRUE ORDER BY id")
+// ofDevices is the condition on links that they are of a device's signed chain, and not of a team's log.
+const ofDevices = "NOT " + ofTeam
+
+// SignedLinks returns the links of all devices, each after the one that it follows.
+func (r Reader) SignedLinks(ctx context.Context) ([]Link, error) {
+	return r.links(ctx, ofDevices+" ORDER BY id")
 }
 
 // Withhold drops a link's records, so that the next device to be met sends them again.
@@ -41,13 +44,13 @@ func (r Reader) LooseRecords(ctx context.Context) (int, error) {
 // Reapply has the next sync apply a subject's records again, and reports whether it has any.
 func (tx *Tx) Reapply(ctx context.Context, subject string) (bool, error) {
 	rows, err := all(ctx, tx.Reader, scanValue[int64],
-		"UPDATE links SET applied = FALSE WHERE id IN (SELECT link FROM records WHERE subject = ? AND payload IS NOT NULL) RETURNING id", subject)
+		"UPDATE links SET applied = FALSE WHERE "+ofDevices+" AND id IN (SELECT link FROM records WHERE subject = ? AND payload IS NOT NULL) RETURNING id", subject)
 	return len(rows) > 0, err
 }
 
 // ReapplyAll has the next sync apply again the records of all memories, strikes and reports.
 func (tx *Tx) ReapplyAll(ctx context.Context) error {
-	return tx.exec(ctx, "UPDATE links SET applied = FALSE WHERE kind IN (?, ?, ?) AND NOT withheld", MemoryRecord, StrikeRecord, ReportRecord)
+	return tx.exec(ctx, "UPDATE links SET applied = FALSE WHERE kind IN (?, ?, ?) AND NOT withheld AND "+ofDevices, MemoryRecord, StrikeRecord, ReportRecord)
 }
 
 // NewEra tells whoever has read the store, or a folder that it syncs with, that what they know may no longer hold.
