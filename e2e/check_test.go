@@ -131,7 +131,7 @@ func TestCheckFindsAndRepairsDamageOnPostgreSQL(t *testing.T) {
 	h.baton("check").has("All is sound")
 	damages := h.damages()
 	h.survives([]damage{
-		damages[0], damages[3], damages[6], damages[9],
+		damages[0], damages[3], damages[8], damages[9],
 		{"missing postings", "index", "DELETE FROM documents WHERE terms @@ 'fortnight'"},
 		{"wrong postings", "index", "UPDATE documents SET terms = terms || 'walrus:1' WHERE number = 2"},
 	}, func() {})

@@ -70,6 +70,7 @@ func (w *world) someOfEverything() *everything {
 	advised.baton("consult", "end", advised.consult("cto", "How should deliveries be queued?"))
 	advised.baton("consult", "decide", "cto", "Deliveries go through an outbox.")
 	w.with("BATON_EMBED=ollama/tiny", "OLLAMA_ENDPOINT="+newEmbedder(w.t).URL).baton("embed")
+	w.start().end()
 	syncAll(w, h.other)
 	return h
 }

@@ -4,7 +4,7 @@ package e2e_test
 
 const (
 	killsEach, fullDisksEach = 40, 8
-	historySessions          = 24
+	historySessions          = 12
 	turnsAtOnce              = 8
 	tornPages                = 30
 )

@@ -46,7 +46,7 @@ func (w *world) reported(command string) []byte {
 	cmd := w.command("baton", append(strings.Fields(strings.TrimPrefix(command, "~")), "--json")...)
 	out, _ := cmd.Output() // doctor reports, and fails
 	if strings.HasPrefix(command, "export") {
-		out = []byte(gjson.GetBytes(out, "..@this").Raw)
+		out = fmt.Appendf(nil, "[%s]", bytes.ReplaceAll(bytes.TrimSpace(out), []byte("\n"), []byte(",")))
 	}
 	return ages.ReplaceAll(bytes.ReplaceAll(out, []byte(w.root), []byte("$ROOT")), []byte("AGE"))
 }

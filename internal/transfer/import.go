@@ -150,7 +150,7 @@ func history(ctx context.Context, tx *store.Tx, s store.Record, lines []line) (e
 		switch {
 		case err != nil:
 		case l.Episode != nil:
-			if err = tx.AppendEpisode(ctx, s, *l.Episode); err == nil {
+			if err = tx.AddEpisode(ctx, s, *l.Episode); err == nil {
 				renumbered[l.Number], err = tx.EpisodeNumber(ctx, s)
 			}
 		case l.Snapshot != nil:
