@@ -172,13 +172,12 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 	w := newWorld(t)
 	const sessions = 32
 	w.commitRetries()
-	var talking sync.WaitGroup
-	var waits sync.Map
+	var talking, working sync.WaitGroup
 	// A hook is not waited for beyond its exit, so the workers of one turn are still at it in the next.
 	fire := func(c *chat, event string) {
 		cmd := c.hook(event, "startup")
 		exited, gone := w.launch(cmd)
-		if waits.Store(cmd, gone); exited() != 0 {
+		if working.Go(gone); exited() != 0 {
 			t.Errorf("%s of %s failed", event, c.id)
 		}
 	}
@@ -204,10 +203,7 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 		w.run(w.command("baton", "backup", w.path("backup.db")))
 		w.elsewhereWith("restored", w.path("backup.db")).isSound()
 	}
-	waits.Range(func(_, gone any) bool {
-		gone.(func())()
-		return true
-	})
+	working.Wait()
 
 	// Any command would empty the spool, so look first.
 	if left, err := os.ReadDir(w.home.Spool()); err != nil || len(left) > 0 {

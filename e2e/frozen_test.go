@@ -27,10 +27,10 @@ var (
 // reports are the commands whose JSON is frozen. What those with a ~ report depends on the day, so only its form is held to.
 func (h *everything) reports() []string {
 	return []string{
-		"log --all", "show " + h.retried.id, "show " + h.parked.id + ":2-5", "show " + h.memory, "handoff", "handoff --history", "handoff --session " + h.retried.id,
+		"log --all", "show " + h.retried.id, "show " + h.parked.id + ":2-5", "show " + h.memory, "handoff --history", "handoff --session " + h.retried.id,
 		"search backoffSchedule", "search fortnight", "search --layer memory pnpm", "why send.go", "memories --all", "strike --list", "stats --all",
 		"export --all", "forget --dry-run " + h.retried.id, "consult roles", "import", "version",
-		"~ review", "~ wip --all", "~ doctor", "~ notes --session " + h.retried.id, "~ consult list", "~ retro --dry-run", "~ monitor --once --dry-run",
+		"~ handoff", "~ review", "~ wip --all", "~ doctor", "~ notes --session " + h.retried.id, "~ consult list", "~ retro --dry-run", "~ monitor --once --dry-run",
 		"check", "prune", "~ eval --all", "~ members",
 	}
 }

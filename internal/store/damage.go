@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	driver "modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -23,11 +24,16 @@ func (Damage) Is(target error) bool { return target == ErrDamaged }
 
 func damagef(format string, args ...any) error { return Damage{fmt.Sprintf(format, args...)} }
 
-// diagnosed returns SQLite's word for a damaged file as a [Damage], and any other error as it is.
+// diagnosed returns SQLite's word for a damaged file as a [Damage], and names the usual cause where it cannot make a file longer.
 func diagnosed(err error) error {
-	const primary = 0xff
-	if e, ok := errors.AsType[*driver.Error](err); ok && (e.Code()&primary == sqlite3.SQLITE_CORRUPT || e.Code()&primary == sqlite3.SQLITE_NOTADB) {
+	const primary, hint = 0xff, "the disk may be full"
+	e, ok := errors.AsType[*driver.Error](err)
+	switch {
+	case !ok:
+	case e.Code()&primary == sqlite3.SQLITE_CORRUPT, e.Code()&primary == sqlite3.SQLITE_NOTADB:
 		return Damage{e.Error()}
+	case e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE && !strings.Contains(err.Error(), hint):
+		return fmt.Errorf("%w; %s", err, hint)
 	}
 	return err
 }
