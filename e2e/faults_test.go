@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -173,12 +174,17 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 	const sessions = 32
 	w.commitRetries()
 	var talking, working sync.WaitGroup
+	var starved atomic.Int64
 	// A hook is not waited for beyond its exit, so the workers of one turn are still at it in the next.
 	fire := func(c *chat, event string) {
 		cmd := c.hook(event, "startup")
+		var said strings.Builder
+		cmd.Stderr = &said
 		exited, gone := w.launch(cmd)
 		if working.Go(gone); exited() != 0 {
 			t.Errorf("%s of %s failed", event, c.id)
+		} else if strings.Contains(said.String(), "no answer in 1.4s") {
+			starved.Add(1)
 		}
 	}
 	var chats []*chat
@@ -225,5 +231,10 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 	for _, c := range chats {
 		w.sameLines(c.id, got[c.id], text{t, want[c.id]}.hasTimes(4*turnsAtOnce, c.id).s)
 	}
-	text{t, w.exported("event")}.hasTimes(4+sessions*(2+2*turnsAtOnce), `"kind":"delta"`)
+	// On a machine that is starved, a hook that ran into its deadline may not have got to write even its entry.
+	const fired = 4 + sessions*(2+2*turnsAtOnce)
+	stored := strings.Count(w.exported("event"), `"kind":"delta"`)
+	if t.Logf("%d of %d hooks are on record; %d ran into their deadline", stored, fired, starved.Load()); stored > fired || stored < fired-int(starved.Load()) {
+		t.Fail()
+	}
 }

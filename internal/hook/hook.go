@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -35,11 +36,17 @@ const (
 	storePatience = 900 * time.Millisecond
 	// deadline is when a hook leaves, whatever it is waiting for.
 	deadline = 1400 * time.Millisecond
+	// lastWord is how long after that it may take to write its entry, on a machine too busy to have let it.
+	lastWord = 400 * time.Millisecond
 )
 
 // Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
 func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) {
-	output, err := within(deadline, func() ([]byte, error) { return run(args, getenv, stdin) })
+	var unreported atomic.Pointer[call]
+	output, err := within(deadline, func() ([]byte, error) { return run(args, getenv, stdin, &unreported) })
+	if c := unreported.Load(); c != nil {
+		_, _ = within(lastWord, func() (bool, error) { return true, c.report(handoff.Injection{}) }) // err says that it was cut short
+	}
 	if len(output) > 0 {
 		ignoreBrokenPipe()
 		_, _ = stdout.Write(output) // the agent has gone
@@ -76,7 +83,7 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 	}
 }
 
-func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, error) {
+func run(args []string, getenv func(string) string, stdin io.Reader, unreported *atomic.Pointer[call]) ([]byte, error) {
 	began := time.Now()
 	if len(args) == 3 && args[1] == "--home" {
 		getenv, args = config.WithHome(getenv, args[2]), args[:1]
@@ -106,7 +113,7 @@ func run(args []string, getenv func(string) string, stdin io.Reader) ([]byte, er
 		return nil, err
 	}
 	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), Source: ingest.Clean(hook.Source), ID: hook.Session}, began: began}
-	told, err := c.handle()
+	told, err := c.handle(unreported)
 	if told.Context == "" && told.Notice == "" {
 		return nil, err
 	}
@@ -131,7 +138,8 @@ func (c *call) isStart() bool {
 	return c.Moment == session.Started || c.Moment == session.Resumed || c.Moment == session.Compacted
 }
 
-func (c *call) handle() (told handoff.Injection, err error) {
+// handle keeps a copy of the call in unreported for as long as its entry is due, and not written.
+func (c *call) handle(unreported *atomic.Pointer[call]) (told handoff.Injection, err error) {
 	// Nearly every command ends here, before any file is read.
 	if c.Moment == session.CommandRan {
 		if c.inChat() || c.forOthers() {
@@ -159,6 +167,9 @@ func (c *call) handle() (told handoff.Injection, err error) {
 		told, err = c.recall(context.Background())
 		return told, cmp.Or(err, c.recordAlone(told))
 	}
+	if due := *c; !paused {
+		unreported.Store(&due)
+	}
 	told, trouble := c.tell(context.Background())
 	if paused {
 		if c.isStart() {
@@ -167,6 +178,7 @@ func (c *call) handle() (told handoff.Injection, err error) {
 		return told, trouble
 	}
 	err = c.report(told)
+	unreported.Store(nil)
 	return c.warn(told, cmp.Or(err, trouble)), cmp.Or(err, trouble)
 }
 
