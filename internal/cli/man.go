@@ -57,11 +57,11 @@ type roff struct{ strings.Builder }
 func manPage(root *cobra.Command) string {
 	var page roff
 	page.WriteString(".TH BATON 1 \"\" \"baton\" \"User Commands\"\n.nh\n.ad l\n.SH NAME\n")
-	fmt.Fprintf(&page, "baton \\- %s\n.SH SYNOPSIS\n.B baton\n.I COMMAND\n[flags]\n.SH DESCRIPTION\n", escapeRoff(root.Short))
+	fmt.Fprintf(&page.Builder, "baton \\- %s\n.SH SYNOPSIS\n.B baton\n.I COMMAND\n[flags]\n.SH DESCRIPTION\n", escapeRoff(root.Short))
 	page.prose(root.Long)
 	page.flags(root.PersistentFlags())
 	for _, group := range root.Groups() {
-		fmt.Fprintf(&page, ".SH %s\n", strings.ToUpper(strings.TrimSuffix(group.Title, ":")))
+		fmt.Fprintf(&page.Builder, ".SH %s\n", strings.ToUpper(strings.TrimSuffix(group.Title, ":")))
 		for _, cmd := range root.Commands() {
 			if cmd.GroupID == group.ID {
 				page.command(cmd)
@@ -75,7 +75,7 @@ func (r *roff) command(cmd *cobra.Command) {
 	if cmd.Hidden {
 		return
 	}
-	fmt.Fprintf(r, ".SS %s\n", escapeRoff(cmd.Parent().CommandPath()+" "+cmd.Use))
+	fmt.Fprintf(&r.Builder, ".SS %s\n", escapeRoff(cmd.Parent().CommandPath()+" "+cmd.Use))
 	r.prose(cmp.Or(cmd.Long, cmd.Short+"."))
 	r.flags(cmd.NonInheritedFlags())
 	r.prose(cmd.Example)
@@ -89,9 +89,9 @@ func (r *roff) prose(text string) {
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
 		switch {
 		case strings.HasPrefix(paragraph, " "), strings.Contains(paragraph, "\n "):
-			fmt.Fprintf(r, ".PP\n.nf\n%s\n.fi\n", escapeRoff(paragraph))
+			fmt.Fprintf(&r.Builder, ".PP\n.nf\n%s\n.fi\n", escapeRoff(paragraph))
 		case paragraph != "":
-			fmt.Fprintf(r, ".PP\n%s\n", escapeRoff(paragraph))
+			fmt.Fprintf(&r.Builder, ".PP\n%s\n", escapeRoff(paragraph))
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (r *roff) flags(flags *pflag.FlagSet) {
 			return
 		}
 		value, usage := pflag.UnquoteUsage(f)
-		fmt.Fprintf(r, ".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", escapeRoff("--"+f.Name), escapeRoff(value), escapeRoff(usage))
+		fmt.Fprintf(&r.Builder, ".TP\n\\fB%s\\fR \\fI%s\\fR\n%s\n", escapeRoff("--"+f.Name), escapeRoff(value), escapeRoff(usage))
 	})
 }
 
