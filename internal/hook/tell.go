@@ -67,11 +67,12 @@ type answer struct {
 }
 
 func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
+	growStack(false)
 	entries, err := spool.List(c.env.Home)
 	if err != nil {
 		return a, err
 	}
-	peek := ingest.Peek{Env: c.env, Policy: c.policy, Dir: c.Dir, Entries: entries, Until: c.began.Add(freshness)}
+	peek := ingest.Peek{Env: c.env, Policy: c.policy, Dir: c.Dir, Entries: entries, Until: c.began.Add(freshness)}.Ahead(c.project.Root)
 	if c.Moment != session.Started || c.inChat() {
 		// The session's own transcript is wanted too, and may never have been named before.
 		peek.Entries = append(peek.Entries, c.entry(time.Now()))

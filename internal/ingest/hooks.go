@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
@@ -121,7 +122,7 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 			in.presumedOver[key] = true
 		}
 	}
-	files := in.near(open, start.Dir, chats, start.Time)
+	files := append(ofSessions(open), near(in.env, start.Dir, in.places.project(start.Dir).Root, chats, start.Time)...)
 	return files, in.store.Update(ctx, func(tx *store.Tx) error {
 		for _, s := range open {
 			if in.presumedOver[s.Key] = s.Key != start.Session; s.Stage == store.Outlined {
@@ -134,22 +135,25 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 	})
 }
 
-// near returns the transcripts that may hold unread work of the project at dir:
-// those of its open sessions, and those of sessions whose hooks never fired.
-// If chats names an agent, its conversations take the place of dir.
-func (fo *folder) near(open []store.Record, dir, chats string, now time.Time) []File {
-	var files []File
-	for _, s := range open {
+// ofSessions returns the transcripts of some sessions, and of their subagents.
+func ofSessions(sessions []store.Record) (files []File) {
+	for _, s := range sessions {
 		if host, known := all.Host(s.Agent); known {
 			files = append(files, withSubagents(host, s.Transcript)...)
 		}
 	}
+	return files
+}
+
+// near returns the transcripts that may hold work in a folder of a worktree, even if no hook has fired.
+// If chats names an agent, its conversations take the place of the folder.
+func near(env config.Env, dir, root, chats string, now time.Time) (files []File) {
 	if host, known := all.Host(chats); known {
-		return append(files, filesOf(host, host.Near(fo.env, "", now.Local())...)...)
+		return filesOf(host, host.Near(env, "", now.Local())...)
 	}
 	for _, host := range all.Hosts() {
-		for _, folder := range slices.Compact([]string{dir, fo.places.project(dir).Root}) {
-			files = append(files, filesOf(host, host.Near(fo.env, folder, now.Local())...)...)
+		for _, folder := range slices.Compact([]string{dir, root}) {
+			files = append(files, filesOf(host, host.Near(env, folder, now.Local())...)...)
 		}
 	}
 	return files

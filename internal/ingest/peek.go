@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -30,6 +31,36 @@ type Peek struct {
 	Entries []spool.Entry
 	// Until is when to stop reading transcripts.
 	Until time.Time
+
+	// nearby, if set, gives the transcripts near Dir.
+	nearby func() []sighting
+}
+
+// sighting is a transcript as it was found.
+type sighting struct {
+	File
+	info fs.FileInfo
+}
+
+func sight(files []File) (found []sighting) {
+	for _, f := range files {
+		if info, err := livedb.Stat(f.Path); err == nil {
+			found = append(found, sighting{f, info})
+		}
+	}
+	return found
+}
+
+// Ahead starts to look for the transcripts near Dir, which is in the worktree at root, while the caller opens the store.
+func (p Peek) Ahead(root string) Peek {
+	env, dir := p.Env, p.Dir
+	nearby := sync.OnceValue(func() []sighting { return sight(near(env, dir, root, "", time.Now())) })
+	go func() {
+		defer func() { _ = recover() }() // the caller meets the same panic
+		nearby()
+	}()
+	p.nearby = nearby
+	return p
 }
 
 // Peek folds the unread tails of the project's transcripts into the view. It writes nothing.
@@ -87,16 +118,17 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p Peek) (files []File, err error) {
 	const fewFiles = 8 // for these, another query would cost more than it saves
 	now := time.Now()
-	type seen struct {
-		File
-		info fs.FileInfo
+	found := sight(ofSessions(open))
+	if p.nearby != nil && p.Chats == "" {
+		found = append(found, p.nearby()...)
+	} else {
+		found = append(found, sight(near(p.Env, p.Dir, fo.places.project(p.Dir).Root, p.Chats, now))...)
 	}
-	byFolder := map[string][]seen{}
-	for _, f := range fo.near(open, p.Dir, p.Chats, now) {
-		info, err := livedb.Stat(f.Path)
-		if err == nil && (now.Sub(info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path })) {
+	byFolder := map[string][]sighting{}
+	for _, f := range found {
+		if now.Sub(f.info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path }) {
 			folder, _ := filepath.Split(f.Path)
-			byFolder[folder] = append(byFolder[folder], seen{f, info})
+			byFolder[folder] = append(byFolder[folder], f)
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
@@ -107,7 +139,7 @@ func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p 
 			if err != nil {
 				return nil, err
 			}
-			all = slices.DeleteFunc(all, func(f seen) bool { return isRead(stored+f.info.Name(), f.info) })
+			all = slices.DeleteFunc(all, func(f sighting) bool { return isRead(stored+f.info.Name(), f.info) })
 		}
 		for _, f := range all {
 			files = append(files, f.File)

@@ -94,7 +94,7 @@ func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.
 }
 
 func (sqlite) newest(column, from string, args []any, _ Scope, q WorkQuery) (string, []any) {
-	return "SELECT w." + column + " FROM " + from + " ORDER BY w.ended DESC, w.session DESC LIMIT ?", append(args, q.Limit)
+	return "SELECT w." + column + " FROM " + from + " ORDER BY w.ended DESC, w.session DESC" + limitOf(q.Limit), args
 }
 
 // newest reads the end of the index for each project and branch. Given a list of them, PostgreSQL would sort all of their snapshots.
@@ -185,5 +185,5 @@ func (r Reader) index(ctx context.Context, scope Scope, condition string, args [
 		line.Session, line.Ref, line.Project, line.Dropped = s.Session, s.Ref(), s.Project, s.Dropped
 		return line, err
 	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files, "+runsOfJob+" FROM sessions s WHERE "+condition+
-		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC LIMIT ?", append(args, limit)...)
+		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC"+limitOf(limit), args...)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -76,6 +77,9 @@ func in[T any](column string, values []T) (condition string, args []any) {
 
 // numbersIn is a list of any length, to be given as JSON. For one of text, leave out the cast.
 const numbersIn = "(SELECT CAST(value AS BIGINT) FROM json_each(?))"
+
+// limitOf writes a limit into a query. Given as a parameter, it makes SQLite prepare the query twice.
+func limitOf(rows int) string { return " LIMIT " + strconv.Itoa(rows) }
 
 // all runs a query and turns each row into a T.
 func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {

@@ -96,7 +96,8 @@ func openReadOnly(ctx context.Context, env config.Env, patience time.Duration) (
 	if url := env.DatabaseURL(); url != "" {
 		s, err = connectServer(url)
 	} else if Exists(env) {
-		s, err = connect(env.Home.Database(), fmt.Sprintf("mode=ro&_pragma=busy_timeout(%d)", patience.Milliseconds()))
+		// A reader seldom wants a page twice, and memory that is used again costs less than new.
+		s, err = connect(env.Home.Database(), fmt.Sprintf("mode=ro&_pragma=cache_size(32)&_pragma=busy_timeout(%d)", patience.Milliseconds()))
 	} else {
 		return openEmpty(ctx)
 	}
