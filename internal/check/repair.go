@@ -45,12 +45,14 @@ func (r Repairer) Do(ctx context.Context) (Report, error) {
 	rp := &repair{Repairer: r}
 	report, err := Examine(ctx, r.Env)
 	for round := 0; err == nil && !report.OK && round < mostRounds; round++ {
-		if report.Problems[0].Part != Database {
-			err = rp.mendAll(ctx, report.Problems)
-		} else if r.Env.DatabaseURL() == "" {
-			err = rp.salvage(ctx, report.Problems[0])
-		} else {
+		first := report.Problems[0]
+		if first.Part == Database && r.Env.DatabaseURL() != "" {
 			break // only its server can mend that
+		}
+		if first.Part == Database {
+			err = rp.salvage(ctx, first)
+		} else {
+			err = rp.mendAll(ctx, report.Problems)
 		}
 		if err == nil {
 			report, err = Examine(ctx, r.Env)

@@ -100,7 +100,7 @@ func (x *examination) badRows(ctx context.Context) error {
 	}
 	misfiled, err := x.Misfiled(ctx)
 	for _, m := range misfiled {
-		x.found(Memory, m.ID, "it is filed under another project, audience or status than its own", func(ctx context.Context, rp *repair, tx *store.Tx) (outcome, error) {
+		x.found(Memory, m.ID, "it is filed under another project, audience or status than its own", func(ctx context.Context, _ *repair, tx *store.Tx) (outcome, error) {
 			return outcome{text: "filed anew"}, tx.SaveMemory(ctx, m)
 		})
 	}

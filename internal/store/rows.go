@@ -74,9 +74,10 @@ func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
 		if c.ofSession {
 			owner = "session"
 		}
-		if c.table == "episodes" {
+		switch c.table {
+		case "episodes":
 			superseded = "EXISTS (SELECT 1 FROM episodes later WHERE later.session = t.session AND later.id > t.id)"
-		} else if c.table == "log" {
+		case "log":
 			superseded = "EXISTS (SELECT 1 FROM log later WHERE (later.session, later.project, later.branch) = (t.session, t.project, t.branch) AND later.id > t.id)"
 		}
 		if _, err := all(ctx, r, func(rows *sql.Rows) (bool, error) {

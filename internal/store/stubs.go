@@ -131,11 +131,12 @@ func (er *Eraser) Expire(ctx context.Context, s Record) error {
 			return damagef("%s: %s", st.Ref(s), st.Fault)
 		}
 		for _, e := range st.Events {
-			if e.Identity == "" || e.Kind == session.Observed {
+			switch {
+			case e.Identity == "" || e.Kind == session.Observed:
 				stubs = append(stubs, session.Event{Seq: e.Seq})
-			} else if e.IsStub() {
+			case e.IsStub():
 				stubs = append(stubs, e)
-			} else {
+			default:
 				stubs = append(stubs, e.Stub(session.Expired))
 			}
 		}
