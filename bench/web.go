@@ -71,7 +71,7 @@ func (b *bench) fetch(url, token, wanted string) {
 	if b.check(err); err != nil {
 		return
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it was only read
 	answer, err := io.ReadAll(response.Body)
 	if b.check(err); !strings.Contains(string(answer), wanted) {
 		b.check(fmt.Errorf("%s lacks %s: %.200s", url, wanted, answer))

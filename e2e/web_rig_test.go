@@ -69,7 +69,7 @@ func (s *site) request(method, path, body string, headers ...string) (*http.Resp
 	}
 	response, err := http.DefaultClient.Do(request)
 	s.check(err)
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }() // it was only read
 	answer, err := io.ReadAll(response.Body)
 	s.check(err)
 	return response, string(answer)

@@ -21,7 +21,7 @@ func FuzzFiles(f *testing.F) {
 	home := config.Home(f.TempDir())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		payload, err := readPayload(iotest.OneByteReader(bytes.NewReader(data)))
-		if err != nil || !bytes.Equal(payload, data) && !(isWhole(payload) && bytes.HasPrefix(data, payload)) {
+		if err != nil || !bytes.Equal(payload, data) && (!isWhole(payload) || !bytes.HasPrefix(data, payload)) {
 			t.Errorf("the payload is %q, %v", payload, err)
 		}
 

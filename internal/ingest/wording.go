@@ -26,11 +26,13 @@ func apply(s session.Strike, w *session.Work, stays bool) {
 	if s.Instead == "" || s.Line.From == nil || *s.Line.From != w.Key || s.Project != w.Project || s.Audience != w.Audience {
 		return
 	}
-	if at < 0 && (!lasts(s.Line.Section, *w, s) || stays && w.Branch != s.Branch) {
+	switch {
+	case at >= 0:
+	case !lasts(s.Line.Section, *w, s), stays && w.Branch != s.Branch:
 		return
-	} else if at < 0 && s.Line.Section == session.Next {
+	case s.Line.Section == session.Next:
 		at = 0
-	} else if at < 0 {
+	default:
 		at = len(w.Items)
 	}
 	line := s.Line

@@ -198,11 +198,12 @@ func (c Case) Describe() string {
 	}
 	text += "\n  " + c.Text + "\n" + c.elsewhere()
 	for _, e := range c.Evidence {
-		if e.File != "" {
+		switch {
+		case e.File != "":
 			text += fmt.Sprintf("  From %s's own memory: %s\n", e.Agent, e.File)
-		} else if e.Gone {
+		case e.Gone:
 			text += "  Its evidence is gone. " + e.Text + "\n"
-		} else {
+		default:
 			text += fmt.Sprintf("  %s (%s, %s, %s): “%s”\n", e.label(), e.Ref, e.Agent, day(e.Time), e.Text)
 		}
 	}

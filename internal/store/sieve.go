@@ -60,9 +60,10 @@ func (tx *Tx) Announce(ctx context.Context, tombstones []Tombstone) (err error) 
 func NamesIn(tombstones []Tombstone) map[string]bool {
 	named := map[string]bool{}
 	for _, t := range tombstones {
-		if t.Kind == OfSession {
+		switch t.Kind {
+		case OfSession:
 			named[hex.EncodeToString([]byte(t.Mark))] = true
-		} else if t.Kind == OfSubject || t.Kind == OfRecord {
+		case OfSubject, OfRecord:
 			named[t.Mark] = true
 		}
 	}
