@@ -36,14 +36,14 @@ const (
 	storePatience = 900 * time.Millisecond
 	// deadline is when a hook leaves, whatever it is waiting for.
 	deadline = 1400 * time.Millisecond
-	// lastWord is how long after that it may take to write its entry, on a machine too busy to have let it.
-	lastWord = 400 * time.Millisecond
+	// lastWord is the end of that time, which is kept for its entry if a busy machine has not let it write that yet.
+	lastWord = 250 * time.Millisecond
 )
 
 // Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
 func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) {
 	var unreported atomic.Pointer[call]
-	output, err := within(deadline, func() ([]byte, error) { return run(args, getenv, stdin, &unreported) })
+	output, err := within(deadline-lastWord, func() ([]byte, error) { return run(args, getenv, stdin, &unreported) })
 	if c := unreported.Load(); c != nil {
 		_, _ = within(lastWord, func() (bool, error) { return true, c.report(handoff.Injection{}) }) // err says that it was cut short
 	}
