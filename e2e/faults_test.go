@@ -183,7 +183,7 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 		exited, gone := w.launch(cmd)
 		if working.Go(gone); exited() != 0 {
 			t.Errorf("%s of %s failed", event, c.id)
-		} else if strings.Contains(said.String(), "no answer in 1.4s") {
+		} else if strings.Contains(said.String(), "no answer in 1.") {
 			starved.Add(1)
 		}
 	}

@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -194,7 +195,8 @@ func (w *world) savedHandoffs(edit func(string) string) {
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		w.check(err)
-		w.write(path, edit(string(data)))
+		// Without the line that seals it, it is as an older baton wrote it.
+		w.write(path, edit(string(data[bytes.IndexByte(data, '{'):])))
 	}
 }
 

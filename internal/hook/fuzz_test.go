@@ -39,8 +39,9 @@ func FuzzFiles(f *testing.F) {
 		if err := os.WriteFile(filepath.Join(home.Spool(), "9.entry"), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if entries, err := spool.List(home); err != nil || len(entries) != 2 || entries[0].Dir != redact.Text(string(data)) {
-			t.Errorf("the spool has %+v, %v", entries, err)
+		damaged, _ := spool.Damaged(home)
+		if entries, err := spool.List(home); err != nil || len(entries)+len(damaged) != 2 || entries[0].Dir != redact.Text(string(data)) {
+			t.Errorf("the spool has %+v and the damaged %q, %v", entries, damaged, err)
 		}
 	})
 }

@@ -24,7 +24,7 @@ func TestAFolderOfVersion1IsStillRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := replica.Open(t.Context(), config.Env{Home: home}, func(_ context.Context, work func() error) error { return work() })
+	r, err := replica.Open(t.Context(), config.Env{Home: home, Getenv: func(string) string { return "" }}, func(_ context.Context, work func() error) error { return work() })
 	if err != nil {
 		t.Fatal(err)
 	}
