@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -71,7 +72,7 @@ func (x text) has(phrases ...string) text {
 func (x text) lacks(phrases ...string) text {
 	x.t.Helper()
 	for _, phrase := range phrases {
-		if strings.Contains(x.s, phrase) {
+		if x.count(phrase) > 0 {
 			x.t.Errorf("%q should not be in:\n%s", phrase, x.s)
 		}
 	}
@@ -80,10 +81,27 @@ func (x text) lacks(phrases ...string) text {
 
 func (x text) hasTimes(n int, phrase string) text {
 	x.t.Helper()
-	if got := strings.Count(x.s, phrase); got != n {
+	if got := x.count(phrase); got != n {
 		x.t.Errorf("%q is there %d times, want %d:\n%s", phrase, got, n, x.s)
 	}
 	return x
+}
+
+// count takes a number only where it stands alone, and not where a hash, an id or a fraction of a second has its digits by chance.
+func (x text) count(phrase string) (n int) {
+	if strings.Trim(phrase, "0123456789") != "" {
+		return strings.Count(x.s, phrase)
+	}
+	for _, token := range regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4})+|\d\.\d+|[0-9a-f]+`).FindAllString(x.s, -1) {
+		if token == phrase {
+			n++
+		}
+	}
+	return n
+}
+
+func TestANumberIsNotFoundInsideATimeOrAnId(t *testing.T) {
+	text{t, `12:00:05.7731Z 05.104773112Z 3fa7731c 0a1b2c3d-7731-4000 /tmp/Test977315/ "the code:\n7731."`}.hasTimes(1, "7731")
 }
 
 func (x text) isEmpty() {

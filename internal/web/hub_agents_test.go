@@ -46,7 +46,7 @@ func TestAnAgentWithNoBatonHandsOverUnderItsName(t *testing.T) {
 	for range 2 {
 		bot.tool("checkpoint", `{"action":"wrong","text":"Stop at 1200 degrees"}`).lacks("error")
 	}
-	ada.tool("handoff", `{}`).lacks("1200")
+	ada.tool("handoff", `{}`).lacks("1200 degrees")
 	if strings.Contains(h.export(store.Everywhere())+h.log.String(), bot.token[len(team.TokenPrefix):]) {
 		t.Error("a token was kept")
 	}
@@ -77,7 +77,7 @@ func TestClientsThatShareATokenKeepTheirOwnSessions(t *testing.T) {
 	second.tool("checkpoint", `{"action":"close","text":"Done."}`)
 
 	bot.tool("handoff", `{"branch":"kiln"}`).has("Cap the kiln", "1200", "Done.").lacks("linseed", "still open")
-	bot.tool("handoff", `{"branch":"wheel"}`).has("Oil the wheel", "linseed", "Done.").lacks("1200", "still open")
+	bot.tool("handoff", `{"branch":"wheel"}`).has("Oil the wheel", "linseed", "Done.").lacks("Stop at 1200", "still open")
 }
 
 func TestARetriedWriteIsStoredOnceOnWhicheverHub(t *testing.T) {
@@ -144,6 +144,6 @@ func TestPostedEventsAreStoredWholeOrNotAtAll(t *testing.T) {
 {"session":"42","role":"assistant","text":"It stops at 1200 degrees."}`).has(`"events":3`)
 	bot.post("/api/events?open=true", asked).has(`"events":0`) // a retry that comes late
 	bot.tool("handoff", `{}`).has("1200 degrees", "Files: heat.go").lacks("still open")
-	bot.tool("show", `{"ref":"`+ref+`"}`).has("user (bot)").lacks("ada", "2199")
+	bot.tool("show", `{"ref":"`+ref+`"}`).has("user (bot)").lacks("(ada)", "2199-01-01")
 	bot.tool("handoff", `{"why":"heat.go:3"}`).has("Cap the kiln.", "whole file")
 }
