@@ -97,6 +97,28 @@ func TestForgettingTakesTheInjectionsThatTellOfIt(t *testing.T) {
 	w.given(bystander.id).has(parkTask)
 }
 
+func TestForgettingLeavesTheInjectionsThatDoNotTellOfIt(t *testing.T) {
+	w := newWorld(t)
+	w.git("branch", "footer")
+	w.git("checkout", "-b", "paint")
+	gone := w.start().work("Paint the xylophones.", "paint.go", "Painted. I chose marimba varnish rather than oil, because it dries sooner.")
+	// These push it out of the index, and on its own branch leave only a line that does not name it.
+	for i := range 7 {
+		if i == 2 {
+			w.git("checkout", "footer")
+		}
+		w.start().ask(fmt.Sprintf("Translate footer %d into Dutch.", i)).edit(fmt.Sprintf("footer%d.html", i)).commit("Translate a footer").reply("The footer is now Dutch.").end()
+	}
+	bystander := w.start()
+	w.git("checkout", "paint")
+	heir := w.start()
+	heir.told.has("marimba").lacks(gone.id[:8])
+	w.baton("forget", "--yes", gone.id)
+	w.hasErased("xylophones", "marimba")
+	w.given(heir.id).isEmpty()
+	w.given(bystander.id).has("start: " + session.Inside(bystander.told.has("Dutch").s))
+}
+
 func TestDecisionSurvivalFallsWhenTheNextSessionIsNotTold(t *testing.T) {
 	w := newWorld(t)
 	first := w.start().work(retryTask, "send.go", "I chose exponential backoff rather than a fixed delay, because receivers recover slowly.")
@@ -126,6 +148,10 @@ func TestALongRunIsMentionedUntilAPushByHand(t *testing.T) {
 	}
 	w.start().told.has(line)
 	w.measures("drift", "value", "5")
+	// Somebody else's commit, which an editor has fetched.
+	w.git("update-ref", "-m", "fetch: fast-forward", "refs/remotes/origin/main", w.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Theirs"))
+	w.start().told.has(line)
+	w.measures("drift", "value", "5")
 	w.git("push", "origin", "main")
 	w.start().told.lacks("No push")
 	w.measures("drift", "value", "0")
@@ -136,6 +162,7 @@ func (w *world) pairedAgent(script string) (_ *world, temporary string) {
 	w.t.Helper()
 	w.write(w.path("agent"), "#!/bin/sh\n"+`printf '{"hook_event_name":"SessionStart","session_id":"run-%s","cwd":"%s"}' $$ "$PWD" | baton hook claude-code >/dev/null`+"\n"+script+"\n")
 	w.check(os.Chmod(w.path("agent"), 0o700))
+	w.start().work(retryTask, "send.go", retryDecision)
 	temporary = w.in(w.path("tmp")).dir
 	return w.with("TMPDIR=" + temporary), temporary
 }
@@ -152,11 +179,21 @@ func TestPairedRunsSpendNothingUnaskedAndStopWhenThereIsNothingToCompare(t *test
 	w.tries(1, "y\n", "eval", "paired", "--", w.path("agent")).has("10 times", "--yes")
 	w.tries(1, "", "eval", "paired", "--yes", "--", "no-such-agent").has("not on the PATH")
 	w.tries(2, "", "eval", "paired", "--yes")
-	w.tries(1, "", "eval", "paired", "--yes", "--", w.path("agent")).has("gave the agent nothing")
+	w.with("BATON_HOME="+w.path("empty")).tries(1, "", "eval", "paired", "--yes", "--", w.path("agent")).has("nothing was run", "nothing to tell")
+	w.tries(1, "", "eval", "paired", "--yes", "--", "/bin/sh", "-c", `echo ran >>"$HOME/runs"`).has("gave the agent nothing")
 	if runs, err := os.ReadFile(w.path("home/runs")); string(runs) != "ran\n" {
 		t.Errorf("the agent's runs are %q (%v)", runs, err)
 	}
 	w.isEmptyFolder(temporary)
+}
+
+func TestARunThatLeavesGitLockedDoesNotEndTheOthers(t *testing.T) {
+	w, temporary := newWorld(t).pairedAgent(`: >"$(git rev-parse --git-dir)/index.lock"`)
+	history := w.baton("export", "--all").s
+	w.baton("eval", "paired", "--yes", "--pairs", "1", "--", w.path("agent")).has("2 runs", "seconds", "too few pairs").lacks("files changed")
+	if w.isEmptyFolder(temporary); w.baton("export", "--all").s != history {
+		t.Error("the runs have changed the history")
+	}
 }
 
 func TestCtrlCEndsAPairedRunAndClearsItAway(t *testing.T) {

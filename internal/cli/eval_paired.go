@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/eval"
+	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/worker"
 )
 
@@ -48,6 +49,9 @@ func (a *app) pairedCommand() *cobra.Command {
 		if err := errors.Join(pairing.Ready(ctx), worker.CatchUp(ctx, a.env, patience)); err != nil {
 			return err
 		}
+		if err := a.hasSomethingToGive(ctx); err != nil {
+			return err
+		}
 		if err := a.agreeToSpend(pairing, yes); err != nil {
 			return err
 		}
@@ -66,6 +70,17 @@ func (a *app) pairedCommand() *cobra.Command {
 	cmd.Flags().StringVar(&check, "check", "", "a shell command that succeeds in the worktree if the task is done")
 	cmd.Flags().BoolVar(&yes, "yes", false, "spend without asking")
 	return cmd
+}
+
+// hasSomethingToGive spares the run that would find out that the two sides are the same.
+func (a *app) hasSomethingToGive(ctx context.Context) error {
+	return a.atDesk(ctx, func(desk *handoff.Desk) error {
+		told, err := desk.AtStart(ctx)
+		if err == nil && told.Context == "" {
+			err = errors.New("nothing was run, since baton has nothing to tell a session here yet; baton import reads the earlier ones")
+		}
+		return err
+	})
 }
 
 // agreeToSpend takes an answer only from a terminal: a "y" down a pipe may be meant for something else.

@@ -57,8 +57,9 @@ func (r *reading) result(e session.Event) {
 		return
 	}
 	delete(r.pending, e.Tool.CallID)
-	if e.Tool.Outcome == session.Failed && call.Tool.Action == session.Run {
-		signature := digest.SignatureOf(call.Text, digest.BothEnds(e.Text), true)
+	if call.Tool.Action == session.Run {
+		// A pipe into tail hides the exit code, but not the error.
+		signature := digest.SignatureOf(call.Text, digest.BothEnds(e.Text), e.Tool.Outcome == session.Failed)
 		if signature != "" && !slices.ContainsFunc(r.failures, func(f failure) bool { return f.signature == signature }) {
 			r.failures = append(r.failures, failure{fact{text: call.Text, seq: e.Seq, time: e.Time}, signature})
 		}
@@ -96,8 +97,9 @@ func (r *reading) ran(script string, e session.Event) {
 		case c.Name == "git" && sub.Name == "commit" && !sub.Has("--dry-run"):
 			subject, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(strings.Join(sub.Values("-m", "--message"), "\n"), sub.Input)), "\n")
 			r.changed(factOf(commit, subject, e))
-		case c.Name == "git" && sub.Name == "merge" && len(sub.Operands()) > 0 && !c.Piped:
-			r.merged = true
+		case c.Name == "git" && sub.Name == "merge" && len(sub.Operands()) > 0:
+			reported := strings.Contains(e.Text, "Fast-forward") || strings.Contains(e.Text, "Merge made by")
+			r.merged = r.merged || reported || !c.Piped && !strings.Contains(e.Text, "Already up to date")
 		case c.Name == "sed" && c.Has("-i") && len(operands) > 1:
 			r.edited(operands[len(operands)-1:], e)
 		case c.Name == "baton":

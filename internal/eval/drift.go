@@ -10,16 +10,21 @@ import (
 )
 
 // drift counts, at the end of each session of real work, the sessions since the project's last outside signal.
-// A signal that came between two sessions is the earlier one's.
+// A signal that came between two of them, by hand or in a session that did no more, is the earlier one's.
 func (h *history) drift() {
-	worked := slices.DeleteFunc(slices.Clone(h.sessions), func(s *study) bool {
-		return !slices.ContainsFunc(s.works, func(w session.Work) bool { return w.Weight > session.Trivial })
-	})
+	var worked []*study
+	between := h.signalsInCheckouts()
+	for _, s := range h.sessions {
+		if slices.ContainsFunc(s.works, func(w session.Work) bool { return w.Weight > session.Trivial }) {
+			worked = append(worked, s)
+		} else if s.signalled() {
+			between = append(between, s.Ended)
+		}
+	}
 	slices.SortStableFunc(worked, func(a, b *study) int { return a.Ended.Compare(b.Ended) })
-	unseen := h.signalsInCheckouts()
 	run, lastSignal := 0, ""
 	for i, s := range worked {
-		signalled := s.merged || slices.ContainsFunc(s.works, session.Work.HasSignal) || slices.ContainsFunc(unseen, func(at time.Time) bool {
+		signalled := s.signalled() || slices.ContainsFunc(between, func(at time.Time) bool {
 			return !at.Before(s.Began.Truncate(time.Second)) && (i+1 == len(worked) || at.Before(worked[i+1].Began))
 		})
 		c := s.caseAt(0, s.Ended, cmp.Or(s.works[0].Objective, s.Title))
@@ -31,6 +36,10 @@ func (h *history) drift() {
 		c.Value = float64(run)
 		h.tally.add(Drift, c)
 	}
+}
+
+func (s *study) signalled() bool {
+	return s.merged || slices.ContainsFunc(s.works, session.Work.HasSignal)
 }
 
 // signalsInCheckouts returns the times of the pushes and merges that git remembers on the branches that were worked on.

@@ -50,7 +50,8 @@ func Run(ctx context.Context, r store.Reader, scope store.Scope, o Options) (Rep
 	}
 	total := tally{}
 	for _, h := range histories {
-		h.options, h.cuts = o, cutsFor(len(records))
+		h.options, h.cuts, h.reach = o, cutsFor(len(records)), scope
+		h.reach.AllProjects = scope.AllProjects || !scope.Confined
 		p, err := h.measure(ctx, report.By)
 		if err != nil {
 			return report, err
@@ -90,7 +91,9 @@ type history struct {
 	store.Reader
 	options Options
 	// scope has the project's keys, the one that it goes by first.
-	scope   store.Scope
+	scope store.Scope
+	// reach is where a REF that the project lacks may be looked up.
+	reach   store.Scope
 	records []store.Record
 	cuts    int
 

@@ -11,8 +11,10 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/store/pgtest"
 	"github.com/baton/baton/internal/worker"
 	"github.com/baton/baton/session"
 )
@@ -29,10 +31,17 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	t.Parallel()
+	return benchOn(t, "")
+}
+
+// benchOn uses a PostgreSQL database, or with no URL, SQLite.
+func benchOn(t *testing.T, url string) *bench {
 	home := t.TempDir()
 	b := &bench{t: t, dir: "/gone/shop", now: time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)}
 	var err error
-	b.env, err = config.NewEnv(func(name string) string { return map[string]string{"HOME": home, "BATON_HOME": home}[name] })
+	b.env, err = config.NewEnv(func(name string) string {
+		return map[string]string{"HOME": home, "BATON_HOME": home, "BATON_DATABASE_URL": url}[name]
+	})
 	b.check(err)
 	b.s, err = store.Open(t.Context(), b.env)
 	b.check(err)
@@ -203,9 +212,14 @@ func TestSurvivalGoesByWhatWasGivenAndNotByTheSnapshot(t *testing.T) {
 }
 
 func TestAQuestionIsFollowedUntilItIsAnsweredOrDropped(t *testing.T) {
-	for verdict, third := range map[string][]session.Event{"resolved": ask("Parked deliveries expire after ninety days."), "dropped": ask("Tidy the readme.")} {
-		t.Run(verdict, func(t *testing.T) {
-			b := newBench(t)
+	for name, third := range map[string][]session.Event{
+		"resolved outright":     ask("Parked deliveries expire after ninety days."),
+		"resolved by a yes":     slices.Concat(ask("Go on."), say(doubt), ask("Yes.")),
+		"dropped":               ask("Tidy the readme."),
+		"dropped, if mentioned": slices.Concat(ask("Tidy the readme."), say("I have not looked at whether parked deliveries expire after thirty days.")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, verdict := newBench(t), prose.Words(name).First()
 			b.retries()
 			b.gave(b.otherWork(), session.OnStart, doubt)
 			b.gave(b.session(third, say("Done.")), session.OnStart, "The footer is now Dutch.")
@@ -254,10 +268,11 @@ func TestDriftGrowsUntilASignal(t *testing.T) {
 		run("git push", "To example.com:shop\n 1a2b3c4..5d6e7f8  retries -> retries"),
 		run("gh pr create --fill", "https://example.com/shop/pull/7"),
 		run("git merge main", "Fast-forward"),
+		run("git merge main 2>&1 | tail", "Merge made by the 'ort' strategy."),
 	}
 	for _, signal := range signals {
 		b.otherWork()
-		b.session(ask(task), change("send.go"), fail("git push", " ! [rejected] retries (fetch first)"), say("The push was refused."))
+		b.session(ask(task), change("send.go"), fail("git push", " ! [rejected] retries (fetch first)"), run("git merge main", "Already up to date."), say("The push was refused."))
 		b.session(ask(task), change("send.go"), signal, say("It is out."))
 	}
 	var runs []float64
@@ -267,6 +282,14 @@ func TestDriftGrowsUntilASignal(t *testing.T) {
 	if want := slices.Repeat([]float64{1, 2, 0}, len(signals)); !reflect.DeepEqual(runs, want) {
 		t.Errorf("got %v, want %v", runs, want)
 	}
+}
+
+func TestASessionThatOnlyPushesEndsARun(t *testing.T) {
+	b := newBench(t)
+	b.otherWork()
+	b.otherWork()
+	b.session(ask("push"), run("git push", "To example.com:shop\n 1a2b3c4..5d6e7f8  retries -> retries"), say("Pushed."))
+	b.expect(Drift, 0, "1 no signal, 1 signal")
 }
 
 func TestASlowerStartCostsMoreTurnsCallsAndTokens(t *testing.T) {
@@ -281,7 +304,7 @@ func TestASlowerStartCostsMoreTurnsCallsAndTokens(t *testing.T) {
 	b.expect(Calls, 2, "2 no record")
 	unaided := *b.measure(Tokens).Value
 	b.gave(slow, session.OnStart, strings.Repeat("x", 800))
-	b.expect(Tokens, unaided+800/bytesPerToken/2, "1 given a handoff, 1 no record")
+	b.expect(Tokens, unaided+800/bytesPerToken/2, "1 given something, 1 no record")
 }
 
 func TestAnErrorCountsWhenAnotherSessionMeetsIt(t *testing.T) {
@@ -291,6 +314,8 @@ func TestAnErrorCountsWhenAnotherSessionMeetsIt(t *testing.T) {
 	b.expect(Errors, 0, "1 new")
 	b.session(ask(task), fail("go test ./...", "send.go:40:9: undefined: backoffPolicy"), say("It does not build."))
 	b.expect(Errors, 0.5, "1 met again, 1 new")
+	b.session(ask(task), run("go test ./... 2>&1 | tail", "send.go:7:1: undefined: backoffPolicy"), run("cat build.log", "dead.go:1:1: undefined: parkingLot"), say("No."))
+	b.expect(Errors, 2.0/3, "2 met again, 1 new")
 }
 
 func TestReuseFallsWhenAnotherProjectsHitsGoUnopened(t *testing.T) {
@@ -307,6 +332,15 @@ func TestReuseFallsWhenAnotherProjectsHitsGoUnopened(t *testing.T) {
 	b.expect(Reuse, 1, "2 another project")
 	b.session(ask(task), searches, tool("show", "ref", "no-such-session", session.Failed), searches, tool("show", "ref", ours.Ref(), session.Succeeded), say("None."))
 	b.expect(Reuse, 0.5, "2 another project, 1 nothing opened, 1 this project")
+	b.session(ask(task), searches, run("baton show mistyped 2>&1 | head", ""), say("None."))
+	b.expect(Reuse, 0.4, "2 another project, 1 not found, 1 nothing opened, 1 this project")
+
+	for confined, want := range map[bool]float64{false: 0.4, true: 0} {
+		scope := store.Scope{Projects: []string{ours.Project}, Audience: session.OwnerOnly, Confined: confined}
+		if m := b.report(scope, Options{}).Only(Reuse).Measures[0]; *m.Value != want {
+			t.Errorf("in the scope %+v, reuse is %v", scope, *m.Value)
+		}
+	}
 }
 
 func TestAReportKeepsToItsScopeAndLimitAndSaysWhenThereAreTooFew(t *testing.T) {
@@ -330,5 +364,21 @@ func TestAReportKeepsToItsScopeAndLimitAndSaysWhenThereAreTooFew(t *testing.T) {
 	member.Projects = append(member.Projects, mailer.Project)
 	if report = b.report(member, Options{}); len(report.Projects) != 2 || report.Sessions != 6 || *report.Only(Drift).Measures[0].Value != FewestSessions {
 		t.Errorf("got %s", report.Text())
+	}
+}
+
+func TestBothEnginesGiveTheSameReport(t *testing.T) {
+	t.Parallel()
+	var reports []Report
+	for _, url := range []string{"", pgtest.Database(t)} {
+		b := benchOn(t, url)
+		first := b.retries()
+		b.gave(b.otherWork(), session.OnStart, choice)
+		b.session(ask(task), run("baton search backoff", ""), run("baton show "+first.Ref(), ""), fail("go test ./...", "send.go:12:2: undefined: backoffPolicy"), say("No."))
+		b.expect(Decisions, 1, "1 survived")
+		reports = append(reports, b.report(store.Everywhere(), Options{}))
+	}
+	if reports[0].Details() != reports[1].Details() {
+		t.Errorf("SQLite gives:\n%s\nPostgreSQL gives:\n%s", reports[0].Details(), reports[1].Details())
 	}
 }

@@ -2,11 +2,10 @@ package eval
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/search"
+	"github.com/baton/baton/internal/store"
 )
 
 // bytesPerToken is a rule of thumb. The archive does not have the models' own counts.
@@ -24,7 +23,7 @@ func (h *history) outcomes(s *study) {
 	}
 	for _, i := range s.injections {
 		if i.Text != "" && (i.Time.Equal(s.start) || i.Time.Before(s.firstChange.time)) {
-			spent.bytes, c.Verdict = spent.bytes+len(i.Text), "given a handoff"
+			spent.bytes, c.Verdict = spent.bytes+len(i.Text), "given something"
 		}
 	}
 	for id, value := range map[ID]int{Turns: spent.turns, Calls: spent.calls, Tokens: spent.bytes / bytesPerToken} {
@@ -49,25 +48,34 @@ func (h *history) errorsMetAgain() {
 	}
 }
 
-// reuse counts the searches after which the agent opened a hit from another project. That is
-// a REF which baton did open then and which this project lacks, so no other project need be read.
+// reuse counts the searches after which the agent opened a hit from another project.
 func (h *history) reuse(ctx context.Context) error {
 	for _, s := range h.sessions {
 		for _, l := range s.lookups {
 			c := s.caseAt(l.seq, l.time, l.text)
 			c.Verdict = "nothing opened"
 			for _, ref := range l.opened {
-				_, err := search.Resolve(ctx, h.Reader, h.scope, ref)
-				if ctx.Err() != nil {
-					return ctx.Err()
-				}
-				if c.Other, c.Verdict = ref, "this project"; errors.Is(err, search.ErrUnknownRef) && !memory.IsRef(ref) && !strings.HasSuffix(ref, ".md") {
-					c.Value, c.Verdict = 1, "another project"
+				if h.knows(ctx, h.scope, ref) {
+					c.Other, c.Verdict = ref, "this project"
+				} else if h.knows(ctx, h.reach, ref) {
+					c.Other, c.Verdict, c.Value = ref, "another project", 1
 					break
+				} else if c.Other == "" {
+					c.Verdict = "not found" // it was mistyped, has been forgotten, or is out of reach
 				}
 			}
 			h.tally.add(Reuse, c)
 		}
 	}
-	return nil
+	return ctx.Err()
+}
+
+// knows reports whether a REF names a memory, a session or a message in a scope.
+func (h *history) knows(ctx context.Context, scope store.Scope, ref string) bool {
+	if memory.IsRef(ref) {
+		_, err := h.Memory(ctx, scope, ref)
+		return err == nil
+	}
+	_, err := search.Resolve(ctx, h.Reader, scope, ref)
+	return err == nil
 }

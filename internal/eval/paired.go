@@ -103,9 +103,7 @@ func (p Pairing) try(ctx context.Context, trial config.Trial, t *Trial) (err err
 	if ctx.Err() != nil {
 		return nil
 	}
-	if err := w.countChanges(ctx, t); err != nil {
-		return err
-	}
+	w.countChanges(ctx, t)
 	entries, err := spool.List(trial.Home())
 	if err != nil {
 		return err

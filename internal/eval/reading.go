@@ -85,10 +85,10 @@ func (r *reading) add(e session.Event) {
 	case session.Result:
 		r.result(e)
 	case session.Answer:
-		r.note(factOf(decision, e.Text, e))
+		r.decide(factOf(decision, e.Text, e))
 	case session.Noted:
 		if e.Note != nil && e.Note.Section == session.Decided {
-			r.note(factOf(decision, e.Text, e))
+			r.decide(factOf(decision, e.Text, e))
 		} else if e.Note != nil && e.Note.Section == session.Questions {
 			r.note(factOf(question, e.Text, e))
 		}
@@ -117,8 +117,15 @@ func (r *reading) prompt(e session.Event) {
 	const opening = 160
 	typed := typedPart(e.Text)
 	r.facts = slices.DeleteFunc(r.facts, func(q fact) bool {
-		justAsked := len(r.spans) == 1 || q.seq >= r.spans[len(r.spans)-2].from
-		return q.kind == question && justAsked && takesUp(typed, q)
+		if justAsked := len(r.spans) == 1 || q.seq >= r.spans[len(r.spans)-2].from; q.kind != question || !justAsked || putsOff(prose.Words(typed)) {
+			return false
+		}
+		answered := takesUp(typed, q)
+		if answered {
+			// A "yes" has none of the words by which an earlier session's question is known.
+			r.said = append(r.said, factOf(decision, q.text, e))
+		}
+		return answered || isOffer(q)
 	})
 	r.note(factOf(request, prose.Clip(e.Text, opening), e))
 	r.read(prose.Read(typed), e, isOrder)
@@ -144,19 +151,27 @@ func (r *reading) endReply(toUser bool) {
 // read notes the decisions and questions among the sentences of an event, and what may answer earlier questions.
 func (r *reading) read(sentences []prose.Sentence, e session.Event, decides func(prose.Sentence) bool) {
 	for i, s := range sentences {
-		if leavesOpen(s) || e.Kind != session.Prompt && asksUser(sentences, i) {
-			r.note(factOf(question, s.Text, e))
-			continue
-		}
-		if !prose.IsQuestion(s.Text) {
-			said := factOf(decision, s.Text, e)
-			r.said = append(r.said, said)
-			r.facts = slices.DeleteFunc(r.facts, func(q fact) bool { return q.kind == question && q.seq < e.Seq && answers(said, q) })
-		}
-		if decides(s) {
-			r.note(factOf(decision, s.Text, e))
+		switch f := factOf(decision, s.Text, e); {
+		case leavesOpen(s), isQuestionLeft(sentences, i, e.Kind == session.Prompt):
+			f.kind = question
+			r.note(f)
+		case decides(s):
+			r.decide(f)
+		case !prose.IsQuestion(s.Text) && !putsOff(prose.Words(s.Text)):
+			r.state(f)
 		}
 	}
+}
+
+func (r *reading) decide(f fact) {
+	r.state(f)
+	r.note(f)
+}
+
+// state takes in a statement, which closes the earlier questions that it answers.
+func (r *reading) state(said fact) {
+	r.said = append(r.said, said)
+	r.facts = slices.DeleteFunc(r.facts, func(q fact) bool { return q.kind == question && q.seq < said.seq && answers(said, q) })
 }
 
 // rewind forgets what was said in a turn that the user took back.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
@@ -87,7 +89,22 @@ const mostOf = 0.6
 // has reports whether one line has most of a fact's words, or the text has a file's name.
 func (p *passage) has(f fact) bool {
 	if f.kind == edit {
-		return strings.Contains(p.text, f.text[strings.LastIndexAny(f.text, `/\`)+1:])
+		return p.names(f.text[strings.LastIndexAny(f.text, `/\`)+1:])
 	}
 	return slices.ContainsFunc(p.lines, func(line prose.Terms) bool { return f.terms.Within(line) >= mostOf })
+}
+
+// names reports whether the text has a file's whole name: data.go does not tell of a.go.
+func (p *passage) names(file string) bool {
+	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' }
+	for rest := p.text; file != ""; {
+		before, after, found := strings.Cut(rest, file)
+		previous, _ := utf8.DecodeLastRuneInString(before)
+		next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, "."))
+		if !found || !inName(previous) && previous != '.' && !inName(next) {
+			return found
+		}
+		rest = after
+	}
+	return false
 }

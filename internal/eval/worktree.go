@@ -54,11 +54,15 @@ func newWorktree(ctx context.Context, from, folder string) (worktree, error) {
 }
 
 // countChanges counts the files and lines that differ from the start, committed or not.
-func (w worktree) countChanges(ctx context.Context, t *Trial) error {
+// If the run has left git unable to say, they go unmeasured: the other runs are still worth making.
+func (w worktree) countChanges(ctx context.Context, t *Trial) {
 	if _, err := w.Git(ctx, "add", "--all", "--intent-to-add"); err != nil {
-		return err
+		return
 	}
 	stats, err := w.Git(ctx, "diff", "--numstat", "--no-ext-diff", w.start)
+	if err != nil {
+		return
+	}
 	t.Values[Files], t.Values[Lines] = 0, 0
 	for line := range strings.Lines(stats) {
 		t.Values[Files]++
@@ -67,7 +71,6 @@ func (w worktree) countChanges(ctx context.Context, t *Trial) error {
 			t.Values[Lines] += float64(lines)
 		}
 	}
-	return err
 }
 
 // removeAll also removes folders that a build has made read-only.

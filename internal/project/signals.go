@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// Signals returns when a branch met the outside, as far as the reflogs remember: when its copy on the remote
-// moved, and when anything was merged or pulled into it. It reports false if there is no reflog that it can read.
+// Signals returns when a branch met the outside, as far as the reflogs remember: when it was pushed, and when anything
+// was merged or pulled into it. A fetch is no signal: editors make them unasked. It reports false if there is no reflog that it can read.
 func (p Project) Signals(branch string) (times []time.Time, known bool) {
 	if !p.IsRepo() || !filepath.IsLocal(branch) {
 		return nil, false
@@ -26,7 +26,9 @@ func (p Project) Signals(branch string) (times []time.Time, known bool) {
 	remotes, _ := os.ReadDir(folder)
 	for _, remote := range remotes {
 		for _, entry := range readReflog(filepath.Join(folder, remote.Name(), branch)) {
-			times = append(times, entry.time)
+			if entry.message == "update by push" {
+				times = append(times, entry.time)
+			}
 		}
 	}
 	_, err := os.Stat(own)
