@@ -85,12 +85,16 @@ func TestForgettingTakesTheInjectionsThatTellOfIt(t *testing.T) {
 	w.baton("forget", "--yes", id)
 	w.hasErased("Quokkas")
 
+	w.start().ask(retryTask).edit("send.go").reply("It retries.").ask("Never use okapis.").reply("Understood.").restart("compact").told.has("okapis")
+	w.baton("forget", "--yes", gjson.Get(w.baton("search", "--json", "okapis").s, "hits.0.ref").Str)
+	w.hasErased("okapis")
+
 	gone := w.start().work("Paint the xylophones.", "paint.go", "Marimbas too.")
 	w.start().told.has("xylophones")
 	late := w.start()
 	w.baton("forget", "--yes", gone.id)
 	// A hook that read the store before the erasure may write its entry after it.
-	told := spool.Told{Occasion: session.OnPrompt, Text: late.told.s, Era: 2}
+	told := spool.Told{Occasion: session.OnPrompt, Text: late.told.s, Era: 3}
 	w.check(spool.Add(w.home, spool.Entry{Time: time.Now(), Session: session.Key{Agent: "claude-code", ID: late.id}, Dir: w.dir, Told: told}))
 	w.given(late.id).isEmpty()
 	w.hasErased("xylophones", "Marimbas")
@@ -136,6 +140,17 @@ func TestDecisionSurvivalFallsWhenTheNextSessionIsNotTold(t *testing.T) {
 	w.tries(2, "", "eval", "happiness").has("no measure called")
 }
 
+func TestAQuestionIsFollowedPastStartsAtWhichNothingWasSaid(t *testing.T) {
+	w := newWorld(t)
+	w.start().work(retryTask, "send.go", "Deliveries now retry.\n\nShould parked deliveries expire after thirty days?")
+	for range 3 {
+		w.start().end()
+	}
+	w.measures("questions", "cases.#.verdict", `["carried"]`)
+	w.start().work("Let parked deliveries expire after ninety days.", "dead.go", "They do now.")
+	w.measures("questions", "cases.#.verdict", `["resolved"]`)
+}
+
 func TestALongRunIsMentionedUntilAPushByHand(t *testing.T) {
 	const line = "No push, merge or pull request was seen in the last 5 sessions on this branch."
 	w := newWorld(t)
@@ -179,7 +194,10 @@ func TestPairedRunsSpendNothingUnaskedAndStopWhenThereIsNothingToCompare(t *test
 	w.tries(1, "y\n", "eval", "paired", "--", w.path("agent")).has("10 times", "--yes")
 	w.tries(1, "", "eval", "paired", "--yes", "--", "no-such-agent").has("not on the PATH")
 	w.tries(2, "", "eval", "paired", "--yes")
-	w.with("BATON_HOME="+w.path("empty")).tries(1, "", "eval", "paired", "--yes", "--", w.path("agent")).has("nothing was run", "nothing to tell")
+	w.git("init", w.path("new"))
+	fresh := w.in(w.path("new"))
+	fresh.commitByHand("README.md", "Start afresh")
+	fresh.tries(1, "", "eval", "paired", "--yes", "--", w.path("agent")).has("nothing was run", "nothing to tell")
 	w.tries(1, "", "eval", "paired", "--yes", "--", "/bin/sh", "-c", `echo ran >>"$HOME/runs"`).has("gave the agent nothing")
 	if runs, err := os.ReadFile(w.path("home/runs")); string(runs) != "ran\n" {
 		t.Errorf("the agent's runs are %q (%v)", runs, err)

@@ -92,7 +92,7 @@ func (x text) count(phrase string) (n int) {
 	if strings.Trim(phrase, "0123456789") != "" {
 		return strings.Count(x.s, phrase)
 	}
-	for _, token := range regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4})+|\d\.\d+|[0-9a-f]+`).FindAllString(x.s, -1) {
+	for _, token := range regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4})+|\d+\.\d+|[0-9a-f]+`).FindAllString(x.s, -1) {
 		if token == phrase {
 			n++
 		}

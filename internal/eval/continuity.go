@@ -8,7 +8,7 @@ import (
 	"github.com/baton/baton/internal/handoff"
 )
 
-// followedFor is how many later sessions an open question is followed through.
+// followedFor is how many later sessions an open question is followed through, apart from those in which nothing was said.
 const followedFor = 3
 
 // hearer is a later session, and what it was or would have been given. In a replay there may be no session yet.
@@ -76,9 +76,10 @@ func fate(c Case, q fact, hearers []hearer) Case {
 
 // successors returns the first sessions that began on a branch after a time. A fork has the history anyway.
 func (h *history) successors(of *study, branch string, after time.Time) (next []*study) {
+	spoken := 0
 	for _, s := range h.sessions {
 		if s != of && s.branch == branch && !s.start.Before(after) && s.ForkOf == "" && (s.recorded || s.turns > 0 && !s.Scripted) {
-			if next = append(next, s); len(next) == followedFor {
+			if next, spoken = append(next, s), spoken+min(1, s.turns); spoken == followedFor {
 				break
 			}
 		}

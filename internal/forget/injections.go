@@ -49,7 +49,7 @@ func (sv *survey) eraseInjections(ctx context.Context, er *store.Eraser) error {
 		if sv.by.isTeammate() && i.Project != sv.by.project {
 			continue
 		}
-		if sv.takesInjection(i.Injection) || slices.ContainsFunc(traces, func(t trace) bool { return t.showsIn(i.Injection) }) {
+		if sv.takesInjection(i.Injection) || slices.ContainsFunc(traces, func(t trace) bool { return t.showsIn(i) }) {
 			if err := er.RemoveInjection(ctx, i); err != nil {
 				return err
 			}
@@ -87,12 +87,12 @@ func (sv *survey) traceOf(ctx context.Context, l *loss) (t trace, err error) {
 	return t, err
 }
 
-func (t trace) showsIn(i session.Injection) bool {
+func (t trace) showsIn(i store.Injected) bool {
 	toChat := session.Place{Project: i.Project}.InChat()
 	switch {
 	case i.Text == "":
 		return false
-	case strings.Contains(i.Text, t.Ref()):
+	case strings.Contains(i.Text, t.Ref()), i.Session == t.Row && i.Occasion == session.OnCompaction:
 		return true
 	case !toChat && !slices.Contains(t.projects, i.Project) || i.Time.Before(t.Began):
 		return false
