@@ -55,12 +55,13 @@ func (h *history) reuse(ctx context.Context) error {
 			c := s.caseAt(l.seq, l.time, l.text)
 			c.Verdict = "nothing opened"
 			for _, ref := range l.opened {
-				if h.knows(ctx, h.scope, ref) {
+				switch {
+				case c.Value == 1:
+				case h.knows(ctx, h.scope, ref):
 					c.Other, c.Verdict = ref, "this project"
-				} else if h.knows(ctx, h.reach, ref) {
+				case h.knows(ctx, h.reach, ref):
 					c.Other, c.Verdict, c.Value = ref, "another project", 1
-					break
-				} else if c.Other == "" {
+				case c.Other == "":
 					c.Verdict = "not found" // it was mistyped, has been forgotten, or is out of reach
 				}
 			}

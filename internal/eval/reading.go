@@ -202,7 +202,8 @@ func (r *reading) factsAt(seq int) (facts []fact) {
 	for _, f := range r.facts {
 		if f.seq > seq {
 			break
-		} else if f.kind == request {
+		}
+		if f.kind == request {
 			requests = append(requests[:min(1, len(requests))], f)
 		} else {
 			facts = append(facts, f)
