@@ -13,14 +13,19 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// longestName is how many bytes are kept of an id, a title or a path. One such fits in a row of a PostgreSQL index.
-const longestName = 2048
+// One name and one label fit in a row of a PostgreSQL index together.
+const (
+	// longestName is how many bytes are kept of an id, a title or a path.
+	longestName = 2048
+	// longestLabel is the same for a source, an audience or a conversation.
+	longestLabel = 512
+)
 
 // cleanPart makes every string of a part fit to store.
 func cleanPart(part *agent.Part) {
 	s := &part.Session
-	cleanNames(&s.ID, &s.Source, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
-	s.Conversation = CleanID(s.Conversation)
+	cleanNames(&s.ID, &s.Parent, &s.ForkOf, &s.Title, &s.Channel, &s.Name, &part.Remote)
+	s.Source, s.Conversation = shorten(Clean(s.Source), longestLabel), CleanID(s.Conversation)
 	for i := range part.Aliases {
 		cleanNames(&part.Aliases[i])
 	}
@@ -60,7 +65,7 @@ func cleanTool(tool *session.Tool) {
 
 func cleanNames(texts ...*string) {
 	for _, text := range texts {
-		*text = shorten(Clean(*text))
+		*text = shorten(Clean(*text), longestName)
 	}
 }
 
@@ -83,17 +88,17 @@ func Clean(text string) string {
 func CleanID[ID ~string](id ID) ID {
 	if clean := Clean(string(id)); clean != string(id) {
 		kind, _, _ := strings.Cut(clean, ":")
-		return ID(kind + ":" + session.Hash(string(id)))
+		id = ID(kind + ":" + session.Hash(string(id)))
 	}
-	return id
+	return ID(shorten(string(id), longestLabel))
 }
 
 // shorten keeps both ends of a name that is too long. The hash keeps two such apart.
-func shorten(text string) string {
-	if len(text) <= longestName {
+func shorten(text string, longest int) string {
+	if len(text) <= longest {
 		return text
 	}
 	mark := fmt.Sprintf(" [baton left out the middle of %d bytes, %s] ", len(text), session.Hash(text))
-	half := (longestName - len(mark)) / 2
+	half := (longest - len(mark)) / 2
 	return prose.Head(text, half) + mark + prose.Tail(text, half)
 }
