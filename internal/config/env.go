@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -88,6 +89,14 @@ func (e Env) Off() bool {
 // DatabaseURL names the PostgreSQL database that is the store, and is empty for SQLite. It may hold a password.
 func (e Env) DatabaseURL() string { return strings.TrimSpace(e.Getenv("BATON_DATABASE_URL")) }
 
+// DatabaseVariables names those that are set, of the variables that lead to that database and its password.
+func (e Env) DatabaseVariables() []string {
+	if e.DatabaseURL() == "" {
+		return nil
+	}
+	return slices.DeleteFunc([]string{"BATON_DATABASE_URL", "PGPASSWORD", "PGPASSFILE"}, func(name string) bool { return e.Getenv(name) == "" })
+}
+
 // DatabaseURLHasPassword reports whether that URL may not be written to a file.
 func (e Env) DatabaseURLHasPassword() bool {
 	u, err := url.Parse(e.DatabaseURL())
@@ -95,7 +104,7 @@ func (e Env) DatabaseURLHasPassword() bool {
 		return true
 	}
 	_, has := u.User.Password()
-	return has || u.Query().Has("password") || u.Query().Has("sslpassword")
+	return has || u.Query().Has("password") || strings.Contains(strings.ToLower(e.DatabaseURL()), "password=")
 }
 
 // WithHome returns an environment in which BATON_HOME is home.

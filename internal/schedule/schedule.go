@@ -178,7 +178,7 @@ func (s system) script(job Job) string {
 	if s.env.CustomHome {
 		fmt.Fprintf(&text, "export BATON_HOME=%s\n", quote(string(s.env.Home)))
 	}
-	for _, name := range append([]string{"HOME", "PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BATON_DATABASE_URL"}, job.Keep...) {
+	for _, name := range append([]string{"HOME", "PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BATON_DATABASE_URL", "PGPASSFILE"}, job.Keep...) {
 		if value := s.env.Getenv(name); value != "" {
 			fmt.Fprintf(&text, "export %s=%s\n", name, quote(value))
 		}

@@ -19,7 +19,7 @@ func (Agent) Hooks(env config.Env) agent.Setting {
 
 // Server implements [agent.Installer].
 func (Agent) Server(env config.Env) agent.Setting {
-	return server.File{Agent: name, Path: settingsFile(env), Format: server.TOML{}}
+	return server.File{Agent: name, Path: settingsFile(env), Format: server.TOML{}, Passed: env.DatabaseVariables()}
 }
 
 func settingsFile(env config.Env) string { return filepath.Join(folder(env), "config.toml") }

@@ -4,6 +4,7 @@ package server
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/safefile"
@@ -18,6 +19,8 @@ type File struct {
 	Format      Format
 	// Lock is as in [agent.Edit].
 	Lock string
+	// Passed names variables that the agent is to pass on to the server. Only [TOML] can list them.
+	Passed []string
 }
 
 // Format is how a file lists its servers. Each method is about the one called baton.
@@ -25,7 +28,7 @@ type Format interface {
 	// find returns nil if there is none.
 	find(data []byte) (*entry, error)
 	add(data []byte, e entry) ([]byte, agent.Blanks, error)
-	// update keeps what the user has added, such as variables and approvals.
+	// update keeps what the user has added, such as variables and approvals, and so adds to those that are passed.
 	update(data []byte, e entry) ([]byte, agent.Blanks, error)
 	remove(data []byte, blanks agent.Blanks) ([]byte, agent.Blanks, error)
 }
@@ -33,7 +36,13 @@ type Format interface {
 type entry struct {
 	command string
 	args    []string
+	passed  []string
 	off     bool
+}
+
+// unpassed returns those of some variables that the server does not get.
+func (e entry) unpassed(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(e.passed, name) })
 }
 
 func (e entry) runsAs(other entry) bool {
@@ -42,7 +51,7 @@ func (e entry) runsAs(other entry) bool {
 
 // entryFor names the home in an argument, since Codex strips a server's environment.
 func (f File) entryFor(baton agent.Command) entry {
-	e := entry{command: baton.Binary, args: []string{"mcp", "--agent", f.Agent}}
+	e := entry{command: baton.Binary, args: []string{"mcp", "--agent", f.Agent}, passed: f.Passed}
 	if baton.Home != "" {
 		e.args = append(e.args, "--home", baton.Home)
 	}
@@ -69,10 +78,10 @@ func (f File) Connect(baton agent.Command) ([]agent.Edit, error) {
 		switch {
 		case found == nil:
 			return f.Format.add(data, want)
-		case found.runsAs(want):
+		case found.runsAs(want) && len(found.unpassed(want.passed)) == 0:
 			return data, nil, nil
 		case f.isOurs(*found, baton):
-			return f.Format.update(data, want)
+			return f.Format.update(data, entry{command: want.command, args: want.args, passed: found.unpassed(want.passed)})
 		}
 		return nil, nil, errTaken
 	})
@@ -105,6 +114,8 @@ func (f File) Diagnose(baton agent.Command) []agent.Problem {
 		problem = agent.Problem{What: fmt.Sprintf("%s: %v", f.Path, errTaken), Fix: "rename or remove that server, then run: baton init"}
 	case !found.runsAs(f.entryFor(baton)):
 		problem.What = "the MCP server in " + f.Path + " names another binary or another BATON_HOME"
+	case len(found.unpassed(f.Passed)) > 0:
+		problem.What = "the MCP server in " + f.Path + " is not passed " + strings.Join(found.unpassed(f.Passed), " or ")
 	case found.off:
 		problem = agent.Problem{What: "the MCP server is turned off", Fix: `remove "enabled" from the server ` + name + " in " + f.Path}
 	default:

@@ -11,6 +11,8 @@ type TOML struct{}
 
 var _ Format = TOML{}
 
+const passedKey = "env_vars"
+
 var tomlTable = []string{"mcp_servers", name}
 
 func (TOML) find(data []byte) (*entry, error) {
@@ -24,21 +26,32 @@ func (TOML) find(data []byte) (*entry, error) {
 	table, _ := settings.Servers[name].(map[string]any)
 	e := &entry{off: table["enabled"] == false}
 	e.command, _ = table["command"].(string)
-	args, _ := table["args"].([]any)
-	for _, arg := range args {
-		text, _ := arg.(string)
-		e.args = append(e.args, text)
-	}
+	e.args, e.passed = textsIn(table["args"]), textsIn(table[passedKey])
 	return e, nil
+}
+
+func textsIn(value any) (texts []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		text, _ := item.(string)
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 func (TOML) add(data []byte, e entry) ([]byte, agent.Blanks, error) {
 	after, err := tomledit.AddTable(data, tomlTable, e.pairs()...)
+	if err == nil {
+		after, err = tomledit.Extend(after, tomlTable, passedKey, e.passed)
+	}
 	return after, nil, err
 }
 
 func (TOML) update(data []byte, e entry) ([]byte, agent.Blanks, error) {
 	after, err := tomledit.Set(data, tomlTable, e.pairs()...)
+	if err == nil {
+		after, err = tomledit.Extend(after, tomlTable, passedKey, e.passed)
+	}
 	return after, nil, err
 }
 

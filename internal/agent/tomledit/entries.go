@@ -11,8 +11,8 @@ import (
 type entry struct {
 	// path is the whole key, from the top of the file.
 	path []string
-	// start, value and end are offsets. A header has no value, and is its key alone.
-	start, value, end int
+	// start, name, value and end are offsets; name is that of the key's last part. A header has no value, and is its key alone.
+	start, name, value, end int
 
 	isHeader, isInlineTable bool
 	// inline is set for a member of an inline table.
@@ -46,7 +46,7 @@ func keyOf(table []string, node *unstable.Node) entry {
 		if len(e.path) == len(table) {
 			e.start = int(key.Raw.Offset)
 		}
-		e.path, e.end = append(e.path, string(key.Data)), endOf(key)
+		e.path, e.name, e.end = append(e.path, string(key.Data)), int(key.Raw.Offset), endOf(key)
 	}
 	return e
 }

@@ -25,10 +25,7 @@ func Put(data []byte, table string, pair Pair) ([]byte, error) {
 		return Set(data, []string{table}, pair)
 	}
 	return edit(data, func(text string) string {
-		line, ending := pair.Key+" = "+pair.Value, "\n"
-		if strings.Contains(text, "\r\n") {
-			ending = "\r\n"
-		}
+		line, ending := pair.Key+" = "+pair.Value, endingOf(text)
 		all := entries(text)
 		switch at := slices.IndexFunc(all, func(e entry) bool { return slices.Equal(e.path, []string{table}) }); {
 		case at < 0: // it is spelled with dotted keys

@@ -5,10 +5,7 @@ import "strings"
 // appendLines adds lines after an empty one. The file goes on ending as it did,
 // with a line break or without.
 func appendLines(text string, lines []string) string {
-	newline := "\n"
-	if last := strings.LastIndex(text, "\n"); strings.HasSuffix(text[:last+1], "\r\n") {
-		newline = "\r\n"
-	}
+	newline := endingOf(text)
 	if text == "" {
 		return strings.Join(lines, newline) + newline
 	}
@@ -47,6 +44,14 @@ func lineEnd(text string, at int) int {
 		return at + i
 	}
 	return len(text)
+}
+
+// endingOf returns the kind of line break that text had last.
+func endingOf(text string) string {
+	if last := strings.LastIndex(text, "\n"); strings.HasSuffix(text[:last+1], "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 func trimBreak(text string) string {
