@@ -194,7 +194,31 @@ func TestAVeryLongIDIsImportedOnPostgreSQL(t *testing.T) {
 	for i := range 600 {
 		id.WriteString(session.Hash(strconv.Itoa(i))[:7] + "z-")
 	}
-	w.write(w.path("long.jsonl"), fmt.Sprintf(`{"session":%q,"branch":%[1]q,"role":"user","text":"Count the wombats."}`+"\n", id.String()))
+	w.write(w.path("long.jsonl"), fmt.Sprintf(`{"session":%q,"source":%[1]q,"branch":%[1]q,"role":"user","text":"Count the wombats."}`+"\n", id.String()))
 	w.baton("import", w.path("long.jsonl"))
 	w.baton("search", "--all", "wombats").has("Count the wombats")
+}
+
+func TestForgetNamesTheSQLiteStoreThatAMoveHasLeft(t *testing.T) {
+	w := newWorld(t)
+	before, after := w.machine("home", ""), w.machine("home", pgtest.Database(t))
+	said := before.start().ask("The quokka token is lost.").reply("Noted.")
+	path, _ := before.exportTo("history.jsonl")
+	after.baton("import", path)
+	after.baton("forget", "--yes", said.id).has("may still hold it", after.home.Database()).lacks("No file of baton's")
+}
+
+func TestCodexPassesTheDatabaseOnToTheMCPServer(t *testing.T) {
+	w := newWorld(t)
+	settings := w.path("codex/config.toml")
+	w.write(settings, "model = 'o'\n")
+	w = w.with("CODEX_HOME=" + filepath.Dir(settings))
+	w.machine("home", "").baton("init", "--yes")
+	w = w.machine("home", pgtest.Database(t))
+	doctor, _ := w.command("baton", "doctor").Output()
+	text{t, string(doctor)}.has("is not passed BATON_DATABASE_URL")
+	w.baton("init", "--yes")
+	data, err := os.ReadFile(settings)
+	w.check(err)
+	text{t, string(data)}.has(`env_vars = ["BATON_DATABASE_URL"]`).lacks(pgtest.Password)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/replica"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
 )
 
@@ -132,7 +133,13 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 	err = worker.Forget(ctx, a.env, plan)
 	result, text := forgetResult{Plan: plan, Erased: err == nil, Pending: forget.Pending(a.env.Home)}, agentFilesText(plan)
 	if result.Erased {
-		text = "Erased. No file of baton's holds it, and no import brings it back.\n" + text
+		if former := store.Former(a.env); former == "" {
+			text = "Erased. No file of baton's holds it, and no import brings it back.\n" + text
+		} else {
+			plan.Unchecked = append(plan.Unchecked, former)
+			text = "Erased from the database, and no import brings it back.\n" +
+				"A SQLite store is not in use while BATON_DATABASE_URL is set, and may still hold it. If you no longer need it, delete " + former + "\n" + text
+		}
 		if a.env.DatabaseURL() != "" {
 			text += "PostgreSQL's write-ahead log, its replicas' files and its backups may still have it. Other machines clear their files when they next reach the store.\n"
 		}

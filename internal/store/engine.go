@@ -20,6 +20,8 @@ type engine interface {
 	close() error
 
 	version(ctx context.Context, r Reader) (int, error)
+	// prepare comes before the migrations' transaction.
+	prepare(ctx context.Context, r Reader) error
 	// migration returns the script that applies one, and records its number.
 	migration(number int, file, script string) string
 
@@ -82,6 +84,11 @@ func (e sqlite) close() error {
 
 func (sqlite) version(ctx context.Context, r Reader) (int, error) {
 	return one(ctx, r, scanValue[int], "PRAGMA user_version")
+}
+
+func (e sqlite) prepare(ctx context.Context, _ Reader) error {
+	_, err := e.db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	return err
 }
 
 func (sqlite) migration(number int, _, script string) string {

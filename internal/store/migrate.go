@@ -41,10 +41,8 @@ func (s *Store) migrateTo(ctx context.Context, target int) error {
 	if version >= Version || version < 0 {
 		return checkVersion(version)
 	}
-	if !s.Shared() {
-		if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
-			return err
-		}
+	if err := s.engine.prepare(ctx, s.Reader); err != nil {
+		return err
 	}
 	files, err := migrations.ReadDir("migrations")
 	if err != nil {

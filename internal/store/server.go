@@ -7,7 +7,10 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +21,8 @@ import (
 
 //go:embed migrations/postgres/*.sql
 var supplements embed.FS
+
+const mustOwn = "baton's user must own the database and its tables"
 
 // server is a database on PostgreSQL.
 type server struct {
@@ -44,6 +49,9 @@ func openServer(ctx context.Context, url string) (*Store, error) {
 	if err = s.migrate(ctx); err == nil {
 		err = s.adoptPgvector(ctx)
 	}
+	if postgres.IsDenied(err) {
+		err = fmt.Errorf("%w; %s", err, mustOwn)
+	}
 	if err != nil {
 		return nil, errors.Join(s.explain(err), s.Close())
 	}
@@ -56,6 +64,14 @@ func Place(env config.Env) string {
 		return string(env.Home)
 	}
 	return postgres.Name(env.DatabaseURL())
+}
+
+// Former returns the path of a SQLite store that a database has taken the place of, or "".
+func Former(env config.Env) string {
+	if _, err := os.Stat(env.Home.Database()); err != nil || env.DatabaseURL() == "" {
+		return ""
+	}
+	return env.Home.Database()
 }
 
 // IsAway reports whether an error says that the database server is out of reach or too busy. If it
@@ -101,6 +117,17 @@ func (server) version(ctx context.Context, r Reader) (int, error) {
 		return 0, err
 	}
 	return one(ctx, r, scanValue[int], "SELECT version FROM baton_version")
+}
+
+// prepare refuses a schema in which another program has a table that baton would take for its own.
+func (server) prepare(ctx context.Context, r Reader) error {
+	taken, err := all(ctx, r, scanValue[string], `SELECT t.relname FROM pg_class t JOIN pg_namespace m ON m.oid = t.relnamespace
+		WHERE m.nspname = current_schema() AND t.relname IN (SELECT value FROM json_array_elements_text(CAST(? AS TEXT)::json)) AND NOT `+hasTable+" ORDER BY 1",
+		toJSON(slices.Collect(maps.Keys(fates()))), "baton_version")
+	if len(taken) > 0 {
+		return fmt.Errorf("it has tables that are not baton's, under names that baton needs (%s); give baton a database of its own", strings.Join(taken, ", "))
+	}
+	return err
 }
 
 // migration translates the types, and adds any file of the same name in migrations/postgres.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -33,11 +34,28 @@ func (e server) rewriteTables(ctx context.Context, s *Store, patience time.Durat
 		return false, err
 	}
 	for _, table := range tables {
-		if done, err := e.pool.Maintain(ctx, "VACUUM FULL "+table, patience); err != nil || !done {
+		if done, err := e.rewriteTable(ctx, s.Reader, table, patience); err != nil || !done {
 			return false, err
 		}
 	}
 	return true, nil
+}
+
+// rewriteTable looks at the table's file, since VACUUM passes over a table that is not the user's with a mere warning.
+func (e server) rewriteTable(ctx context.Context, r Reader, table string, patience time.Duration) (bool, error) {
+	const file = "SELECT relfilenode " + ownTables + " AND relname = ?"
+	before, err := one(ctx, r, scanValue[string], file, table)
+	if err != nil {
+		return false, err
+	}
+	if done, err := e.pool.Maintain(ctx, "VACUUM FULL "+table, patience); err != nil || !done {
+		return false, err
+	}
+	after, err := one(ctx, r, scanValue[string], file, table)
+	if after == before {
+		err = fmt.Errorf("the server did not write the table %s anew; %s", table, mustOwn)
+	}
+	return err == nil, err
 }
 
 func tablesWithText() (tables []string) {

@@ -197,14 +197,18 @@ func TestNoErrorHasThePassword(t *testing.T) {
 	good := pgtest.Database(t)
 	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for url, want := range map[string]string{
-		with(pgtest.Password, "hunter2"):             "password authentication failed",
-		with(pgtest.Password, "12/hunter2"):          "write @ as %40",
-		with(pgtest.Password, "x@hunter2"):           "write @ as %40",
-		with(pgtest.Password, "hunter2%zz"):          "cannot be used",
-		with("postgres:", "mysql:"):                  "cannot be used",
-		with("sslmode=disable", "sslmode=sometimes"): "cannot be used",
-		with("/test", "/missing"):                    "does not exist",
-		"admin:hunter2@127.0.0.1":                    "cannot be used",
+		with(pgtest.Password, "hunter2"):                                       "password authentication failed",
+		with(pgtest.Password, "12/hunter2"):                                    "write @ as %40",
+		with(pgtest.Password, "x@hunter2"):                                     "write @ as %40",
+		with(pgtest.Password, "hunter2%zz"):                                    "cannot be used",
+		with("postgres:", "mysql:"):                                            "cannot be used",
+		with("sslmode=disable", "sslmode=sometimes"):                           "cannot be used",
+		with("/test", "/missing"):                                              "does not exist",
+		with("?", "&password=hunter2&"):                                        "cannot be used",
+		with("?", ";Password=hunter2?"):                                        "cannot be used",
+		with("sslmode=disable", "sslmode=verify-full&sslrootcert=/no/hunter2"): "no such file",
+		with("admin:", "plain:"):                                               "must own",
+		"admin:hunter2@127.0.0.1":                                              "cannot be used",
 	} {
 		env := envWith(t, url)
 		_, err := Open(t.Context(), env)

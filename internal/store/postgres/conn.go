@@ -14,9 +14,9 @@ import (
 
 // settings are those of every connection. The queries are all written for an index, and a
 // plan may outlive the statistics that it was made by, so the planner is kept from reading whole
-// tables. The keepalives free the locks of a machine that has vanished.
+// tables. The keepalives free the locks of a machine that has vanished, and no other timeout may.
 const settings = `SET enable_seqscan = off; SET random_page_cost = 1.1; SET jit = off; SET standard_conforming_strings = on;
-	SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
+	SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4; SET idle_session_timeout = 0;
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 
 const (
@@ -48,15 +48,31 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		}
 		return nil, cmp.Or[error](ctx.Err(), away{errors.New("cannot connect: " + reason)})
 	}
-	if encoding := pg.ParameterStatus("server_encoding"); encoding != "UTF8" {
-		err = fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", encoding)
-	} else {
-		err = pg.Exec(ctx, settings).Close()
-	}
-	if err != nil {
-		return nil, errors.Join(away{err}, pg.Close(ctx))
+	if err := c.setUp(ctx, pg); err != nil {
+		_ = pg.Close(ctx) // the first error says more
+		return nil, cmp.Or[error](ctx.Err(), away{err})
 	}
 	return &conn{pg: pg, statements: map[string]*pgconn.StatementDescription{}}, nil
+}
+
+// setUp has a time limit, since a pooler lets a client log in while its server is away.
+func (c connector) setUp(ctx context.Context, pg *pgconn.PgConn) error {
+	const oldest = 15
+	version := pg.ParameterStatus("server_version")
+	var major int
+	if _, err := fmt.Sscanf(version, "%d", &major); err == nil && major < oldest {
+		return fmt.Errorf("it runs PostgreSQL %s, and baton needs %d or later", version, oldest)
+	}
+	if encoding := pg.ParameterStatus("server_encoding"); encoding != "UTF8" {
+		return fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", encoding)
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.config.ConnectTimeout)
+	defer cancel()
+	err := pg.Exec(ctx, settings).Close()
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("cannot connect: it took the login, and then gave no answer for %v", c.config.ConnectTimeout)
+	}
+	return err
 }
 
 // conn is one connection, of which database/sql calls one method at a time.

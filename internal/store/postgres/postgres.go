@@ -13,9 +13,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -43,10 +40,14 @@ func (a away) Unwrap() error { return a.error }
 // IsAway reports whether an error says that the server is out of reach or too busy, and nothing of the request.
 func IsAway(err error) bool { return errors.As(err, new(away)) || isBusy(err) }
 
-func isBusy(err error) bool {
-	const lockNotAvailable = "55P03"
+// IsDenied reports whether an error says that the user lacks a right.
+func IsDenied(err error) bool { return hasCode(err, "42501") }
+
+func isBusy(err error) bool { return hasCode(err, "55P03") }
+
+func hasCode(err error, code string) bool {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refusal.Code == lockNotAvailable
+	return ok && refusal.Code == code
 }
 
 // Pool is a process's connections to one database.
@@ -91,37 +92,6 @@ func Connect(url string) (*Pool, error) {
 	}
 	p.users++
 	return p, nil
-}
-
-// Name returns a URL without its user, password and options.
-func Name(url string) string {
-	config, err := parse(url)
-	if err != nil {
-		return "the database of BATON_DATABASE_URL"
-	}
-	return "postgres://" + net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
-}
-
-// parse never quotes the URL: in one that is malformed, any part may be the password.
-func parse(url string) (*pgconn.Config, error) {
-	scheme, rest, _ := strings.Cut(url, "://")
-	at := strings.LastIndexByte(rest, '@')
-	if at >= 0 && strings.IndexAny(rest, "@/?#") < at {
-		return nil, errors.New("BATON_DATABASE_URL is ambiguous: in a name or password, write @ as %40, / as %2F, ? as %3F and # as %23")
-	}
-	config, err := pgconn.ParseConfig(url)
-	if err != nil || scheme != "postgres" && scheme != "postgresql" {
-		return nil, errors.New("BATON_DATABASE_URL cannot be used: it should read postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-			"and any options and certificate files that it names must be valid")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectPatience
-	}
-	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "baton"
-	}
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	return config, nil
 }
 
 func (p *Pool) share() {
