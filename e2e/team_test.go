@@ -282,3 +282,16 @@ func TestJoiningTakesHTTPSOffLoopbackAndAPrivateCA(t *testing.T) {
 	alice.tries(1, token, "join", h.url()).has("baton team leave")
 	alice.start().shell().tries(1, "", "team", "add", "--transcripts").has("only a person")
 }
+
+func TestAMistakeInJoiningIsNeverPassedOverInSilence(t *testing.T) {
+	w, h := newTeam(t)
+	h.tries(0, "", "members", "add", "eve", "--read", "till").has("till is no git remote")
+	alice := w.teammate(h, "alice", "review")
+	h.tries(0, "", "members", "grant", "eve", "--read", "shop", "--write", "*").lacks("no git remote")
+	alice.checkoutOf(tillRemote).tries(0, alice.hubToken(), "join", h.url()).lacks("acme/till")
+	alice.tries(0, alice.hubToken(), "join", h.url(), "--snapshots").has("every snapshot")
+
+	alice.check(os.WriteFile(alice.home.Joined(), []byte("{"), 0o600))
+	alice.start().end()
+	alice.start().notice.has("is damaged; join again")
+}

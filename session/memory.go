@@ -1,6 +1,9 @@
 package session
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Memory is a durable fact, decision or preference. It reaches agents only once a person has promoted it.
 type Memory struct {
@@ -102,6 +105,30 @@ const (
 type Review struct {
 	Reviewer string    `json:"reviewer"`
 	Time     time.Time `json:"time"`
-	// Items holds the ids of the lines that they saw.
+	// Items holds the ids of what they saw.
 	Items []string `json:"items"`
+}
+
+// Covers reports whether the reviewer saw all that a work says.
+func (r Review) Covers(w Work) bool {
+	return !slices.ContainsFunc(w.Reviewable(), func(id string) bool { return !slices.Contains(r.Items, id) })
+}
+
+// Reviewable returns the ids of a work's lines. A teammate chooses those, and could put other
+// words under them after a review. So their work is also known by hashes of all that it says.
+func (w Work) Reviewable() (ids []string) {
+	for _, item := range w.Items {
+		ids = append(ids, item.ID)
+	}
+	if w.Member == "" {
+		return ids
+	}
+	for _, item := range w.Items {
+		ids = append(ids, Hash(string(item.Section), item.Text, item.Quote))
+	}
+	// A strike may take the outcome away, which needs no new review.
+	if w.Outcome != "" {
+		ids = append(ids, Hash("outcome", w.Outcome))
+	}
+	return append(ids, Hash(append([]string{"objective", w.Objective}, w.TouchedFiles...)...))
 }

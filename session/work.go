@@ -93,6 +93,8 @@ type Item struct {
 	By string `json:"by,omitempty"`
 	// From names the session that a carried item came from.
 	From *Key `json:"from,omitempty"`
+	// Mark is that session's provenance, if the one that the item is told with does not speak for it.
+	Mark string `json:"mark,omitempty"`
 }
 
 // Section is the heading that an item goes under.

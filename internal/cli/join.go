@@ -58,7 +58,8 @@ func (a *app) joinHub(ctx context.Context, address string, f joinFlags) (err err
 		return fmt.Errorf("this device has joined %s; to change hubs, first run: baton team leave", before.URL)
 	}
 	p, _, err := here()
-	if len(f.projects) == 0 && before.URL == "" && p.IsRepo() {
+	// A new token alone must not share whatever repository it is typed in.
+	if len(f.projects) == 0 && p.IsRepo() && (before.URL == "" || f.choice != replica.Sharing{}) {
 		f.projects = []string{p.Root}
 	}
 	choices, choicesErr := a.sharings(f.projects, f.choice)

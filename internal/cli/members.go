@@ -63,7 +63,7 @@ func (a *app) addMemberCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add NAME", Short: "Admit a person or an agent, and show their token once", Args: cobra.ExactArgs(1),
 		RunE: a.issueToken(func(ctx context.Context, tx *store.Tx, name string) (team.Issued, error) {
-			grants, err := rights.grants(ctx, tx.Reader)
+			grants, err := a.grants(ctx, tx.Reader, rights)
 			if err != nil {
 				return team.Issued{}, err
 			}
@@ -80,7 +80,7 @@ func (a *app) grantCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "grant NAME", Short: "Set a member's right in some projects, to more than it was or less", Args: cobra.ExactArgs(1),
 		RunE: a.changeMember(func(ctx context.Context, tx *store.Tx, args []string) (session.Member, error) {
-			grants, err := rights.grants(ctx, tx.Reader)
+			grants, err := a.grants(ctx, tx.Reader, rights)
 			if err != nil {
 				return session.Member{}, err
 			}
@@ -102,13 +102,16 @@ func (f *rightFlags) addTo(cmd *cobra.Command) {
 }
 
 // grants has the greater rights last, so that they count where a project is named twice.
-func (f rightFlags) grants(ctx context.Context, r store.Reader) (grants []session.Grant, err error) {
+func (a *app) grants(ctx context.Context, r store.Reader, f rightFlags) (grants []session.Grant, err error) {
 	rights := []session.Right{session.MayRead, session.MayWrite, session.MayReview}
 	for i, names := range [][]string{f.read, f.write, f.review} {
 		for _, name := range names {
 			grant, err := team.GrantOf(ctx, r, rights[i], projectNamed(name))
 			if err != nil {
 				return nil, err
+			}
+			if grant.Name != grant.Project && !strings.ContainsAny(grant.Name, `/\`) {
+				a.warnf("%s is no git remote, so no laptop's repository will match it; if one should, give its remote instead", grant.Name)
 			}
 			grants = append(grants, grant)
 		}

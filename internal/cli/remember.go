@@ -180,7 +180,11 @@ func (a *app) reviewer(ctx context.Context) (memory.Reviewer, error) {
 	}
 	p, _, err := here()
 	name, _ := p.Git(ctx, "config", "user.name") // there may be no git, or no name
-	name = cmp.Or(strings.TrimSpace(name), a.getenv("USER"), a.getenv("USERNAME"), "the user")
+	unnamed := "the user"
+	if a.env.DatabaseURL() != "" {
+		unnamed = "the hub's administrator" // as in a container; each teammate's agent would take "the user" for its own
+	}
+	name = cmp.Or(strings.TrimSpace(name), a.getenv("USER"), a.getenv("USERNAME"), unnamed)
 	return memory.Reviewer{Name: ingest.Clean(name), Now: time.Now()}, err
 }
 

@@ -77,13 +77,27 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 				c = digest.ClaimOf(item)
 			}
 			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {
-				item.From, item.Rank = &w.Key, max(1, min(item.Rank, 50)-5-age)
+				item.From, item.Mark, item.Rank = &w.Key, markBeside(lead, w), max(1, min(item.Rank, 50)-5-age)
 				items = append(items, item)
 			}
 		}
 		since = append(since, own...)
 	}
 	return items
+}
+
+// markBeside returns what must be said of earlier's lines when they are told with lead's. Without it
+// they would pass for a teammate's or the user's own, or for reviewed, just as lead is.
+func markBeside(lead, earlier session.Work) string {
+	switch {
+	case lead.Provenance == earlier.Provenance, lead.Member+earlier.Member+lead.Reviewer == "":
+		return ""
+	case earlier.Device != "":
+		return oneLine(earlier.Mark())
+	case earlier.Reviewer != "":
+		return "reviewed by " + short(earlier.Reviewer)
+	}
+	return "unreviewed"
 }
 
 // asCarried returns a work's items as later sessions see them. A snapshot says

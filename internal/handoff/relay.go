@@ -113,9 +113,10 @@ func nameTask(later *session.Work, earlier session.Work, pending bool) {
 		return
 	}
 	later.Items = slices.Clone(later.Items)
+	mark := markBeside(*later, earlier)
 	if i := slices.IndexFunc(later.Items, func(item session.Item) bool { return item.Role == session.Goal && item.By == "" }); i >= 0 {
-		later.Items[i].Text = fmt.Sprintf("The user said “%s”, which took up “%s” from %s session %s.",
-			later.Objective, prose.Clip(task, taskShown), earlier.Agent, short(earlier.Ref()))
+		later.Items[i].Text = fmt.Sprintf("The user said “%s”, which took up “%s” from %s session %s%s.",
+			later.Objective, prose.Clip(task, taskShown), earlier.Agent, short(earlier.Ref()), aside(mark))
 	}
 	// Cut off in its turn, it passes on the request and the plan, and not just the word "continue".
 	if i := slices.IndexFunc(later.Items, isUnanswered); pending && i >= 0 && isFiller(later.Items[i].Quote) {
@@ -125,6 +126,9 @@ func nameTask(later *session.Work, earlier session.Work, pending bool) {
 		})
 		if slices.ContainsFunc(handed, isUnanswered) {
 			handed[slices.IndexFunc(handed, isUnanswered)].Text = why
+			for j := 0; j < len(handed) && mark != ""; j++ {
+				handed[j].From, handed[j].Mark = &earlier.Key, mark
+			}
 			later.Items = slices.Replace(later.Items, i, i+1, handed...)
 		}
 		if !changed(*later) {

@@ -113,9 +113,12 @@ func renderItems(items []session.Item) string {
 }
 
 func itemText(item session.Item) string {
-	text := item.Text
+	text := unbroken(item.Text)
+	if item.Section == session.Happened && strings.HasPrefix(text, "#") {
+		text = `\` + text // it opens its line, and must not pass for a heading
+	}
 	if item.From != nil {
-		text += " (earlier session)"
+		text += " (earlier session" + aside(item.Mark) + ")"
 	}
 	if item.Quote == "" {
 		return text
@@ -127,6 +130,16 @@ func itemText(item session.Item) string {
 	}
 	return text + "\n  > " + strings.Join(lines, "\n  > ")
 }
+
+func aside(text string) string {
+	if text == "" {
+		return ""
+	}
+	return ", " + text
+}
+
+// unbroken keeps what a transcript or a teammate has supplied from starting a line of its own.
+func unbroken(text string) string { return strings.ReplaceAll(text, "\n", " ") }
 
 func filesLine(files []string) string {
 	if list := fileList(files); list != "" {
@@ -142,7 +155,7 @@ func fileList(files []string) string {
 	names := map[string][]string{}
 	shown, size := 0, 0
 	for _, file := range files {
-		folder, name := path.Split(file)
+		folder, name := path.Split(unbroken(file))
 		if size += len(name); names[folder] == nil {
 			size += len(folder)
 		}

@@ -29,7 +29,7 @@ func correct(ctx context.Context, r store.Reader, s store.Record, out *digest.Ou
 		for _, strike := range strikes {
 			apply(strike, w, w != &out.Whole && slices.ContainsFunc(out.Branches, func(b session.Work) bool { return b.Branch == strike.Branch }))
 		}
-		if !slices.ContainsFunc(w.Items, func(item session.Item) bool { return !slices.Contains(review.Items, item.ID) }) {
+		if review.Covers(*w) {
 			w.Reviewer = review.Reviewer
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// widestGap bounds the numbers that are left unused before a restored event.
+// widestGap bounds the numbers that are left unused among the events of one call. Each takes a row, and a teammate's record may ask for any.
 const widestGap = 100_000
 
 // Restore archives clean events that another store has already placed and numbered. They keep their
@@ -35,7 +35,7 @@ func (in *Ingester) Restore(ctx context.Context, tx *store.Tx, s store.Record, e
 	}
 	var kept, numbered []session.Event
 	padTo := func(seq int) {
-		for f.LastSeq < seq && seq-f.LastSeq < widestGap {
+		for f.LastSeq < seq && seq-f.LastSeq+len(numbered)-len(kept) < widestGap {
 			f.LastSeq++
 			numbered = append(numbered, session.Event{Seq: f.LastSeq})
 		}

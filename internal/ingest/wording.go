@@ -9,10 +9,13 @@ import (
 // rankWorded puts a person's own line below the request and what came of it, and above all else.
 const rankWorded = 99
 
+// WordedBy returns the id of the line that a strike puts in.
+func WordedBy(s session.Strike) string { return session.Hash(s.ID, s.Instead) }
+
 // apply makes a strike take effect in a work. A session's work may move on to another branch, and
 // stays says whether any is still on that of the strike.
 func apply(s session.Strike, w *session.Work, stays bool) {
-	id := session.Hash(s.ID, s.Instead)
+	id := WordedBy(s)
 	if s.Instead != "" {
 		// Another device's report may have the line already.
 		takeOut(w, func(item session.Item) bool { return item.ID == id })

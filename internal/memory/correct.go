@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -75,11 +76,35 @@ func (p Reviewer) Correct(ctx context.Context, tx *store.Tx, s session.Strike, w
 	if err != nil {
 		return s, err
 	}
+	if retried, err := p.hasAdded(ctx, tx.Reader, s, earlier); err != nil || retried.ID != "" {
+		return retried, err
+	}
 	s.ID, s.Status, s.By, s.Time = newID(strikePrefix), session.Struck, p.Name, p.Now.UTC()
 	if n := len(earlier); n > 0 && s.Time.Sub(earlier[n-1].Time) < time.Millisecond {
 		s.Time = earlier[n-1].Time.Add(time.Millisecond)
 	}
 	return s, saveStrike(ctx, tx, s)
+}
+
+// hasAdded returns the correction by which the reviewer has filled a gap with the same words, if its line still stands.
+func (p Reviewer) hasAdded(ctx context.Context, r store.Reader, gap session.Strike, earlier []session.Strike) (session.Strike, error) {
+	if gap.Line.ID != "" {
+		return session.Strike{}, nil
+	}
+	record, err := r.Session(ctx, *gap.Line.From)
+	if err != nil {
+		return session.Strike{}, err
+	}
+	works, err := r.WorksOf(ctx, store.Everywhere(), record)
+	for _, e := range earlier {
+		if e.By != p.Name || e.Instead != gap.Instead || e.Line.Section != gap.Line.Section || e.Branch != gap.Branch {
+			continue
+		}
+		if _, stands := lineIn(works, ingest.WordedBy(e)); stands {
+			return e, err
+		}
+	}
+	return session.Strike{}, err
 }
 
 // sayable returns a person's words as they may be stored.

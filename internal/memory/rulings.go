@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -91,6 +92,7 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 	if err != nil {
 		return m, err
 	}
+	before := m
 	if text != m.Text || terms.Global && m.Project != "" {
 		m.Offered, m.Text, m.LoadedBy = append(m.Offered, m.Text), text, nil
 	}
@@ -122,8 +124,15 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 	if err := absorbProposals(ctx, tx, &m); err != nil {
 		return m, err
 	}
-	m.Status, m.Reviewer, m.Reviewed = session.Promoted, p.Name, p.Now.UTC()
+	if len(m.Offered) > len(before.Offered) || len(m.Supersedes) > len(before.Supersedes) || !p.hasRuled(m, session.Promoted) {
+		m.Status, m.Reviewer, m.Reviewed = session.Promoted, p.Name, p.Now.UTC()
+	}
 	return m, errors.Join(tx.SaveMemory(ctx, m), restoreLine(ctx, tx, m.ID))
+}
+
+// hasRuled reports whether a ruling would only repeat the reviewer's own, as a retry does. Sync takes a new time for a new ruling.
+func (p Reviewer) hasRuled(m session.Memory, status session.MemoryStatus) bool {
+	return m.Status == status && m.Reviewer == p.Name
 }
 
 // absorbProposals spares the reviewer those that a memory has made needless.
@@ -144,7 +153,9 @@ func (p Reviewer) Reject(ctx context.Context, tx *store.Tx, m session.Memory) (s
 	if m.Status == session.Proposed {
 		m.Supersedes = []string{}
 	}
-	m.Status, m.Reviewer, m.Reviewed = session.Rejected, p.Name, p.Now.UTC()
+	if !p.hasRuled(m, session.Rejected) {
+		m.Status, m.Reviewer, m.Reviewed = session.Rejected, p.Name, p.Now.UTC()
+	}
 	return m, errors.Join(tx.SaveMemory(ctx, m), restoreLine(ctx, tx, m.ID))
 }
 
@@ -157,10 +168,18 @@ func (p Reviewer) Approve(ctx context.Context, tx *store.Tx, s store.Record) err
 		return fmt.Errorf("session %s has no snapshot to review", s.Ref())
 	}
 	review := session.Review{Reviewer: p.Name, Time: p.Now.UTC()}
-	for _, w := range works {
-		for _, item := range w.Items {
-			review.Items = append(review.Items, item.ID)
+	// A teammate's index line is not made from the snapshots.
+	if works[0].Member != "" {
+		out, _, err := ingest.Stored(tx.Reader, store.Everywhere()).Outline(ctx, s.Key)
+		if works = append(works, out.Whole); err != nil {
+			return err
 		}
+	}
+	for _, w := range works {
+		review.Items = append(review.Items, w.Reviewable()...)
+	}
+	if earlier, err := tx.ReviewOf(ctx, s); err != nil || earlier.Reviewer == p.Name && slices.Equal(earlier.Items, review.Items) {
+		return err
 	}
 	return errors.Join(tx.SaveReview(ctx, s, review), tx.SetStage(ctx, s.Key, store.Archived))
 }

@@ -85,6 +85,8 @@ func TestAHubBelievesOnlyTheToken(t *testing.T) {
 	child.Session.Parent = hers.ID
 	posted, chat := session.Key{Agent: "generic", Source: "alice." + shop[:8], ID: "x"}, memoryIn(shop, "mem-chat", "Forged.")
 	chat.Audience = "contact:irc:7"
+	seen := reportIn(shop, bots, "Its own.", "").Whole
+	seen.Member = "bot"
 	type ruling struct {
 		Session session.Key `json:"session"`
 		session.Review
@@ -104,8 +106,8 @@ func TestAHubBelievesOnlyTheToken(t *testing.T) {
 		{bot, shop, "memory", "mem-a", memoryIn(shop, "mem-a", "Forged."), "takes the review right", ""},
 		{bot, shop, "report", store.SubjectOf(bots), reportIn(shop, bots, "Its own.", "carol"), "marked as unreviewed", `"member":"bot","items"`},
 		{bot, shop, "review", store.SubjectOf(bots), ruling{bots, session.Review{Reviewer: "Forged"}}, "takes the review right", ""},
-		{alice, shop, "review", store.SubjectOf(bots), ruling{bots, session.Review{Reviewer: "carol", Items: []string{"line"}}}, "", `"reviewer":"alice","time"`},
-		{bot, shop, "report", store.SubjectOf(bots), reportIn(shop, bots, "Swapped.", "alice"), "marked as unreviewed", "Swapped."},
+		{alice, shop, "review", store.SubjectOf(bots), ruling{bots, session.Review{Reviewer: "carol", Items: seen.Reviewable()}}, "", `"reviewer":"alice","time"`},
+		{bot, shop, "report", store.SubjectOf(bots), reportIn(shop, bots, "Swapped.", "alice"), "", `"member":"bot","items":[{"id":"line","section":"Decisions Made","text":"Swapped."`},
 		{bot, shop, "report", store.SubjectOf(hers), reportIn(shop, hers, "Forged.", ""), "not this member's", ""},
 		{bot, shop, "report", store.SubjectOf(child.Session.Key), child, "not this member's", ""},
 		{bot, shop, "report", store.SubjectOf(posted), reportIn(shop, posted, "Forged.", ""), "not this member's", ""},

@@ -65,7 +65,7 @@ func (s *settling) takeFromMember(ctx context.Context, ask stream.Ask, reply *st
 
 func (in *intake) recallErasures(ctx context.Context) (err error) {
 	if in.sieve, err = in.tx.Sieve(ctx); err == nil {
-		in.secrets, err = in.retractedSecrets(ctx, in.project)
+		in.secrets, err = in.retractedSecrets(ctx, in.project, in.caller.Name)
 	}
 	return err
 }
@@ -146,5 +146,9 @@ func (in *intake) retract(ctx context.Context, e store.Edition) error {
 	// Teammates are told what was in fact erased, and not what was asked for.
 	e.Payload = ""
 	_, err = in.add(ctx, e.Kind, e.Entry)
-	return errors.Join(err, in.publishKind(ctx, store.RetractionRecord), in.recallErasures(ctx))
+	publishing := *in.settling
+	if !in.reviews {
+		publishing.writer = in.caller.Name
+	}
+	return errors.Join(err, publishing.publishKind(ctx, store.RetractionRecord), in.recallErasures(ctx))
 }

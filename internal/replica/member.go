@@ -197,8 +197,11 @@ func (s *settling) welcomes(ctx context.Context, e store.Edition, member string)
 		elsewhere, err := s.isFiledElsewhere(ctx, e.Kind, e.Subject, e.Project)
 		return !elsewhere && gjson.Get(e.Payload, "value.audience").Str == string(session.OwnerOnly), err
 	case store.ReviewRecord:
+		// What counts as reviewed is sent, so a session that was kept here must not come to count so.
+		record, _ := parse[review](e.Entry) // if it is malformed, it is refused when it is applied
+		_, known, knownErr := s.ownerOf(ctx, record.Value.Session)
 		shared, err := s.isShared(ctx, e.Subject, e.Project)
-		return shared || len(traces) == 0, err
+		return shared || !known, errors.Join(knownErr, err)
 	case store.ReportRecord, store.TranscriptRecord:
 		record, _ := parse[struct {
 			Session session.Session `json:"session"`

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/internal/replica/stream"
@@ -15,6 +17,8 @@ import (
 // retraction is an erasure as a team hears of it. It is of one project, and names only what the team has had.
 type retraction struct {
 	Tombstones []string `json:"tombstones"`
+	// Writer is the member who asked for it, if they may not review. Its secrets then stay out of just their own records.
+	Writer string `json:"writer,omitempty"`
 }
 
 // mostRetracted is as many tombstones as are sure to fit one record. They go together,
@@ -35,7 +39,7 @@ func (s *settling) publishRetractions(ctx context.Context, queued []string) erro
 		side = store.OnHub
 	}
 	for project, tombstones := range byProject {
-		out.add(side, project, entryOf(stream.Record[retraction]{Subject: retractionsOf(project), Value: retraction{tombstones}}))
+		out.add(side, project, entryOf(stream.Record[retraction]{Subject: retractionsOf(project), Value: retraction{tombstones, s.writer}}))
 	}
 	return s.send(ctx, store.RetractionRecord, out)
 }
@@ -71,21 +75,24 @@ func (s *settling) applyRetractions(ctx context.Context, l store.Link, entries [
 // namedBy returns the subjects of a project's team that some tombstones name, themselves or by a record.
 func (s *settling) namedBy(ctx context.Context, project string, tombstones []store.Tombstone) (map[string]bool, error) {
 	names, named := store.NamesIn(tombstones), map[string]bool{}
-	return named, s.tx.EachTeamRecord(ctx, func(t store.Trace) {
-		if t.Project == project && (names[t.Subject] || names[t.Sum]) {
+	return named, s.tx.EachTraceIn(ctx, project, func(t store.Trace) {
+		if names[t.Subject] || names[t.Sum] {
 			named[t.Subject] = true
 		}
 	})
 }
 
-// retractedSecrets returns those that have been erased from a project, and are to stay out of it.
-func (s *settling) retractedSecrets(ctx context.Context, project string) (*redact.Forgotten, error) {
+// retractedSecrets returns those that have been erased from a project, and are to stay out of what a member sends there.
+func (s *settling) retractedSecrets(ctx context.Context, project, member string) (*redact.Forgotten, error) {
 	stored, err := s.tx.Editions(ctx, store.RetractionRecord, []string{retractionsOf(project)}, true)
 	if err != nil {
 		return nil, err
 	}
 	var marks [][]byte
 	for _, e := range stored[retractionsOf(project)] {
+		if writer := gjson.Get(e.Payload, "value.writer").Str; writer != "" && writer != member {
+			continue
+		}
 		tombstones, _ := tombstonesIn(e.Entry) // the hub wrote it
 		for _, t := range tombstones {
 			if t.Kind == store.OfSecret {

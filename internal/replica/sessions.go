@@ -189,6 +189,15 @@ func fromAfar(report *session.Report, device string, now time.Time) {
 			*t = t.Add(-ahead)
 		}
 	}
+	notAfter(now, times...) // a duration spans less than three centuries
+}
+
+func notAfter(now time.Time, times ...*time.Time) {
+	for _, t := range times {
+		if t.After(now) {
+			*t = now.UTC()
+		}
+	}
 }
 
 // withdrawReports takes the sessions of void records out of handoffs and the index.

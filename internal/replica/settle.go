@@ -54,6 +54,8 @@ type settling struct {
 	outlets []outlet
 	// arrived collects the subjects that a running session should hear of.
 	arrived *[]string
+	// writer is set while a hub publishes the erasure of a member who may not review.
+	writer string
 }
 
 // Settle publishes what has changed here, and applies what has been taken. It uses no network.
@@ -115,7 +117,7 @@ func (r *Replica) stepIn(ctx context.Context, tx *store.Tx, arrived *[]string, w
 	if err = errors.Join(rosterErr, err); err != nil {
 		return err
 	}
-	return work(&settling{r, tx, roster, outlets, arrived})
+	return work(&settling{Replica: r, tx: tx, roster: roster, outlets: outlets, arrived: arrived})
 }
 
 func (s *settling) onHub() bool {

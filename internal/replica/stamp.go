@@ -72,6 +72,9 @@ func (in *intake) stampMemory(ctx context.Context, m *session.Memory, e store.Ed
 		return nil
 	case !waits || before.ID != "" && before.Author != in.caller.Name:
 		return refused("a change to %s, which takes the review right; it holds only on this device", m.ID)
+	// A reviewer accepts a proposal by its id, some time after reading it.
+	case before.ID != "" && before.Text != m.Text && m.Status == session.Promoted:
+		return refused("new words for %s, which a reviewer may have read already; remember them anew to propose them", m.ID)
 	}
 	return in.propose(ctx, *m, e.Entry)
 }
@@ -149,10 +152,11 @@ func (in *intake) stampReport(ctx context.Context, report *session.Report, subje
 			return refused("session %s, which others had a part in", w.Ref())
 		}
 		w.Device, w.Member = session.MachineOf(in.caller.Name), in.caller.Name
-		in.stampItems(w, before, reviewed, strikes)
-		seen := w.Reviewer == reviewed.Reviewer && !slices.ContainsFunc(w.Items, func(item session.Item) bool { return !slices.Contains(reviewed.Items, item.ID) })
+		in.stampItems(w, strikes)
 		switch {
-		case w.Reviewer == "" || seen:
+		case w.Reviewer == "", w.Reviewer == reviewed.Reviewer && reviewed.Covers(*w):
+		case w.Reviewer == reviewed.Reviewer && w.Reviewer != in.caller.Name:
+			w.Reviewer = "" // a teammate's review has lapsed
 		case in.reviews:
 			w.Reviewer = in.caller.Name
 		default:
@@ -167,18 +171,11 @@ func (in *intake) stampReport(ctx context.Context, report *session.Report, subje
 	return in.outdate(ctx, editions)
 }
 
-// stampItems keeps a teammate's name off words that they never saw. A review knows lines only by their ids.
-func (in *intake) stampItems(w *session.Work, before session.Report, reviewed session.Review, strikes []session.Strike) {
+// stampItems keeps a teammate's name off words that they never wrote.
+func (in *intake) stampItems(w *session.Work, strikes []session.Strike) {
 	for i := range w.Items {
 		item := &w.Items[i]
-		unchanged := slices.ContainsFunc(before.Branches, func(old session.Work) bool {
-			return slices.ContainsFunc(old.Items, func(seen session.Item) bool {
-				return seen.ID == item.ID && seen.Text == item.Text && seen.Quote == item.Quote
-			})
-		})
-		if !unchanged && slices.Contains(reviewed.Items, item.ID) {
-			item.ID = session.Hash(item.ID, item.Text, item.Quote)
-		}
+		item.From, item.Mark = nil, ""
 		if item.By != "" && !slices.ContainsFunc(strikes, func(k session.Strike) bool { return k.By == item.By && k.Instead == item.Text }) {
 			item.By = in.caller.Name
 		}
@@ -197,6 +194,15 @@ func (in *intake) stampExcerpt(ctx context.Context, x *excerpt) error {
 	buried, err := in.tx.Buried(ctx, tombstones)
 	x.Events = slices.DeleteFunc(x.Events, func(e sharedEvent) bool { return buried[tombstoneOf(e)] || e.Audience != session.OwnerOnly })
 	x.Session.Provenance = session.Provenance{}
+	// As with events that are posted, neither a name nor a later time is taken on trust.
+	now := time.Now().UTC()
+	notAfter(now, &x.Session.Began, &x.Session.Ended)
+	for i := range x.Events {
+		e := &x.Events[i]
+		if notAfter(now, &e.Time); e.Author != "" {
+			e.Author = in.caller.Name
+		}
+	}
 	return err
 }
 

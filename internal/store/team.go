@@ -91,6 +91,11 @@ func (r Reader) EachTeamRecord(ctx context.Context, visit func(Trace)) error {
 	return r.eachTrace(ctx, visit, "coalesce(c.payload, '')", ofTeam)
 }
 
+// EachTraceIn is like [Reader.EachTeamRecord], for one project and with no payloads.
+func (r Reader) EachTraceIn(ctx context.Context, project string, visit func(Trace)) error {
+	return r.eachTrace(ctx, visit, "''", "l.stream IN (?, ?, ?)", OnHub.Stream(project), FromHub.Stream(project), ToHub.Stream(project))
+}
+
 func (r Reader) eachTrace(ctx context.Context, visit func(Trace), payload, condition string, args ...any) error {
 	_, err := all(ctx, r, func(rows *sql.Rows) (none struct{}, err error) {
 		var t Trace

@@ -147,3 +147,27 @@ func TestPostedEventsAreStoredWholeOrNotAtAll(t *testing.T) {
 	bot.tool("show", `{"ref":"`+ref+`"}`).has("user (bot)").lacks("(ada)", "2199-01-01")
 	bot.tool("handoff", `{"why":"heat.go:3"}`).has("Cap the kiln.", "whole file")
 }
+
+func TestARetriedRulingChangesNothing(t *testing.T) {
+	t.Parallel()
+	h := startHub(t, "")
+	ada := h.admit("ada", session.MayReview, shopName)
+	ref := ada.post("/api/events", say("42", "user", "Cap the kiln at a safe heat.")+say("42", "assistant", "It stops at 1200 degrees.")).field("sessions.0")
+	proposal := func(text string) string {
+		return `{"id":"` + ada.post("/api/remember", `{"project":"shop","propose":true,"text":"`+text+`"}`).field("id") + `"}`
+	}
+	for _, write := range [][2]string{
+		{"/api/remember", `{"project":"shop","text":"Always fire on Fridays."}`},
+		{"/api/promote", proposal("Glaze twice.")},
+		{"/api/reject", proposal("Sell the wheel.")},
+		{"/api/correct", `{"session":"` + ref + `","section":"Decisions Made","text":"Use cone six."}`},
+		{"/api/approve", `{"session":"` + ref + `"}`},
+	} {
+		ada.post(write[0], write[1]).is(http.StatusOK)
+		once := h.export(store.Everywhere())
+		ada.post(write[0], write[1]).is(http.StatusOK)
+		if twice := h.export(store.Everywhere()); twice != once {
+			t.Errorf("a second %s made\n%s\nof\n%s", write[0], twice, once)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/replica"
+	"github.com/baton/baton/internal/replica/stream"
 	"github.com/baton/baton/internal/replica/way"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
@@ -96,13 +97,18 @@ func syncDevices(ctx context.Context, env config.Env, r *replica.Replica, onlyNe
 
 // SyncTeam syncs a device with its hub.
 func SyncTeam(ctx context.Context, env config.Env, r *replica.Replica, onlyNews bool) error {
+	var post replica.Post
 	m, err := replica.LoadMembership(env.Home)
-	if err != nil {
+	if errors.Is(err, replica.ErrNotJoined) {
 		return err
+	} else if err == nil {
+		post, err = way.ToHub(m)
 	}
-	post, err := way.ToHub(m)
+	// A damaged membership is told of like a refused token, since it does not pass by itself either.
 	if err != nil {
-		return err
+		post = func(context.Context, stream.Request) (stream.Answer, error) {
+			return stream.Answer{}, &stream.Refusal{Reason: err.Error(), Final: true}
+		}
 	}
 	return r.SyncTeam(ctx, post, onlyNews)
 }
