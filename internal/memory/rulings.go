@@ -93,6 +93,10 @@ func (p Reviewer) Promote(ctx context.Context, tx *store.Tx, m session.Memory, t
 		return m, err
 	}
 	before := m
+	// A team is told whose words a memory is.
+	if p.Only != nil && m.Status == session.Promoted && text != m.Text {
+		m.Author = p.Name
+	}
 	if text != m.Text || terms.Global && m.Project != "" {
 		m.Offered, m.Text, m.LoadedBy = append(m.Offered, m.Text), text, nil
 	}

@@ -39,7 +39,7 @@ func (h Hub) Answer(ctx context.Context, q stream.Request) (stream.Answer, error
 	}
 	var reads, sends bool
 	for i, ask := range q.Projects {
-		right := rightIn(caller, ask.Project)
+		right := caller.RightIn(ask.Project)
 		answer.Projects[i].Right = right
 		reads, sends = reads || right != "", sends || len(ask.Records) > 0 && right.Includes(session.MayWrite)
 	}
@@ -74,15 +74,6 @@ func checkRequest(q stream.Request) error {
 		return fmt.Errorf("%w: a project is named by its key", ErrMalformed)
 	}
 	return nil
-}
-
-func rightIn(c team.Caller, project string) session.Right {
-	for _, right := range []session.Right{session.MayReview, session.MayWrite, session.MayRead} {
-		if c.May(right, project) {
-			return right
-		}
-	}
-	return ""
 }
 
 // isBehind reports whether anything that was written on the hub itself has yet to become records.

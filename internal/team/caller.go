@@ -44,6 +44,16 @@ func (c Caller) May(right session.Right, project string) bool {
 	})
 }
 
+// RightIn returns the widest right that the caller has in a project, or "".
+func (c Caller) RightIn(project string) session.Right {
+	for _, right := range []session.Right{session.MayReview, session.MayWrite, session.MayRead} {
+		if c.May(right, project) {
+			return right
+		}
+	}
+	return ""
+}
+
 // Check is like May, and says what is lacking. Its answer does not depend on what the store holds.
 func (c Caller) Check(right session.Right, project string) error {
 	switch {

@@ -39,6 +39,7 @@ func TestAnAgentWithNoBatonHandsOverUnderItsName(t *testing.T) {
 	bot.post("/api/promote", promotion).is(http.StatusForbidden)
 	bot.post("/api/remember", `{"project":"shop","text":"Glaze twice."}`).has(`"status":"proposed"`, `"author":"bot"`)
 	ada.post("/api/promote", promotion).has(`"author":"bot"`, `"reviewer":"ada"`)
+	ada.post("/api/promote", strings.Replace(promotion, "}", `,"text":"Never fire but on Fridays."}`, 1)).has(`"author":"ada"`)
 
 	bot.tool("checkpoint", `{"action":"start","text":"Test the cap","branch":"kiln"}`).has("Capped it.", "test the cap", "Fridays").lacks("still open", "Glaze twice")
 	ref, _, _ := strings.Cut(bot.tool("search", `{"query":"1200 degrees"}`).body[len(session.Fence(""))-len("\n</baton>"):], "  ")

@@ -43,18 +43,13 @@ func (c *Call) projects() (any, error) {
 }
 
 func (c *Call) describe(r store.Reader, use store.ProjectUse) (projectEntry, error) {
-	e := projectEntry{ProjectUse: use, Chat: session.Place{Project: use.Key}.InChat()}
+	e := projectEntry{ProjectUse: use, Right: c.Caller.RightIn(use.Key), Chat: session.Place{Project: use.Key}.InChat()}
 	scope, err := c.Caller.ScopeIn(c.Context(), r, session.MayRead, use.Key)
 	if err != nil {
 		return e, err
 	}
 	e.Aliases = slices.DeleteFunc(slices.Clone(scope.Projects), func(key string) bool { return key == use.Key })
 	e.Here = c.Caller.Local && slices.Contains(scope.Projects, project.Locate(c.Dir).Key)
-	for _, right := range []session.Right{session.MayRead, session.MayWrite, session.MayReview} {
-		if c.Caller.May(right, use.Key) {
-			e.Right = right
-		}
-	}
 	if e.Chat {
 		last, err := c.lastOfChat(r, scope)
 		e.Name = cmp.Or(last.Name, last.Conversation, use.Key)
