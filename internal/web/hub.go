@@ -55,9 +55,15 @@ func (h *Hub) Serve(ctx context.Context, address string, opened func(url string)
 	if h.BehindProxy && len(h.Hosts) == 0 {
 		h.Log.Warn("no --host is given, so only requests that name the hub by an IP address are answered")
 	}
-	defer context.AfterFunc(ctx, func() { h.Log.Info("finishing the requests that are under way") })()
+	// The server hears of the end only once the log has, which keeps the lines in order.
+	serving, end := context.WithCancel(context.WithoutCancel(ctx))
+	defer end()
+	defer context.AfterFunc(ctx, func() {
+		h.Log.Info("finishing the requests that are under way")
+		end()
+	})()
 	defer h.Log.Info("stopped")
-	return Run(ctx, listener, h.Handler())
+	return Run(serving, listener, h.Handler())
 }
 
 func (h *Hub) listen(address string) (net.Listener, error) {
