@@ -222,3 +222,16 @@ func TestCodexPassesTheDatabaseOnToTheMCPServer(t *testing.T) {
 	w.check(err)
 	text{t, string(data)}.has(`env_vars = ["BATON_DATABASE_URL"]`).lacks(pgtest.Password)
 }
+
+func TestAnOutageInWhichNothingWasSaidIsNotReportedOnceItIsOver(t *testing.T) {
+	w := newWorld(t)
+	server := pgtest.Start(t)
+	w = w.machine("home", server.Database(t))
+	w.start().notice.lacks("not working") // its home does not exist yet
+	server.Kill(t)
+	w.start()
+	w.homeText().has("cannot connect")
+	server.Resume(t)
+	w.baton("log")
+	w.start().notice.lacks("not working")
+}

@@ -78,6 +78,11 @@ func Former(env config.Env) string {
 // comes from [Store.Update], the transaction may have been committed all the same.
 func IsAway(err error) bool { return postgres.IsAway(err) }
 
+// WasOutOfReach reports whether the text of an earlier error says that no connection could be made to this store's server.
+func (s *Store) WasOutOfReach(problem string) bool {
+	return strings.HasPrefix(problem, s.explain(postgres.ErrUnreached).Error())
+}
+
 // Ping returns an error unless the store answers, and is of this baton's version.
 func (s *Store) Ping(ctx context.Context) error {
 	version, err := s.version(ctx)

@@ -140,8 +140,9 @@ func (job *intake) writeUp(ctx context.Context) error {
 }
 
 func (job *intake) clearUp(context.Context) error {
-	// A problem stands until something has been captured again.
-	if job.in.Report().Events > 0 || len(job.Files) > 0 {
+	// A problem stands until something has been captured again, or, if it was the server's, until that has answered.
+	problem, _ := safefile.Read(job.env.Home.Problem()) // one that cannot be read is not known to be the server's
+	if job.in.Report().Events > 0 || len(job.Files) > 0 || job.store.WasOutOfReach(string(problem)) {
 		if err := safefile.Remove(job.env.Home.Problem()); err != nil {
 			return err
 		}

@@ -53,6 +53,9 @@ func Wake(env config.Env) error {
 // Start starts a worker, with some more variables in its environment.
 func Start(env config.Env, variables ...string) error {
 	self, err := os.Executable()
+	if err == nil {
+		err = os.MkdirAll(string(env.Home), safefile.FolderMode) // it runs there, and a new container has none
+	}
 	if err != nil {
 		return err
 	}

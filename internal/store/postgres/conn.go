@@ -46,7 +46,7 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		if _, after, addressed := strings.Cut(reason, "): "); addressed {
 			reason = after
 		}
-		return nil, cmp.Or[error](ctx.Err(), away{errors.New("cannot connect: " + reason)})
+		return nil, cmp.Or[error](ctx.Err(), away{fmt.Errorf("%w: %s", ErrUnreached, reason)})
 	}
 	if err := c.setUp(ctx, pg); err != nil {
 		_ = pg.Close(ctx) // the first error says more
@@ -70,7 +70,7 @@ func (c connector) setUp(ctx context.Context, pg *pgconn.PgConn) error {
 	defer cancel()
 	err := pg.Exec(ctx, settings).Close()
 	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("cannot connect: it took the login, and then gave no answer for %v", c.config.ConnectTimeout)
+		return fmt.Errorf("%w: it took the login, and then gave no answer for %v", ErrUnreached, c.config.ConnectTimeout)
 	}
 	return err
 }

@@ -32,6 +32,9 @@ const (
 	turnPatience = 30 * time.Second
 )
 
+// ErrUnreached begins the error of a connection that could not be made.
+var ErrUnreached = errors.New("cannot connect")
+
 // away is a failure that may pass by itself.
 type away struct{ error }
 
