@@ -69,24 +69,30 @@ func TestInABrowserAllCanBeDoneByKeyboard(t *testing.T) {
 	b.Press("e").Type(" Even in CI.").Press("Enter").Sees(".case:focus", "Fridays").Press("x").Sees(".empty", "Nothing is waiting")
 	w.start().told.has("Quotas stay as they are.").under("Memories").has("Even in CI.").lacks("Use npm", "Fridays")
 
+	moveTo("Even in CI.")
+	b.Press("s").Type("Install with bun.").Press("Enter").Sees("summary", "3 rejected or superseded")
+	w.start().told.under("Memories").has("Install with bun.").lacks("Even in CI.")
+
 	b.Click(".ruling button", "Forget").Sees("dialog", "cannot be undone").Click("dialog button", "Erase for good").Sees("dialog", "Erased.").Press("Escape")
-	b.Loses(".ruling", "Even in CI.")
-	w.baton("export", "--all").lacks("Even in CI")
+	b.Loses(".ruling", "with bun")
+	w.baton("export", "--all").lacks("with bun")
 	b.Press("?").Sees("dialog", "Keyboard").Press("Escape").Loses("dialog", "").Press("/").Sees("input:focus", "")
+	b.Type("flamingo").Press("Enter").Sees(".hit", "flamingo").Press("Escape", "j", "Enter").Sees(".target", "flamingo")
 }
 
 func TestInABrowserHTMLAndScriptStayText(t *testing.T) {
 	const markup = `<img src=x onerror="window.pwned=1"><script>window.pwned=1</script><svg onload="window.pwned=1"><iframe src="/api/me">`
 	w := newWorld(t)
+	const code, aside = "Match src/**/*.js and lib/**/*.ts, or *.c,*.h, by calls[0](x) in 2**8 or 3**4 ways.", " [Really](and-run-this) _so_."
 	w.git("switch", "--create", "<b>bold</b>")
 	c := w.start().ask("Escape the walrus "+markup).
 		call("Edit", object{"file_path": w.abs("<i>.html"), "old_string": "safe", "new_string": markup}).result("Done.").
 		call(markup, object{markup: markup}).result("walrus " + markup).
-		reply("I chose to escape `" + markup + "` rather than strip it, because users paste markup.\n\n" + markup + "\n\n**" + markup + "**\n\n" +
+		reply("I chose to escape `" + markup + "` rather than strip it, because users paste markup.\n\n" + markup + "\n\n**" + markup + "**\n\n" + code + "\n\n" +
 			"[a link](javascript:window.pwned=1) ![an image](https://example.com/x.png) [docs](https://example.com/docs)\n\n" +
 			"| a | b |\n|---|---|\n| " + markup + " | 2 |\n\n1. one\n   - nested\n2. two\n\n```html\n" + markup + "\n```\n\n" + strings.Repeat("> ", 5000) + "deep")
 	w.baton("notes", "--now")
-	c.shell().baton("remember", "Walrus "+markup)
+	c.shell().baton("remember", "Walrus "+markup+aside)
 	s := w.site()
 	b := s.browse()
 	staysText := func(selector string) {
@@ -106,6 +112,7 @@ func TestInABrowserHTMLAndScriptStayText(t *testing.T) {
 		staysText("main " + part)
 	}
 	b.Sees(".prose ol ul li", "nested").Sees(`.prose a[href="https://example.com/docs"][rel=noreferrer]`, "docs").Sees(".prose blockquote", "deep")
+	b.Sees(".prose p", code).Click("nav a", "Review").Sees(".claimed", aside)
 	for view, part := range map[string]string{"history": ".moment", "search?q=walrus": ".hit", "review": ".case", "session?as=episode&session=" + c.id: ".line"} {
 		b.Open(s.origin + "/#/" + view)
 		staysText(part)
@@ -132,6 +139,7 @@ func TestInABrowserEveryViewOfTheDemoFitsAPhoneInLightAndDark(t *testing.T) {
 			{"session?session=019b54f2&as=told", ".exact", "usage limit"},
 			{"search?q=jitter&role=assistant", ".hit", "random jitter"},
 			{"review", ".case", "new dependencies"},
+			{"health", `[aria-label="Session sizes"] text`, "Claude Code"},
 			{"health", ".measure svg[role=img][aria-label^=Compression] text", "0"},
 		} {
 			b.Open(s.origin+"/#/"+view[0]).Sees(view[1], view[2]).Loses(".loading", "").Loses(".failure[role=alert]", "")
@@ -199,4 +207,39 @@ func TestInABrowserHealthShowsSizesAndTheHub(t *testing.T) {
 	text{t, s.get("devices").Raw}.lacks(laptop.hubToken())
 	b := s.browse().Sees("h1", "").Press("5")
 	b.Sees(`[aria-label="Session sizes"] svg:has(.bar.notice) text`, "1.3 MB").Sees(`[aria-label="Sync"] tr:has(.good)`, h.url())
+}
+
+func TestInABrowserEditsAtOddsAndHiddenLinesAreRuledOn(t *testing.T) {
+	_, laptop, desktop := pairedPair(t)
+	id := laptop.remember("The staging database is on port 5432.")
+	syncAll(laptop, desktop)
+	laptop.baton("promote", id, "--text", "Staging has moved to Frankfurt.")
+	desktop.baton("promote", id, "--text", "Ask Priya before touching the database.")
+	syncAll(laptop, desktop, laptop)
+	shell := laptop.retriedEarlier().shell()
+	shell.baton("strike", "Retry-After header")
+	shell.baton("strike", "exponential backoff")
+
+	b := laptop.site().browse().Sees("h1", "retries").Press("4").Sees(".badge", "3")
+	b.Click(".side a", "Priya").Sees("dialog .claim", "Priya").Press("Escape").Loses("dialog", "")
+	b.Click(".side button", "Keep this one").Loses(".side", "")
+	laptop.memories().hasTimes(1, "\n")
+	b.Click(".case a", "Retry-After").Sees("dialog .message", "Deliveries now retry.").Press("Escape").Loses("dialog", "").Sees("a:focus", "Retry-After")
+	b.Press("x").Sees(".ruling del", "Retry-After").Click(".case button", "Bring it back").Sees(".empty", "Nothing is waiting")
+	laptop.start().told.has(retryDecision).lacks("Retry-After")
+}
+
+func TestInABrowserAnOddIDSurvivesLinksAndAServerOutOfReachIsTold(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("odd.jsonl"), `{"session":"a b/c?d#e&f=%41+g:2","role":"user","text":"Count the walruses on the beach."}`+"\n")
+	w.baton("import", w.path("odd.jsonl"))
+	s := w.site()
+	b := s.browse().Sees("h1", "").Open(s.origin + "/#/now?project=" + s.get("projects").Get("projects.0.project").Str)
+	b.Sees(".handoff", "walruses").Offline(true).Sees(".caution", "This may be out of date. The server cannot be reached.").Sees(".handoff", "walruses")
+	b.Click("nav a", "History").Sees(".failure", "Is baton serve still running?")
+	text{t, strings.Join(b.Faults(), "\n")}.has("ERR_INTERNET_DISCONNECTED")
+	b.Offline(false).Click("button", "Try again").Click(".moment", "walruses").Click(".tabs a", "Episode").Click(".line a", "walruses")
+	b.Sees("dialog .message", "walruses").Reload().Click("dialog a", "Open in the conversation").Sees(".target", "walruses")
+
+	b.Click(".toolbar button", "Forget").Click("dialog button", "Erase for good").Click("dialog button", "Done").Sees(".empty", "No sessions")
 }

@@ -5,6 +5,7 @@ package e2e_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -147,6 +148,29 @@ func TestEveryLineOfAHandoffLeadsToItsMessages(t *testing.T) {
 	}
 	if items < 4 {
 		t.Errorf("only %d lines are items", items)
+	}
+}
+
+func TestOtherSessionsAndDroppedLinesLeadToTheirOwnMessages(t *testing.T) {
+	w := newWorld(t)
+	ids := []string{"the (first) one", "b:2", "c, too", "last"}
+	for i, id := range ids {
+		line := fmt.Sprintf(`{"session":%q,"time":%q,`, id, time.Now().Add(time.Duration(i-9)*time.Hour).Format(time.RFC3339))
+		w.write(w.path(fmt.Sprint(i, ".jsonl")), line+fmt.Sprintf(`"role":"user","text":"Why does herd%d leave the beach at night?"}`, i)+"\n"+
+			line+fmt.Sprintf(`"role":"assistant","text":"The tide covers rock%d then."}`, i)+"\n")
+		w.baton("import", w.path(fmt.Sprint(i, ".jsonl")))
+	}
+	s := w.site()
+	for i, id := range ids[:len(ids)-1] {
+		herd := fmt.Sprint("herd", i)
+		if got := s.get("handoff").Get(`passages.#(text%"*` + herd + `*").session.session`).Str; got != id {
+			t.Errorf("the line about %s leads to %q, want %q", herd, got, id)
+		}
+		dropped := s.get("snapshots").Get(`snapshots.#.removed|@flatten|#(text%"*` + herd + `*")`)
+		if got := dropped.Get("from.session").Str; got != id {
+			t.Errorf("the dropped line about %s is from %q, want %q", herd, got, id)
+		}
+		text{t, s.get("evidence?session=%s&line=%s", url.QueryEscape(id+"@"+dropped.Get("from.source").Str), dropped.Get("id").Str).Get("sources.0.events").Raw}.has(herd)
 	}
 }
 

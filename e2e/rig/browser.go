@@ -68,6 +68,13 @@ func (b *Browser) Screen(width int, scheme string) {
 	b.call("Emulation.setEmulatedMedia", parameters{"features": []parameters{{"name": "prefers-color-scheme", "value": scheme}, {"name": "prefers-reduced-motion", "value": "reduce"}}})
 }
 
+// Offline cuts the tab off from every server, or lets it through again.
+func (b *Browser) Offline(offline bool) *Browser {
+	b.t.Helper()
+	b.call("Network.emulateNetworkConditions", parameters{"offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1})
+	return b
+}
+
 // Open goes to an address.
 func (b *Browser) Open(url string) *Browser {
 	b.t.Helper()

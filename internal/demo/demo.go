@@ -132,7 +132,13 @@ func (s *stage) commit(ctx context.Context, subject string) {
 	s.head = strings.TrimSpace(s.run(ctx, "", "git", "rev-parse", "--short", "HEAD"))
 }
 
-func (s *stage) transcript(a actor) string { return filepath.Join(s.root, a.script+".jsonl") }
+// transcript returns where the agent would keep it.
+func (s *stage) transcript(a actor) string {
+	if a == codex {
+		return filepath.Join(s.root, ".codex", "sessions", "rollout-"+a.session+".jsonl")
+	}
+	return filepath.Join(s.root, ".claude", "projects", "parcel", a.session+".jsonl")
+}
 
 // play writes an agent's transcript as if its session had begun a while ago.
 func (s *stage) play(a actor, ago time.Duration) {

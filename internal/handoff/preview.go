@@ -156,10 +156,11 @@ func (from sources) sessionIn(passage, heading string) (found *session.Key) {
 	if from.lead != nil && (heading == "" || slices.Contains(sections, session.Section(heading))) {
 		return &from.lead.Key
 	}
-	words, first := strings.FieldsFunc(passage, func(r rune) bool { return strings.ContainsRune(" (),\n", r) }), len(passage)
+	// A REF may itself have spaces and brackets.
+	spaced := strings.NewReplacer("(", " ", ")", " ", ",", " ", ":", " ", "\n", " ").Replace
+	passage, first := spaced(passage), len(passage)
 	for _, key := range from.sessions {
-		ref := short(key.Ref())
-		if at := slices.IndexFunc(words, func(word string) bool { return word == ref || word == ref+":" }); at >= 0 && at < first {
+		if at := strings.Index(passage, " "+spaced(short(key.Ref()))+" "); at >= 0 && at < first {
 			found, first = &key, at
 		}
 	}

@@ -191,9 +191,10 @@ func (c *Call) snapshots() (any, error) {
 	})
 	// A line that a snapshot has dropped is the earlier one's.
 	for i := 1; i < len(changes); i++ {
+		earlier := changes[i-1].Key // a copy, as the changes are about to move
 		for j := range changes[i].Removed {
 			item := &changes[i].Removed[j]
-			item.From = cmp.Or(item.From, &changes[i-1].Key)
+			item.From = cmp.Or(item.From, &earlier)
 		}
 	}
 	slices.Reverse(changes)

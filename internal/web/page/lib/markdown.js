@@ -118,35 +118,45 @@ function table([head, , ...body]) {
 }
 
 // Each span has a greatest length, so that no text takes more than linear time.
+const codeSpan = /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,1000}?)\k<ticks>(?!`)/g;
+// None opens within a word or a path: the stars of a glob and the brackets of calls[0](x) are no markup.
 const span = new RegExp(
   [
-    /(?<!`)(?<ticks>`{1,3})(?!`)(?<code>.{1,1000}?)\k<ticks>(?!`)/,
-    /\*\*(?<strong>\S.{0,1000}?)\*\*/,
-    /(?<![\w*])\*(?<em>[^\s*][^*\n]{0,300})(?<!\s)\*(?![\w*])/,
+    codeSpan,
+    /(?<![\w/])\*\*(?!\/\*)(?<strong>\S.{0,1000}?)(?<!\s)\*\*/,
+    /(?<![\w/*])\*(?<em>[^\s*.][^*\n]{0,300})(?<!\s)\*(?![\w*])/,
     /(?<!\w)_(?<stress>[^\s_][^_\n]{0,300})(?<!\s)_(?!\w)/,
     /~~(?<del>\S.{0,300}?)~~/,
-    /!?\[(?<label>[^[\]\n]{1,300})\]\((?<target>[^\s()]{1,1000})\)/,
+    /(?<![\w\])])!?\[(?<label>[^[\]\n]{1,300})\]\((?<target>[^\s()]{1,1000})\)/,
   ].map((kind) => kind.source).join('|'),
   'g',
 );
 
 /**
+ * Returns a title, a line or a memory with its code set apart. Nothing else in it is markup, since an agent is told every character.
+ * @param {string} text
+ */
+export function verbatim(text) {
+  return inline(text, codeSpan);
+}
+
+/**
  * Returns one line's spans.
  * @param {string} text
- * @param {boolean} [linked] whether its links may be followed
+ * @param {RegExp} [kinds]
  * @returns {Leaf[]}
  */
-export function inline(text, linked = true) {
+function inline(text, kinds = span) {
   const parts = [];
   let done = 0;
-  for (const match of text.matchAll(span)) {
+  for (const match of text.matchAll(kinds)) {
     const { code, strong, em, stress, del, label, target } = match.groups ?? {};
     parts.push(text.slice(done, match.index));
     done = match.index + match[0].length;
     if (code) parts.push(h('code', {}, code));
-    else if (!label) parts.push(h(strong ? 'strong' : del ? 'del' : 'em', {}, inline(strong ?? del ?? em ?? stress, linked)));
-    else if (linked && /^https?:\/\//i.test(target)) parts.push(h('a', { href: target, title: target, target: '_blank', rel: 'noreferrer' }, inline(label, false)));
-    else parts.push(h('span', { class: 'unlinked', title: target }, inline(label, false)));
+    else if (!label) parts.push(h(strong ? 'strong' : del ? 'del' : 'em', {}, inline(strong ?? del ?? em ?? stress)));
+    else if (/^https?:\/\//i.test(target)) parts.push(h('a', { href: target, title: target, target: '_blank', rel: 'noreferrer' }, inline(label)));
+    else parts.push(h('span', { class: 'unlinked', title: target }, inline(label)));
   }
   return [...parts, text.slice(done)];
 }

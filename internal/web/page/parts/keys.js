@@ -6,13 +6,14 @@ import { openDialog } from './dialog.js';
 const shortcuts = [
   ['1 … 5', 'Go to Now, History, Search, Review or Health'],
   ['/', 'Search'],
-  ['j k', 'Move to the next or the last line, hit or message'],
+  ['j k', 'Move to the next or the previous line, hit or message'],
   ['Enter', 'Open it, or its evidence'],
   ['a', 'Accept a proposal'],
   ['e', 'Edit a line or a memory'],
+  ['s', 'Supersede a memory'],
   ['x', 'Strike a line out, or reject a memory'],
   ['u', 'Undo that'],
-  ['Esc', 'Close or cancel'],
+  ['Esc', 'Close, cancel, or leave a field'],
   ['?', 'Show this list'],
 ];
 
@@ -48,7 +49,12 @@ function move(step) {
 export function onKey(event) {
   const { key, target } = event;
   const typing = target instanceof Element && target.closest('input:not([type=checkbox]), textarea, select');
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector('dialog[open]')) return;
+  if (typing instanceof HTMLElement) {
+    if (key !== 'Escape') return;
+    event.preventDefault(); // which would empty the query
+    return typing.blur();
+  }
   const row = currentRow();
   /** @type {Record<string, HTMLElement | undefined>} */
   const buttons = Object.fromEntries([

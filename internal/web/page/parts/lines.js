@@ -4,7 +4,7 @@
 /** @import { Item, Key } from '../lib/types.js' */
 import { keyOf } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { inline } from '../lib/markdown.js';
+import { verbatim } from '../lib/markdown.js';
 import { see } from '../lib/route.js';
 import { tag } from './marks.js';
 
@@ -17,7 +17,7 @@ export const clicked = new Map();
 /** @param {Item} item */
 export function wording(item) {
   return [
-    h('span', {}, inline(item.text, false)),
+    h('span', {}, verbatim(item.text)),
     item.by && tag(`worded by ${item.by}`, 'good'),
     item.generated && tag('worded by a model'),
     item.quote && h('span', 'quote', item.quote),

@@ -3,6 +3,7 @@
 /** @import { Content } from '../lib/dom.js' */
 import { fill, h } from '../lib/dom.js';
 import { capital } from '../lib/format.js';
+import { refresh } from '../lib/route.js';
 
 export function loading() {
   return h('div', { class: 'loading', role: 'status', 'aria-label': 'Loading' }, h('i'), h('i'), h('i'));
@@ -54,14 +55,20 @@ export function panel(load, draw) {
  */
 export function live(answer, load, draw) {
   const interval = 5000;
-  const element = h('div', 'panel', draw(answer));
+  const warning = h('p', { class: 'caution', role: 'status' });
+  const element = h('div', 'panel', warning, draw(answer));
   const isInUse = () => element.querySelector('form, :focus-visible') || document.querySelector('dialog[open]') || !getSelection()?.isCollapsed;
   const look = async () => {
     if (!element.isConnected) return;
     if (!document.hidden) {
-      // What is shown stays, until the server is back.
-      const latest = await load().catch(() => answer);
-      if (!isInUse() && JSON.stringify(latest) !== JSON.stringify(answer)) fill(element, draw((answer = latest)));
+      let [latest, problem] = [answer, ''];
+      try {
+        latest = await load();
+      } catch (error) {
+        problem = `This may be out of date. ${reasonOf(error)}`;
+      }
+      if (warning.textContent !== problem) warning.textContent = problem;
+      if (!isInUse() && JSON.stringify(latest) !== JSON.stringify(answer)) fill(element, warning, draw((answer = latest)));
     }
     setTimeout(look, interval);
   };
@@ -79,6 +86,22 @@ export function more(label, add) {
     if (!(await add())) button.remove();
   });
   return button;
+}
+
+/**
+ * Returns a list that grows by a few entries at a time.
+ * @template T
+ * @param {T[]} entries
+ * @param {number} few
+ * @param {string} kind its class, and what the button calls its entries
+ * @param {(entry: T) => HTMLElement} draw
+ */
+export function firstOf(entries, few, kind, draw) {
+  const list = h('div', kind, entries.slice(0, few).map(draw));
+  return h('div', {}, list, entries.length > few && more(`More ${kind}`, async () => {
+    list.append(...entries.slice(list.childElementCount, list.childElementCount + 2 * few).map(draw));
+    return list.childElementCount < entries.length;
+  }));
 }
 
 /**
@@ -116,4 +139,14 @@ export function announce(text, undo) {
   fill(toasts, toast);
   setTimeout(() => toast.remove(), 10_000);
   return toast;
+}
+
+/**
+ * Says what a ruling has done, and shows the history as it now is.
+ * @param {string} news
+ * @param {() => Promise<unknown>} [undo]
+ */
+export function ruled(news, undo) {
+  announce(news, undo && (() => undo().then(refresh)));
+  refresh();
 }

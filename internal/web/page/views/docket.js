@@ -4,14 +4,13 @@
 import { post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { agentName, when } from '../lib/format.js';
-import { inline } from '../lib/markdown.js';
 import { see } from '../lib/route.js';
 import { may, viewer } from '../lib/viewer.js';
 import { checkbox } from '../parts/editor.js';
 import { forget } from '../parts/forget.js';
 import { meta, projectMark, tag } from '../parts/marks.js';
-import { action } from '../parts/states.js';
-import { editMemory, memoryLink, particulars, ruled, strikeLink } from './memories.js';
+import { action, ruled } from '../parts/states.js';
+import { editMemory, memoryLink, particulars, strikeLink } from './memories.js';
 
 /** @param {import('../lib/dom.js').Content[]} content */
 function card(...content) {
@@ -27,7 +26,7 @@ export function proposalCard(proposal, caution, inForce) {
   const { id } = proposal;
   const offers = proposal.replaces.map((old) => ({ old, ...checkbox(['Supersede ', h('q', {}, old.text)], true) }));
   const supersedes = () => offers.filter((offer) => offer.input.checked).map((offer) => offer.old.id);
-  const accept = () => post('promote', { id, supersedes: supersedes(), keep: true }).then(ruled('Accepted. Later sessions are told it.'));
+  const accept = () => post('promote', { id, supersedes: supersedes(), keep: true }).then(() => ruled('Accepted. Later sessions are told it.'));
   const allowed = may(proposal.project);
   const element = card(
     particulars(proposal),
@@ -38,7 +37,7 @@ export function proposalCard(proposal, caution, inForce) {
     allowed && h('div', 'buttons',
       action({ class: 'primary', 'data-key': 'a', title: 'Accept (a)' }, 'Accept', accept),
       action({ 'data-key': 'e', title: 'Edit (e)' }, 'Edit', () => editMemory(element, proposal, inForce, supersedes())),
-      action({ 'data-key': 'x', title: 'Reject (x)' }, 'Reject', () => post('reject', { id }).then(ruled('Rejected. It will not be proposed again.'))),
+      action({ 'data-key': 'x', title: 'Reject (x)' }, 'Reject', () => post('reject', { id }).then(() => ruled('Rejected. It will not be proposed again.'))),
       viewer.me.local && action({ class: 'quiet harm apart' }, 'Forget', () => forget('this proposal', proposal.text, { memory: id }))));
   return element;
 }
@@ -63,18 +62,18 @@ export function hiddenCard(strike) {
     meta(tag('hidden', 'warn'), `${agentName(strike.by)} was told that this line is wrong`, projectMark(strike.project), when(strike.time)),
     h('p', 'claimed', strikeLink(strike)),
     may(strike.project) && h('div', 'buttons',
-      action({ class: 'primary', 'data-key': 'a' }, 'Strike it out', () => post('confirm', { id }).then(ruled('Struck out.'))),
-      action({ 'data-key': 'x' }, 'Bring it back', () => post('restore', { id }).then(ruled('It is back in.')))));
+      action({ class: 'primary', 'data-key': 'x', title: 'Strike it out (x)' }, 'Strike it out', () => post('confirm', { id }).then(() => ruled('Struck out.'))),
+      action({}, 'Bring it back', () => post('restore', { id }).then(() => ruled('It is back in.')))));
 }
 
 /** @param {Conflict} conflict */
 export function conflictCard({ first, second }) {
   const allowed = may(first.project) && may(second.project);
   const side = (/** @type {Memory} */ own, /** @type {Memory} */ other) => h('div', 'side',
-    h('p', 'claimed', inline(own.text)), meta(`by ${own.reviewer}`, own.device && `on ${own.device}`, when(own.reviewed)),
-    allowed && action({}, 'Keep this one', () => post('settle', { id: own.id, other: other.id }).then(ruled('The other is superseded.'))));
+    h('p', 'claimed', memoryLink(own)), meta(`by ${own.reviewer}`, own.device && `on ${own.device}`, when(own.reviewed)),
+    allowed && action({}, 'Keep this one', () => post('settle', { id: own.id, other: other.id }).then(() => ruled('The other is superseded.'))));
   return card(
     meta(tag('at odds', 'warn'), 'One memory was edited on two devices, and both edits are in force'),
     h('div', 'sides', side(first, second), side(second, first)),
-    allowed && h('div', 'buttons', action({ class: 'quiet' }, 'Keep both', () => post('settle', { id: second.id, other: first.id, both: true }).then(ruled('Both stay.')))));
+    allowed && h('div', 'buttons', action({ class: 'quiet' }, 'Keep both', () => post('settle', { id: second.id, other: first.id, both: true }).then(() => ruled('Both stay.')))));
 }

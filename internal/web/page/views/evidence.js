@@ -4,7 +4,7 @@
 import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { agentName, capital, when } from '../lib/format.js';
-import { inline, markdown } from '../lib/markdown.js';
+import { markdown, verbatim } from '../lib/markdown.js';
 import { markClosest } from '../lib/point.js';
 import { here, route, sessionLink } from '../lib/route.js';
 import { chosen } from '../lib/viewer.js';
@@ -42,7 +42,7 @@ export function followAddress(stepped) {
 function evidence({ line, memory, sources }) {
   const claim = line
     ? h('div', 'claim', meta(line.section), h('p', {}, ...wording(clicked.get(line.id) ?? line)))
-    : memory && h('div', 'claim', meta(capital(memory.kind), memory.status, `by ${memory.author}`, when(memory.proposed)), h('p', {}, inline(memory.text)));
+    : memory && h('div', 'claim', meta(capital(memory.kind), memory.status, `by ${memory.author}`, when(memory.proposed)), h('p', {}, verbatim(memory.text)));
   if (sources.length === 0) return [claim, empty('No messages are behind this', 'It was written directly, or its sessions are not here.')];
   const witnesses = h('div', {}, sources.map((source) => witness(source, line?.by)));
   const closest = markClosest(witnesses, line?.text ?? memory?.text ?? '');

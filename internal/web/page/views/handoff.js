@@ -5,13 +5,13 @@ import { keyOf, post } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
 import { agents, count } from '../lib/format.js';
 import { icon } from '../lib/icons.js';
-import { inline } from '../lib/markdown.js';
-import { go, here, refresh, route, see, sessionLink } from '../lib/route.js';
+import { verbatim } from '../lib/markdown.js';
+import { go, here, route, see, sessionLink } from '../lib/route.js';
 import { may } from '../lib/viewer.js';
 import { edit } from '../parts/editor.js';
 import { lineLink, row } from '../parts/lines.js';
 import { tabs, tag } from '../parts/marks.js';
-import { action, announce, empty } from '../parts/states.js';
+import { action, empty, ruled } from '../parts/states.js';
 
 const headings = ['Decisions Made', 'Next Session', 'Open Questions', 'In Progress', 'What Just Happened'];
 
@@ -49,7 +49,7 @@ function passage({ text, kind, items, memory, session }, { lead }, project) {
   if (kind === 'fence') return [];
   if (kind === 'heading') return [h('h3', {}, text.replace(/^#+ | \(.*\)/g, ''))];
   if (items && lead) return items.map((item) => itemRow(item, lead, project, text.startsWith('Start with: ')));
-  const words = inline(text.trim().replace(/^- /, ''), false);
+  const words = verbatim(text.trim().replace(/^- /, ''));
   if (memory) return [row(h('a', { class: 'words', href: see({ memory }), title: 'Show the messages behind this' }, words))];
   return [row(session ? h('a', { class: 'words faint', href: sessionLink(session), title: 'Open the session' }, words) : h('span', 'words faint', words))];
 }
@@ -89,6 +89,5 @@ function adder(lead) {
  */
 async function correct(correction, news) {
   const { id } = await post('correct', correction);
-  announce(news, () => post('restore', { id }).then(refresh));
-  refresh();
+  ruled(news, () => post('restore', { id }));
 }

@@ -4,7 +4,7 @@
 import { get } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
 import { agentName, agents, clock, count, day, when } from '../lib/format.js';
-import { inline } from '../lib/markdown.js';
+import { verbatim } from '../lib/markdown.js';
 import { go, here, link, route, sessionLink } from '../lib/route.js';
 import { chosen } from '../lib/viewer.js';
 import { agentMark, branchMark, meta, pageHead, projectMark, tabs, tag } from '../parts/marks.js';
@@ -62,7 +62,7 @@ function entry(line) {
   return h('a', { class: 'moment', href: sessionLink(line), 'data-row': true },
     h('span', 'at', when(line.ended, clock)),
     h('span', 'entry',
-      h('span', 'gist strong', inline(titleOf(line), false)),
-      line.outcome && h('span', 'gist', inline(line.outcome, false)),
+      h('span', 'gist strong', verbatim(titleOf(line))),
+      line.outcome && h('span', 'gist', verbatim(line.outcome)),
       meta(agentMark(line.agent), projectMark(line.project), branchMark(line.branch), files, ...standingOf(line))));
 }

@@ -7,7 +7,7 @@ import { link } from '../lib/route.js';
 import { overTime } from '../parts/charts.js';
 import { openDialog } from '../parts/dialog.js';
 import { meta, tag } from '../parts/marks.js';
-import { empty, more } from '../parts/states.js';
+import { empty, firstOf } from '../parts/states.js';
 
 /** @param {Answers['measures']} report */
 export function measures(report) {
@@ -52,12 +52,7 @@ function tile(measure, cases, by) {
  * @param {Case[]} cases
  */
 function showCases(measure, cases) {
-  const few = 100;
   const entry = (/** @type {Case} */ c) => h('a', { class: 'entry hit', href: link('session', { session: c.ref }), onclick: () => sheet.close() },
     meta(c.verdict && tag(c.verdict), measure.unit !== 'share' && speller(measure)(c.value), when(c.time)), h('span', 'snippet', c.text || c.ref));
-  const list = h('div', 'hits', cases.slice(0, few).map(entry));
-  const sheet = openDialog('sheet', measure.title, list, cases.length > few && more('More cases', async () => {
-    list.append(...cases.slice(list.childElementCount, list.childElementCount + few).map(entry));
-    return list.childElementCount < cases.length;
-  }));
+  const sheet = openDialog('sheet', measure.title, firstOf(cases, 100, 'cases', entry));
 }

@@ -5,34 +5,23 @@ import { post } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
 import { agentName, capital, when } from '../lib/format.js';
 import { icon } from '../lib/icons.js';
-import { inline } from '../lib/markdown.js';
-import { refresh, see } from '../lib/route.js';
+import { verbatim } from '../lib/markdown.js';
+import { see } from '../lib/route.js';
 import { chosen, may, viewer } from '../lib/viewer.js';
 import { checkbox, edit } from '../parts/editor.js';
 import { forget } from '../parts/forget.js';
 import { lineLink } from '../parts/lines.js';
 import { meta, projectMark, tag } from '../parts/marks.js';
-import { action, announce } from '../parts/states.js';
-
-/**
- * Returns what follows a ruling.
- * @param {string} news
- */
-export function ruled(news) {
-  return () => {
-    announce(news);
-    refresh();
-  };
-}
+import { action, ruled } from '../parts/states.js';
 
 /** @param {Memory} memory */
 export function memoryLink({ id, text }) {
-  return h('a', { class: 'words', href: see({ memory: id }), title: 'Show the messages behind this' }, inline(text, false));
+  return h('a', { class: 'words', href: see({ memory: id }), title: 'Show the messages behind this' }, verbatim(text));
 }
 
 /** @param {Strike} strike */
 export function strikeLink({ line }) {
-  return line.from ? lineLink(line, line.from) : h('a', { class: 'words', href: see({ memory: line.id }) }, inline(line.text, false));
+  return line.from ? lineLink(line, line.from) : h('a', { class: 'words', href: see({ memory: line.id }) }, verbatim(line.text));
 }
 
 /** @param {Memory} m */
@@ -67,7 +56,20 @@ export function editMemory(place, memory, inForce, offered = []) {
     text: memory.text,
     options: [other, memory.project && may('') && global.element, also],
     save: (text) => post('promote', { id: memory.id, text, global: global.input.checked, keep: true, supersedes: other?.value ? [...offered, other.value] : offered })
-      .then(ruled(accepting ? 'Accepted. Later sessions are told it.' : 'Saved.')),
+      .then(() => ruled(accepting ? 'Accepted. Later sessions are told it.' : 'Saved.')),
+  });
+}
+
+/**
+ * @param {HTMLElement} place
+ * @param {Memory} old
+ */
+function supersede(place, { id, text: words, kind, project }) {
+  edit(place, {
+    label: 'What holds now',
+    verb: 'Supersede',
+    options: h('p', 'note', 'It takes the place of ', h('q', {}, words)),
+    save: (text) => post('remember', { text, kind, project, global: !project, supersedes: [id] }).then(() => ruled('The old one is superseded.')),
   });
 }
 
@@ -82,7 +84,7 @@ export function adder(inForce) {
     global.input.disabled = !project;
     const save = async (/** @type {string} */ text) => {
       const m = await post('remember', { text, ...(global.input.checked ? { global: true } : { project }), supersedes: other?.value ? [other.value] : [] });
-      ruled(m.status === 'promoted' ? 'Remembered.' : 'Proposed. It waits for a reviewer.')();
+      ruled(m.status === 'promoted' ? 'Remembered.' : 'Proposed. It waits for a reviewer.');
     };
     edit(button, { label: 'A fact, decision or preference for every later session', verb: reviews ? 'Remember' : 'Propose', options: [other, may('', 'write') && global.element], save });
   });
@@ -96,14 +98,14 @@ export function adder(inForce) {
 export function memoryRow(memory, inForce) {
   const { id } = memory;
   const reinstate = () => post('promote', { id, keep: true });
-  const retire = async () => {
-    await post('reject', { id });
-    announce('It is out of use.', () => reinstate().then(refresh));
-    refresh();
-  };
+  const retire = () => post('reject', { id }).then(() => ruled('It is out of use.', reinstate));
   const buttons = memory.status === 'promoted'
-    ? [action({ class: 'quiet', 'data-key': 'e' }, 'Edit', () => editMemory(element, memory, inForce)), action({ class: 'quiet', 'data-key': 'x' }, 'Reject', retire)]
-    : [action({ class: 'quiet' }, 'Reinstate', () => reinstate().then(ruled('It is in force again.')))];
+    ? [
+      action({ class: 'quiet', 'data-key': 'e', title: 'Edit (e)' }, 'Edit', () => editMemory(element, memory, inForce)),
+      memory.audience === 'owner' && action({ class: 'quiet', 'data-key': 's', title: 'Supersede (s)' }, 'Supersede', () => supersede(element, memory)),
+      action({ class: 'quiet', 'data-key': 'x', title: 'Reject (x)' }, 'Reject', retire),
+    ]
+    : [action({ class: 'quiet' }, 'Reinstate', () => reinstate().then(() => ruled('It is in force again.')))];
   /** @type {HTMLElement} */
   const element = h('div', { class: 'ruling', 'data-row': true }, h('div', {}, memoryLink(memory), particulars(memory)),
     may(memory.project) && h('div', 'buttons', buttons, viewer.me.local && action({ class: 'quiet harm' }, 'Forget', () => forget('this memory', memory.text, { memory: id }))));
@@ -115,6 +117,6 @@ export function correctionRow(strike) {
   const { id, line, instead } = strike;
   const verb = !line.text ? 'added' : instead ? 'reworded' : 'struck out';
   return h('div', { class: 'ruling', 'data-row': true },
-    h('div', {}, line.text && h('del', {}, strikeLink(strike)), instead && h('p', {}, inline(instead)), meta(projectMark(strike.project), `${verb} by ${strike.by}`, when(strike.time))),
-    may(strike.project) && h('div', 'buttons', action({ class: 'quiet' }, 'Undo', () => post('restore', { id }).then(ruled('The correction is taken back.')))));
+    h('div', {}, line.text && h('del', {}, strikeLink(strike)), instead && h('p', {}, verbatim(instead)), meta(projectMark(strike.project), `${verb} by ${strike.by}`, when(strike.time))),
+    may(strike.project) && h('div', 'buttons', action({ class: 'quiet' }, 'Undo', () => post('restore', { id }).then(() => ruled('The correction is taken back.')))));
 }

@@ -4,12 +4,12 @@
 import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { count, when } from '../lib/format.js';
-import { inline } from '../lib/markdown.js';
+import { verbatim } from '../lib/markdown.js';
 import { link, route, sessionLink } from '../lib/route.js';
 import { chosen, projectCalled, projectName, viewer } from '../lib/viewer.js';
 import { underHeadings } from '../parts/lines.js';
 import { agentMark, branchMark, meta, pageHead, projectMark, section, tag } from '../parts/marks.js';
-import { empty, live, more, panel } from '../parts/states.js';
+import { empty, firstOf, live, panel } from '../parts/states.js';
 import { handoff } from './handoff.js';
 
 export async function now() {
@@ -44,22 +44,6 @@ function overview() {
   ];
 }
 
-/**
- * Returns a list that grows by a few entries at a time.
- * @template T
- * @param {T[]} entries
- * @param {number} few
- * @param {string} kind
- * @param {(entry: T) => HTMLElement} draw
- */
-function firstOf(entries, few, kind, draw) {
-  const list = h('div', kind, entries.slice(0, few).map(draw));
-  return h('div', {}, list, entries.length > few && more(`More ${kind}`, async () => {
-    list.append(...entries.slice(list.childElementCount, list.childElementCount + 2 * few).map(draw));
-    return list.childElementCount < entries.length;
-  }));
-}
-
 /** @param {Project} project */
 function projectCard({ project, sessions, latest, chat }) {
   const latestBranches = (/** @type {Answers['branches']} */ { branches }) => branches.slice(0, 3).map((entry) => branchEntry(entry, project, false));
@@ -86,7 +70,7 @@ function branchList(branches, project, current) {
 function branchEntry({ branch, dir, agent, ended, objective }, project, current) {
   return h('a', { class: 'entry', href: link('now', { project, branch }), 'aria-current': current && 'true' },
     branch && h('span', 'top', branchMark(branch), dir && h('span', { class: 'tag', title: dir }, 'checked out')),
-    h('span', 'gist', inline(objective ?? 'No work is recorded yet.', false)),
+    h('span', 'gist', verbatim(objective ?? 'No work is recorded yet.')),
     meta(agent && agentMark(agent), when(ended)));
 }
 
@@ -108,7 +92,7 @@ function runningEntry(session) {
   if (kept) kept.addEventListener('toggle', () => (kept.open ? unfolded.add(ref) : unfolded.delete(ref)));
   return h('div', 'running',
     h('a', { class: 'entry', href: sessionLink(session) },
-      h('span', 'gist strong', h('i', 'pulse'), inline(session.objective || 'Just started', false)),
+      h('span', 'gist strong', h('i', 'pulse'), verbatim(session.objective || 'Just started')),
       meta(agentMark(session.agent), projectMark(session.project), branchMark(session.branch), when(session.ended))),
     notes?.warning && h('p', 'note', notes.warning), kept);
 }
@@ -126,8 +110,8 @@ function inFlight({ work, shared, notes }) {
 /** @param {Unfinished} work */
 function unfinished(work) {
   return h('a', { class: 'entry', href: sessionLink(work) },
-    h('span', 'gist strong', inline(work.objective, false)),
-    h('span', 'gist', inline(work.state, false)),
-    work.next && h('span', 'gist', 'Next: ', inline(work.next, false)),
+    h('span', 'gist strong', verbatim(work.objective)),
+    h('span', 'gist', verbatim(work.state)),
+    work.next && h('span', 'gist', 'Next: ', verbatim(work.next)),
     meta(branchMark(work.branch), when(work.ended)));
 }

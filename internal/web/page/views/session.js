@@ -4,14 +4,14 @@
 import { get, keyOf, post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { clock, count, day, when } from '../lib/format.js';
-import { inline } from '../lib/markdown.js';
+import { verbatim } from '../lib/markdown.js';
 import { go, here, link, refresh, route, sessionLink } from '../lib/route.js';
-import { may, projectName, viewer } from '../lib/viewer.js';
+import { may, projectCalled, projectName, viewer } from '../lib/viewer.js';
 import { conversation } from '../parts/conversation.js';
 import { forget } from '../parts/forget.js';
 import { lineLink, row, underHeadings } from '../parts/lines.js';
 import { agentMark, branchMark, meta, pageHead, tabs, tag } from '../parts/marks.js';
-import { action, announce, empty, more, panel } from '../parts/states.js';
+import { action, empty, more, panel, ruled } from '../parts/states.js';
 import { standingOf, titleOf } from './history.js';
 
 export async function session() {
@@ -23,7 +23,7 @@ export async function session() {
   const target = Number(at) || (top ? undefined : page?.at);
   const began = when(heading.began, (time) => `${day(time)}, ${clock(time)}`);
   return h('div', 'narrow session',
-    pageHead(inline(titleOf(heading), false), meta(
+    pageHead(verbatim(titleOf(heading)), meta(
       agentMark(heading.agent), projectName(heading.project), branchMark(heading.branch), began, heading.open && tag('open', 'good'), ...standingOf(heading))),
     kin(heading),
     h('div', 'toolbar',
@@ -51,27 +51,24 @@ function kin({ parent, fork_of: original, subagents, agent, source }) {
     related('A subagent of', parent),
     related('A fork of', original),
     subagents.length > 0 && h('details', 'subagents', h('summary', {}, count(subagents.length, 'subagent')),
-      subagents.map((sub) => h('a', { class: 'entry', href: sessionLink(sub) }, h('span', 'gist', inline(titleOf(sub), false))))),
+      subagents.map((sub) => h('a', { class: 'entry', href: sessionLink(sub) }, h('span', 'gist', verbatim(titleOf(sub)))))),
   ];
 }
 
 /** @param {Heading} heading */
 function rulings(heading) {
   const key = keyOf(heading);
-  const done = (/** @type {string} */ news) => () => {
-    announce(news);
-    refresh();
-  };
   const leave = () => {
-    go(link('history'));
+    // A project goes with its last session.
+    go(link('history', projectCalled(heading.project)?.sessions === 1 && !heading.parent ? { project: undefined } : {}));
     refresh();
   };
   const hasSnapshot = !heading.parent;
   return [
     may(heading.project) && hasSnapshot && !heading.reviewer &&
-      action({ class: 'quiet', title: 'Say that its snapshot is right' }, 'Mark reviewed', () => post('approve', key).then(done('Its snapshot is marked as reviewed.'))),
+      action({ class: 'quiet', title: 'Say that its snapshot is right' }, 'Mark reviewed', () => post('approve', key).then(() => ruled('Its snapshot is marked as reviewed.'))),
     viewer.me.local && hasSnapshot && action({ class: 'quiet', title: 'It stays in the history either way' }, heading.dropped ? 'Put back in handoffs' : 'Drop from handoffs',
-      () => post('drop', { ...key, undo: Boolean(heading.dropped) }).then(done(heading.dropped ? 'It is back in handoffs.' : 'It is out of handoffs.'))),
+      () => post('drop', { ...key, undo: Boolean(heading.dropped) }).then(() => ruled(heading.dropped ? 'It is back in handoffs.' : 'It is out of handoffs.'))),
     viewer.me.local && action({ class: 'quiet harm' }, 'Forget', () => forget('this session', titleOf(heading), key, leave)),
   ];
 }

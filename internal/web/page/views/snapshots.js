@@ -4,7 +4,7 @@
 import { get } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
 import { clock, day, when } from '../lib/format.js';
-import { inline } from '../lib/markdown.js';
+import { verbatim } from '../lib/markdown.js';
 import { go, here, link, route, sessionLink } from '../lib/route.js';
 import { chosen, projectName, viewer } from '../lib/viewer.js';
 import { headingsOf, lineLink, row, underHeadings } from '../parts/lines.js';
@@ -15,9 +15,10 @@ import { historyTabs } from './history.js';
 export async function snapshots() {
   const project = chosen();
   const head = pageHead('History', 'What each session added to its branch’s snapshot, and what it dropped.', historyTabs('snapshots'));
+  const none = empty('No snapshots yet', 'One is logged each time a session closes.');
   if (!project) {
     const choices = viewer.projects.slice(0, 12).map((p) => h('a', { class: 'button', href: link('snapshots', { project: p.project }) }, projectName(p.project)));
-    return h('div', 'narrow', head, empty('Snapshots belong to one project', h('span', 'buttons', choices)));
+    return h('div', 'narrow', head, choices.length > 0 ? empty('Choose a project', h('span', 'buttons', choices)) : none);
   }
   const { branches } = await get('branches', { project });
   const { branch = branches.find((b) => b.ended)?.branch ?? '' } = route().params;
@@ -27,7 +28,7 @@ export async function snapshots() {
   const named = branches.flatMap((b) => (b.branch ? [[b.branch, b.branch]] : []));
   return h('div', 'narrow', head,
     named.length > 0 && h('div', 'filters', select('Branch', named, branch, (value) => go(here({ branch: value })))),
-    first.snapshots.length > 0 ? list : empty('No snapshots yet', 'One is logged each time a session closes.'),
+    first.snapshots.length > 0 ? list : none,
     first.more && more('Earlier snapshots', async () => {
       const page = await load(list.childElementCount);
       list.append(...page.snapshots.map(change));
@@ -45,7 +46,7 @@ function change(snapshot) {
   ];
   return h('section', 'card snapshot',
     h('header', {}, h('div', {},
-      h('h2', {}, h('a', { href: sessionLink(snapshot) }, inline(snapshot.objective || 'Untitled', false))),
+      h('h2', {}, h('a', { href: sessionLink(snapshot) }, verbatim(snapshot.objective || 'Untitled'))),
       meta(agentMark(snapshot.agent), when(snapshot.ended, (time) => `${day(time)}, ${clock(time)}`), `${added.length} added, ${removed.length} dropped, ${items.length - added.length} kept`))),
     h('div', 'lines', headingsOf([...added, ...removed]).map(under)),
     added.length < items.length && h('details', 'whole', h('summary', {}, 'The whole snapshot'), underHeadings(items, snapshot)));
