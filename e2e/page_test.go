@@ -69,8 +69,7 @@ func TestInABrowserAllCanBeDoneByKeyboard(t *testing.T) {
 	b.Press("e").Type(" Even in CI.").Press("Enter").Sees(".case:focus", "Fridays").Press("x").Sees(".empty", "Nothing is waiting")
 	w.start().told.has("Quotas stay as they are.").under("Memories").has("Even in CI.").lacks("Use npm", "Fridays")
 
-	moveTo("Even in CI.")
-	b.Press("s").Type("Install with bun.").Press("Enter").Sees("summary", "3 rejected or superseded")
+	b.Sees("a:focus", "Even in CI.").Press("s").Type("Install with bun.").Press("Enter").Sees("summary", "3 rejected or superseded")
 	w.start().told.under("Memories").has("Install with bun.").lacks("Even in CI.")
 
 	b.Click(".ruling button", "Forget").Sees("dialog", "cannot be undone").Click("dialog button", "Erase for good").Sees("dialog", "Erased.").Press("Escape")

@@ -156,8 +156,8 @@ func TestOtherSessionsAndDroppedLinesLeadToTheirOwnMessages(t *testing.T) {
 	ids := []string{"the (first) one", "b:2", "c, too", "last"}
 	for i, id := range ids {
 		line := fmt.Sprintf(`{"session":%q,"time":%q,`, id, time.Now().Add(time.Duration(i-9)*time.Hour).Format(time.RFC3339))
-		w.write(w.path(fmt.Sprint(i, ".jsonl")), line+fmt.Sprintf(`"role":"user","text":"Why does herd%d leave the beach at night?"}`, i)+"\n"+
-			line+fmt.Sprintf(`"role":"assistant","text":"The tide covers rock%d then."}`, i)+"\n")
+		w.write(w.path(fmt.Sprint(i, ".jsonl")), line+fmt.Sprintf(`"role":"user","text":"Make the tracker follow herd%d at night."}`, i)+"\n"+
+			line+fmt.Sprintf(`"role":"assistant","text":"I chose collar%d over a camera, because the beach is dark."}`, i)+"\n")
 		w.baton("import", w.path(fmt.Sprint(i, ".jsonl")))
 	}
 	s := w.site()
