@@ -60,20 +60,22 @@ func fit(items []session.Item, files []string, room Size, showAll string) string
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(items[b].Rank, items[a].Rank) })
-	shown := make([]session.Item, len(items)) // one that is not shown has no section
-	left := len(items)
+	// Both are in the order of items.
+	var shown []session.Item
+	var places []int
 	for _, i := range order {
-		shown[i] = items[i]
+		at, _ := slices.BinarySearch(places, i)
+		shown = slices.Insert(shown, at, items[i])
 		if text := renderItems(shown); room.holds(text) && (len(text)+len(ending) <= roomy || items[i].Rank >= essential) {
-			left--
+			places = slices.Insert(places, at, i)
 		} else {
-			shown[i] = session.Item{}
+			shown = slices.Delete(shown, at, at+1)
 		}
 	}
-	if left == 0 {
-		return renderItems(shown) + ending
+	if left := len(items) - len(shown); left > 0 {
+		ending = moreText(left, showAll) + ending
 	}
-	return renderItems(shown) + moreText(left, showAll) + ending
+	return renderItems(shown) + ending
 }
 
 func moreText(n int, showAll string) string { return fmt.Sprintf("(%d more: `%s`)\n", n, showAll) }
