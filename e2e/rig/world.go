@@ -43,6 +43,8 @@ func New(t testing.TB) *World {
 		root:  root,
 		model: newModel(t),
 	}
+	// A worker goes on after it has given up its lock, and would write to a folder that is being removed.
+	t.Cleanup(func() { w.Await("baton's workers to end", func() bool { return !w.hasWorker() }) })
 	tmp := filepath.Join(root, "tmp")
 	for _, dir := range []string{w.Home, w.Repo, w.Bin, tmp} {
 		w.check(os.Mkdir(dir, 0o700))
