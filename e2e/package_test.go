@@ -59,14 +59,14 @@ func (w *world) doesItsJob(program string) {
 
 func TestInstalledFromACloneItDoesItsJob(t *testing.T) {
 	w := cloned(t)
-	w.tool([]string{"GOBIN=" + w.path("bin"), "CGO_ENABLED=0"}, "go", "install", "./cmd/baton")
+	w.tool([]string{"GOBIN=" + w.path("bin"), "CGO_ENABLED=0", "GOFLAGS=-trimpath"}, "go", "install", "./cmd/baton")
 	w.doesItsJob(w.path("bin/baton"))
 }
 
 func TestInstalledFromThePackageItDoesItsJob(t *testing.T) {
 	goreleaser := rig.Installed(t, "goreleaser", "bin/goreleaser")
 	w := cloned(t)
-	w.tool(nil, goreleaser, "release", "--snapshot", "--clean", "--timeout=2h")
+	w.tool(nil, goreleaser, "release", "--snapshot", "--clean")
 	only := func(pattern string) string {
 		found, _ := filepath.Glob(w.path("clone/dist/" + pattern))
 		if len(found) != 1 {
