@@ -6,6 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/safefile"
 )
 
 // FilesUnder returns the files at any depth below folder whose names have one
@@ -34,9 +37,25 @@ func FilesIn(folder string, endings ...string) []string {
 	return paths
 }
 
+// PathsIn returns all that a folder holds. It suits a folder of folders, some of which may be links.
+func PathsIn(folder string) []string {
+	entries, _ := os.ReadDir(folder)
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(folder, entry.Name())
+	}
+	return paths
+}
+
+// IsRecent reports whether a file or a folder was written to [Recently].
+func IsRecent(path string, now time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && now.Sub(info.ModTime()) < Recently
+}
+
 // Installed reports whether an agent's folder exists or its program is on the PATH.
 func Installed(folder, program string) bool {
-	if _, err := os.Stat(folder); err == nil {
+	if safefile.Exists(folder) {
 		return true
 	}
 	_, err := exec.LookPath(program)

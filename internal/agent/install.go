@@ -101,3 +101,8 @@ type Problem struct {
 func Unreadable(err error) []Problem {
 	return []Problem{{What: err.Error(), Fix: "mend that file, then run: baton init"}}
 }
+
+// HooksOff is the problem of a setting that turns all of an agent's hooks off.
+func HooksOff(setting, where string) Problem {
+	return Problem{What: "all hooks are turned off", Fix: "remove " + setting + " from " + where}
+}

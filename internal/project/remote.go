@@ -43,13 +43,13 @@ func configValue(value string) string {
 // normalise spells a remote as host/path, with no scheme, credentials or port,
 // so that its ssh and https forms agree. A local path is returned as it is.
 func normalise(url string) (name string, remote bool) {
-	scheme, rest, hasScheme := strings.Cut(url, "://")
+	scheme, rest, hasScheme := strings.Cut(WithoutCredentials(url), "://")
 	if scheme == "file" {
 		return strings.TrimSuffix(rest, "/.git"), false
 	}
 	var host, path string
 	if hasScheme {
-		host, path, _ = strings.Cut(withoutCredentials(rest), "/")
+		host, path, _ = strings.Cut(rest, "/")
 		if port := strings.LastIndex(host, ":"); port > strings.LastIndex(host, "]") {
 			host = host[:port]
 		}
@@ -75,14 +75,17 @@ func normalise(url string) (name string, remote bool) {
 	return host + "/" + path, true
 }
 
-// withoutCredentials drops "user:password@". A password may hold a slash, and a path an @.
-func withoutCredentials(address string) string {
+// WithoutCredentials drops the "user:password@" after a remote's scheme. A password may hold a slash, and a path an @.
+func WithoutCredentials(url string) string {
+	scheme, address, hasScheme := strings.Cut(url, "://")
+	if !hasScheme || scheme == "file" {
+		return url
+	}
 	authority, _, _ := strings.Cut(address, "/")
 	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		return address[at+1:]
+		address = address[at+1:]
+	} else if _, port, _ := strings.Cut(authority, ":"); strings.Trim(port, "0123456789") != "" && !strings.HasPrefix(authority, "[") {
+		address = address[strings.Index(address, "@")+1:]
 	}
-	if _, port, _ := strings.Cut(authority, ":"); strings.Trim(port, "0123456789") != "" && !strings.HasPrefix(authority, "[") {
-		return address[strings.Index(address, "@")+1:]
-	}
-	return address
+	return scheme + "://" + address
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/shell"
 )
 
 // Job is a command to repeat.
@@ -176,21 +177,19 @@ func (s system) script(job Job) string {
 	var text strings.Builder
 	text.WriteString("#!/bin/sh\n# Run on a schedule. baton uninstall removes it.\n")
 	if s.env.CustomHome {
-		fmt.Fprintf(&text, "export BATON_HOME=%s\n", quote(string(s.env.Home)))
+		fmt.Fprintf(&text, "export BATON_HOME=%s\n", shell.Quote(string(s.env.Home)))
 	}
 	for _, name := range append([]string{"HOME", "PATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "BATON_DATABASE_URL", "PGPASSFILE"}, job.Keep...) {
 		if value := s.env.Getenv(name); value != "" {
-			fmt.Fprintf(&text, "export %s=%s\n", name, quote(value))
+			fmt.Fprintf(&text, "export %s=%s\n", name, shell.Quote(value))
 		}
 	}
 	if job.Dir != "" {
-		fmt.Fprintf(&text, "cd %s && ", quote(job.Dir))
+		fmt.Fprintf(&text, "cd %s && ", shell.Quote(job.Dir))
 	}
 	for _, word := range append([]string{job.Binary}, job.Args...) {
-		text.WriteString(quote(word) + " ")
+		text.WriteString(shell.Quote(word) + " ")
 	}
-	fmt.Fprintf(&text, "</dev/null >/dev/null 2>&1\ncode=$?\numask 077\necho $code >%s\nexit $code\n", quote(file(s.env.Home, job.Name, ".exit")))
+	fmt.Fprintf(&text, "</dev/null >/dev/null 2>&1\ncode=$?\numask 077\necho $code >%s\nexit $code\n", shell.Quote(file(s.env.Home, job.Name, ".exit")))
 	return text.String()
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/shell"
 )
 
 type scheduler interface {
@@ -142,7 +143,7 @@ func (cron) name() string { return "cron" }
 func (c cron) works(context.Context) bool { return c.find("crontab") != "" }
 
 func (c cron) add(ctx context.Context, label, script string, when times) error {
-	return c.replace(ctx, label, fmt.Sprintf("%s /bin/sh %s # %s\n", when.cron, strings.ReplaceAll(quote(script), "%", `'\%'`), label))
+	return c.replace(ctx, label, fmt.Sprintf("%s /bin/sh %s # %s\n", when.cron, strings.ReplaceAll(shell.Quote(script), "%", `'\%'`), label))
 }
 
 func (c cron) remove(ctx context.Context, label string) error { return c.replace(ctx, label, "") }

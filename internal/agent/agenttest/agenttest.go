@@ -44,6 +44,7 @@ func Run(t *testing.T, reader agent.Reader) {
 			t.Run("reads the same padded, joined or compressed", f.readsTheSameReshaped)
 			t.Run("loses only what is torn", f.losesOnlyWhatIsTorn)
 			t.Run("keeps injected text out", f.keepsInjectedTextOut)
+			t.Run("keeps a secret in its folder's name out of the cursor", f.keepsSecretsOutOfTheCursor)
 		})
 	}
 	if !planted {
@@ -187,6 +188,14 @@ func (f fixture) keepsInjectedTextOut(t *testing.T) {
 		if text := session.Unfence(e.Text) + describe(e.Tool); strings.Contains(text, injected) {
 			t.Errorf("%s holds %q", e.ID, text)
 		}
+	}
+}
+
+func (f fixture) keepsSecretsOutOfTheCursor(t *testing.T) {
+	token := "ghp_" + strings.Repeat("a1B2", 9)
+	data := bytes.ReplaceAll(f.data, []byte(`"cwd":"`), []byte(`"cwd":"/`+token))
+	if cursor := f.readOn(t, &Reading{}, data).Cursor; bytes.Contains(cursor, []byte(token)) {
+		t.Errorf("the cursor is %s", cursor)
 	}
 }
 

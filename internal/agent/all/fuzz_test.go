@@ -120,7 +120,7 @@ func meaning(path string, data []byte) (values map[string]any) {
 	default:
 		var doc *jsonedit.Document
 		if doc, err = jsonedit.JSON5.Parse(data); err == nil {
-			err = json.Unmarshal(doc.Standard(), &values)
+			err = json.Unmarshal([]byte(doc.Content().Raw), &values)
 		}
 	}
 	if err != nil {

@@ -1,13 +1,13 @@
 package claudecode
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/hooks"
 	"github.com/baton/baton/internal/agent/server"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // Hooks implements [agent.Installer].
@@ -25,8 +25,7 @@ func (Agent) Server(env config.Env) agent.Setting {
 
 // stateFile is where Claude Code keeps the user's MCP servers, among much of its own.
 func stateFile(env config.Env) string {
-	older := filepath.Join(folder(env), ".config.json")
-	if _, err := os.Stat(older); err == nil {
+	if older := filepath.Join(folder(env), ".config.json"); safefile.Exists(older) {
 		return older
 	}
 	return filepath.Join(env.Folder(folderVariable, "~"), ".claude.json")
@@ -37,10 +36,7 @@ type hooksFile struct{ hooks.File }
 func (f hooksFile) Diagnose(baton agent.Command) []agent.Problem {
 	found, problems := f.Inspect(baton)
 	if found.Document.Get("disableAllHooks").Bool() {
-		problems = append(problems, agent.Problem{
-			What: "all hooks are turned off",
-			Fix:  "remove disableAllHooks from " + f.Path,
-		})
+		problems = append(problems, agent.HooksOff("disableAllHooks", f.Path))
 	}
 	return problems
 }

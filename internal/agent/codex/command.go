@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/shell"
 )
 
 // commandLine reads a command that is a string, or a list such as bash, -lc, SCRIPT.
@@ -21,7 +23,7 @@ func commandLine(command gjson.Result) string {
 	}
 	for i, word := range words {
 		if word == "" || strings.ContainsAny(word, " \t\n'\"|&;<>()$`") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = shell.Quote(word)
 		}
 	}
 	return strings.Join(words, " ")

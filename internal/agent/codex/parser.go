@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/session"
 )
@@ -135,7 +136,7 @@ func (p *parser) header(meta gjson.Result) {
 	p.OwnFrom = meta.Get("subagent_history_start_ordinal").Int()
 	p.enter(meta.Get("cwd").Str)
 	p.Place.Branch = redact.Text(meta.Get("git.branch").Str)
-	p.Remote = redact.Text(withoutCredentials(meta.Get("git.repository_url").Str))
+	p.Remote = redact.Text(project.WithoutCredentials(meta.Get("git.repository_url").Str))
 
 	subagent := meta.Get("source.subagent")
 	p.Subagent = subagent.Exists()
@@ -149,13 +150,6 @@ func (p *parser) header(meta gjson.Result) {
 
 // enter notes the session's folder. Like all that the cursor holds, it is stored as it is.
 func (p *parser) enter(dir string) { p.Place.Dir = cmp.Or(redact.Text(dir), p.Place.Dir) }
-
-func withoutCredentials(url string) string {
-	if scheme, rest, ok := strings.Cut(url, "://"); ok {
-		return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
-	}
-	return url
-}
 
 func (p *parser) startTurn(id string) {
 	if id == "" {

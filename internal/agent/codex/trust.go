@@ -3,13 +3,13 @@ package codex
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/hooks"
+	"github.com/baton/baton/internal/agent/jsonedit"
 	"github.com/baton/baton/internal/agent/tomledit"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
@@ -38,7 +38,7 @@ func checkTrust(settingsPath, hooksPath string, handlers []hooks.Handler) []agen
 		return agent.Unreadable(fmt.Errorf("%s: %w", settingsPath, err))
 	}
 	if on := s.Features.Hooks; on != nil && !*on {
-		return []agent.Problem{{What: "all hooks are turned off", Fix: "remove hooks = false from [features] in " + settingsPath}}
+		return []agent.Problem{agent.HooksOff("hooks = false", "[features] in "+settingsPath)}
 	}
 	var skipped []string
 	for _, h := range handlers {
@@ -69,19 +69,11 @@ func trustHash(h hooks.Handler) string {
 	}
 	matcher := ""
 	if h.Matcher != nil && h.Event != "UserPromptSubmit" && h.Event != "Stop" {
-		matcher = `,"matcher":` + quoteJSON(*h.Matcher)
+		matcher = `,"matcher":` + jsonedit.Quote(*h.Matcher)
 	}
 	definition := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]%s}`,
-		snakeCase(h.Event), quoteJSON(h.Command), timeout, matcher)
+		snakeCase(h.Event), jsonedit.Quote(h.Command), timeout, matcher)
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(definition)))
-}
-
-func quoteJSON(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSpace(quoted.String())
 }
 
 func snakeCase(name string) string {

@@ -3,7 +3,6 @@ package copilot
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -41,18 +40,13 @@ func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(age
 }
 
 // Present implements [agent.Finder]. Another program is called copilot, so only the folder counts.
-func (Agent) Present(env config.Env) bool {
-	_, err := os.Stat(folder(env))
-	return err == nil
-}
+func (Agent) Present(env config.Env) bool { return safefile.Exists(folder(env)) }
 
 // Transcripts implements [agent.Finder]. Older versions wrote ID.jsonl, with no folder.
 func (Agent) Transcripts(env config.Env) []string {
-	entries, _ := os.ReadDir(sessionsFolder(env))
 	paths := agent.FilesIn(sessionsFolder(env), ".jsonl")
-	for _, entry := range entries {
-		path := transcriptOf(env, entry.Name())
-		if _, err := os.Stat(path); err == nil {
+	for _, own := range agent.PathsIn(sessionsFolder(env)) {
+		if path := filepath.Join(own, eventsFile); safefile.Exists(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -62,18 +56,12 @@ func (Agent) Transcripts(env config.Env) []string {
 // Near implements [agent.Finder]. Sessions of all folders and all times lie side by side, so it
 // takes those that were written to lately, and of those the ones that began in dir.
 func (Agent) Near(env config.Env, dir string, now time.Time) []string {
-	isRecent := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && now.Sub(info.ModTime()) < agent.Recently
-	}
-	sessions := sessionsFolder(env)
-	if !isRecent(sessions) {
+	if !agent.IsRecent(sessionsFolder(env), now) {
 		return nil // none has begun lately
 	}
-	entries, _ := os.ReadDir(sessions)
 	var paths []string
-	for _, entry := range entries {
-		if path := filepath.Join(sessions, entry.Name(), eventsFile); isRecent(path) {
+	for _, own := range agent.PathsIn(sessionsFolder(env)) {
+		if path := filepath.Join(own, eventsFile); agent.IsRecent(path, now) {
 			if began := workspace(path, "cwd"); began == "" || began == dir || workspace(path, "git_root") == dir {
 				paths = append(paths, path)
 			}

@@ -2,7 +2,6 @@ package copilot
 
 import (
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"runtime"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/baton/baton/internal/agent/jsonedit"
 	"github.com/baton/baton/internal/agent/server"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -56,10 +54,9 @@ func (Agent) Identify(env config.Env, hook *agent.Hook) {
 
 // HookReply implements [agent.Dialect]. It has no place for a notice.
 func (Agent) HookReply(_ agent.Hook, context, _ string) []byte {
-	data, _ := json.Marshal(struct { // strings always encode
+	return agent.JSONLine(struct {
 		Context string `json:"additionalContext,omitempty"`
 	}{context})
-	return append(data, '\n')
 }
 
 // Hooks implements [agent.Installer].
@@ -91,9 +88,9 @@ func (f hooksFile) Diagnose(baton agent.Command) []agent.Problem {
 	problems := f.File.Diagnose(baton)
 	for _, file := range []string{"settings.json", "config.json"} {
 		path := filepath.Join(f.folder, file)
-		data, _ := safefile.Read(path) // baton needs neither
-		if doc, err := jsonedit.Parse(data); err == nil && gjson.GetBytes(doc.Standard(), "disableAllHooks").Bool() {
-			problems = append(problems, agent.Problem{What: "all hooks are turned off", Fix: "remove disableAllHooks from " + path})
+		settings, _ := jsonedit.Commented.Read(path) // baton needs neither
+		if settings.Get("disableAllHooks").Bool() {
+			problems = append(problems, agent.HooksOff("disableAllHooks", path))
 		}
 	}
 	return problems

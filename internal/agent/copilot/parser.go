@@ -3,7 +3,6 @@ package copilot
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -124,10 +123,7 @@ func (p *parser) add(record gjson.Result, subagent string, events []session.Even
 	}
 	part := p.part(batch, subagent)
 	for i, e := range events {
-		e.ID, e.Time, e.Dir = id, jsonl.Time(record.Get("timestamp")), p.Place.Dir
-		if i > 0 {
-			e.ID += "." + strconv.Itoa(i+1)
-		}
+		e.ID, e.Time, e.Dir = agent.NthID(id, i), jsonl.Time(record.Get("timestamp")), p.Place.Dir
 		if subagent != "" && e.Origin == session.FromOwner {
 			e.Origin = session.FromAssistant
 		}

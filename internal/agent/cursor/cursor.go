@@ -54,10 +54,9 @@ func (Agent) Present(env config.Env) bool { return agent.Installed(folder(env), 
 
 // Transcripts implements [agent.Finder].
 func (Agent) Transcripts(env config.Env) []string {
-	projects, _ := os.ReadDir(filepath.Join(folder(env), "projects"))
 	var paths []string
-	for _, project := range projects {
-		paths = append(paths, agent.FilesUnder(filepath.Join(folder(env), "projects", project.Name(), transcriptsFolder), ending, textEnding)...)
+	for _, project := range agent.PathsIn(filepath.Join(folder(env), "projects")) {
+		paths = append(paths, agent.FilesUnder(filepath.Join(project, transcriptsFolder), ending, textEnding)...)
 	}
 	return paths
 }

@@ -3,7 +3,6 @@ package cursor
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"strings"
 
@@ -59,11 +58,10 @@ func (Agent) Identify(env config.Env, hook *agent.Hook) {
 
 // HookReply implements [agent.Dialect]. It has no place for a notice.
 func (Agent) HookReply(hook agent.Hook, context, _ string) []byte {
-	data, _ := json.Marshal(struct { // strings always encode
+	return agent.JSONLine(struct {
 		Continue bool   `json:"continue,omitempty"`
 		Context  string `json:"additional_context,omitempty"`
 	}{hook.Moment == session.Prompted, context})
-	return append(data, '\n')
 }
 
 // Hooks implements [agent.Installer].

@@ -138,13 +138,7 @@ func (p *parser) call(toolName string, input gjson.Result) {
 		e.Text, tool.Args = cmp.Or(input.Str, input.Get("patch").Str, input.Get("input").Str), nil
 		tool.Action, tool.Files = session.Edit, jsonl.PatchedFiles(e.Text)
 	case "TodoWrite", "todo_write":
-		todos := gjson.Parse(input.Get("todos").String()) // in the text format it is a string
-		if tool.Action, tool.Todos = session.SetTodos, jsonl.Todos(todos, "content"); input.Get("merge").Bool() {
-			tool.Action = session.UpdateTodos
-		}
-		for i, todo := range todos.Array() {
-			tool.Todos[i].ID = todo.Get("id").String()
-		}
+		tool.Action, tool.Todos = jsonl.MergedTodos(input)
 	case "CreatePlan":
 		e.Kind, e.Text, tool.Args = session.Plan, input.Get("plan").Str, jsonl.Args(input, "plan")
 	}

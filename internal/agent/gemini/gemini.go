@@ -54,10 +54,9 @@ func (Agent) Present(env config.Env) bool { return agent.Installed(folder(env), 
 
 // Transcripts implements [agent.Finder]. A resumed document has a twin, with the same ids.
 func (Agent) Transcripts(env config.Env) []string {
-	projects, _ := os.ReadDir(filepath.Join(folder(env), "tmp"))
 	var paths []string
-	for _, project := range projects {
-		paths = append(paths, agent.FilesUnder(filepath.Join(folder(env), "tmp", project.Name(), chatsFolder), logEnding, documentEnding)...)
+	for _, project := range agent.PathsIn(filepath.Join(folder(env), "tmp")) {
+		paths = append(paths, agent.FilesUnder(filepath.Join(project, chatsFolder), logEnding, documentEnding)...)
 	}
 	return paths
 }

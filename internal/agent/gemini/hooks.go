@@ -68,7 +68,7 @@ func (f hooksFile) Diagnose(baton agent.Command) []agent.Problem {
 		return slices.ContainsFunc(found.Handlers, func(h hooks.Handler) bool { return h.Command == entry.Str })
 	}
 	if found.Document.Get("hooksConfig.enabled").Type == gjson.False {
-		problems = append(problems, agent.Problem{What: "all hooks are turned off", Fix: "remove hooksConfig.enabled from " + f.Path})
+		problems = append(problems, agent.HooksOff("hooksConfig.enabled", f.Path))
 	}
 	if slices.ContainsFunc(found.Document.Get("hooksConfig.disabled").Array(), isOurs) {
 		problems = append(problems, agent.Problem{What: "baton's hooks are turned off", Fix: "take them out of hooksConfig.disabled in " + f.Path})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/session"
 )
@@ -53,10 +54,9 @@ func (p *parser) callEvents(id string, at time.Time, call gjson.Result) []sessio
 	case tool.Name == "ask_user":
 		for i, question := range args.Get("questions").Array() {
 			if answer := gjson.Get(result.Text, "answers."+strconv.Itoa(i)).Str; answer != "" {
-				events = append(events, session.Event{
-					ID: id + ".answer" + strconv.Itoa(i+1), Time: result.Time, Kind: session.Answer, Origin: session.FromOwner, Text: answer,
-					Tool: &session.Tool{Args: []session.Arg{{Name: "question", Value: question.Get("question").Str}}},
-				})
+				e := agent.Answer(question.Get("question").Str, answer)
+				e.ID, e.Time = id+".answer"+strconv.Itoa(i+1), result.Time
+				events = append(events, e)
 			}
 		}
 	}

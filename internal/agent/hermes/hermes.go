@@ -36,12 +36,12 @@ func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(age
 }
 
 // Present implements [agent.Finder]. React Native's JavaScript engine is a program called hermes too, so only the folder counts.
-func (Agent) Present(env config.Env) bool { return len(Homes(env)) > 0 }
+func (Agent) Present(env config.Env) bool { return len(homesOf(env)) > 0 }
 
 // Transcripts implements [agent.Finder].
 func (Agent) Transcripts(env config.Env) []string {
 	var paths []string
-	for _, home := range Homes(env) {
+	for _, home := range homesOf(env) {
 		if info, err := os.Stat(filepath.Join(home, databaseName)); err == nil && info.Mode().IsRegular() {
 			paths = append(paths, filepath.Join(home, databaseName))
 		}
@@ -84,14 +84,14 @@ func (Agent) MemoryFiles(env config.Env, root string) (files []agent.MemoryFile)
 	if root != "" {
 		return nil
 	}
-	for _, home := range Homes(env) {
+	for _, home := range homesOf(env) {
 		files = append(files, agent.MemoryFile{Path: filepath.Join(home, "memories", "MEMORY.md")}, agent.MemoryFile{Path: filepath.Join(home, "memories", "USER.md")})
 	}
 	return files
 }
 
-// Homes returns the folders of Hermes's profiles, the one in use first.
-func Homes(env config.Env) []string {
+// homesOf returns the folders of Hermes's profiles, the one in use first.
+func homesOf(env config.Env) []string {
 	usual := "~/.hermes"
 	if runtime.GOOS == "windows" {
 		usual = filepath.Join(cmp.Or(env.Getenv("LOCALAPPDATA"), "~/AppData/Local"), "hermes")
@@ -102,10 +102,9 @@ func Homes(env config.Env) []string {
 		root = filepath.Dir(filepath.Dir(inUse))
 	}
 	candidates := []string{inUse, root}
-	profiles, _ := os.ReadDir(filepath.Join(root, "profiles"))
-	for _, profile := range profiles {
-		if profile.Name()[0] != '.' {
-			candidates = append(candidates, filepath.Join(root, "profiles", profile.Name()))
+	for _, profile := range agent.PathsIn(filepath.Join(root, "profiles")) {
+		if filepath.Base(profile)[0] != '.' {
+			candidates = append(candidates, profile)
 		}
 	}
 	var homes []string

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"time"
@@ -49,7 +48,7 @@ func (a Agent) Identify(env config.Env, hook *agent.Hook) {
 	ctx, stop := context.WithTimeout(context.Background(), 300*time.Millisecond)
 	defer stop()
 	// The database may not exist until the first turn is under way.
-	if homes := Homes(env); len(homes) > 0 {
+	if homes := homesOf(env); len(homes) > 0 {
 		hook.Source, hook.Transcript = sourceIn(homes[0]), filepath.Join(homes[0], databaseName)
 	}
 	for _, path := range a.Transcripts(env) {
@@ -92,8 +91,7 @@ func (Agent) HookReply(hook agent.Hook, context, _ string) []byte {
 	if context == "" || hook.Event != beforeTurn {
 		return nil
 	}
-	data, _ := json.Marshal(struct { // strings always encode
+	return agent.JSONLine(struct {
 		Context string `json:"context"`
 	}{context})
-	return append(data, '\n')
 }

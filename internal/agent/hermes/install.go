@@ -36,7 +36,7 @@ func (Agent) Advise(config.Env) []agent.Problem { return nil }
 type profiles []agent.Setting
 
 func inEachProfile(env config.Env, setting func(path string) agent.Setting) (all profiles) {
-	for _, home := range Homes(env) {
+	for _, home := range homesOf(env) {
 		all = append(all, setting(filepath.Join(home, "config.yaml")))
 	}
 	return all

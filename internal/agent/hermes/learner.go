@@ -16,7 +16,7 @@ const usualMemoryLimit = 2200
 
 // Schooling implements [agent.Learner], for the profile in use.
 func (Agent) Schooling(env config.Env, _ string) agent.Schooling {
-	homes := Homes(env)
+	homes := homesOf(env)
 	if len(homes) == 0 {
 		return agent.Schooling{Bank: name}
 	}

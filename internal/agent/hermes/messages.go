@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/session"
@@ -113,7 +114,7 @@ func (t *thread) eventsOf(m message, tools map[string]string) (events []session.
 		if isNotice(m.text) {
 			events = append(events, session.Event{Kind: session.Result, Origin: session.FromTool, Text: m.text})
 		} else if request := requestIn(m.text); request != "" {
-			events = append(events, t.said(session.Prompt, request))
+			events = append(events, t.said(session.Event{Kind: session.Prompt, Text: request}))
 		}
 	case "assistant":
 		calls := callsOf(m.calls)
@@ -129,12 +130,10 @@ func (t *thread) eventsOf(m message, tools map[string]string) (events []session.
 		result := resultOf(m.callID, cmp.Or(m.tool, tools[m.callID]), output)
 		events = append(events, result)
 		if answer := gjson.Get(output, "user_response").Str; result.Tool.Name == "clarify" && answer != "" {
-			e := t.said(session.Answer, answer)
-			e.Tool = &session.Tool{Args: []session.Arg{{Name: "question", Value: gjson.Get(output, "question").Str}}}
-			events = append(events, e)
+			events = append(events, t.said(agent.Answer(gjson.Get(output, "question").Str, answer)))
 		}
 		if aside != "" {
-			events = append(events, t.said(session.Prompt, aside))
+			events = append(events, t.said(session.Event{Kind: session.Prompt, Text: aside}))
 		}
 	default:
 		return nil, false
@@ -142,9 +141,10 @@ func (t *thread) eventsOf(m message, tools map[string]string) (events []session.
 	return events, true
 }
 
-func (t *thread) said(kind session.Kind, text string) session.Event {
-	e := session.Event{Kind: kind, Origin: t.origin, Text: text, Sender: t.sender, Author: t.author}
-	if author, rest, ok := strings.Cut(text, "] "); ok && t.shared && strings.HasPrefix(author, "[") && !strings.Contains(author, "\n") {
+// said gives a person's words to whoever speaks in the thread.
+func (t *thread) said(e session.Event) session.Event {
+	e.Origin, e.Sender, e.Author = t.origin, t.sender, t.author
+	if author, rest, ok := strings.Cut(e.Text, "] "); ok && t.shared && strings.HasPrefix(author, "[") && !strings.Contains(author, "\n") {
 		e.Author, e.Sender, _ = strings.Cut(author[1:], "|")
 		e.Text = rest
 	}

@@ -48,13 +48,8 @@ func callOf(id, name, arguments string) session.Event {
 	case tool.Action == session.Run:
 		e.Text, shown = input.Get("command").Str, "command"
 	case name == "todo" && input.Get("todos").IsArray():
-		if tool.Action = session.SetTodos; input.Get("merge").Bool() {
-			tool.Action = session.UpdateTodos
-		}
-		tool.Todos, shown = jsonl.Todos(input.Get("todos"), "content"), "todos"
-		for i, todo := range input.Get("todos").Array() {
-			tool.Todos[i].ID = todo.Get("id").String()
-		}
+		tool.Action, tool.Todos = jsonl.MergedTodos(input)
+		shown = "todos"
 	case name == "patch" && input.Get("patch").Str != "":
 		tool.Files = jsonl.PatchedFiles(input.Get("patch").Str)
 	case tool.Action != "" && input.Get("path").Str != "":

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/shell"
 )
 
 // commandLine is what the agent's shell runs. Its ending keeps the hook silent
@@ -53,5 +54,5 @@ func quote(word string) string {
 		}
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shell.Quote(word)
 }

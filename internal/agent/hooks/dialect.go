@@ -3,7 +3,6 @@
 package hooks
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -115,6 +114,5 @@ func (Dialect) HookReply(hook agent.Hook, context, notice string) []byte {
 	if context != "" {
 		r.Output = specific{Event: hook.Event, Context: context}
 	}
-	data, _ := json.Marshal(r) // strings always encode
-	return append(data, '\n')
+	return agent.JSONLine(r)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonedit"
-	"github.com/baton/baton/internal/safefile"
 )
 
 // File is a settings file of the shape {"hooks":{EVENT:[{"hooks":[HANDLER]}]}}, or of one near it.
@@ -88,7 +87,7 @@ func (f File) Disconnect(_ agent.Command, blanks map[string]agent.Blanks) ([]age
 }
 
 func hookCount(doc *jsonedit.Document) string {
-	return strconv.Itoa(len(gjson.GetBytes(doc.Standard(), "hooks.@values.@flatten").Array()))
+	return strconv.Itoa(len(doc.Content().Get("hooks.@values.@flatten").Array()))
 }
 
 // remove deletes a handler with the containers that hold nothing else, unless they are among blanks.
@@ -101,7 +100,7 @@ func (f File) remove(doc *jsonedit.Document, h Handler, blanks agent.Blanks) {
 	}
 	for _, enclosing := range containers {
 		_, wasThere := blanks[jsonedit.Pointer(enclosing)]
-		if wasThere || size(gjson.GetBytes(doc.Standard(), strings.Join(enclosing, "."))) > 1 {
+		if wasThere || size(doc.Content().Get(strings.Join(enclosing, "."))) > 1 {
 			break
 		}
 		path = enclosing[:min(len(enclosing), 3)]
@@ -118,11 +117,11 @@ func size(container gjson.Result) int {
 
 // Inspect returns what the file holds, and what keeps its hooks from reaching baton.
 func (f File) Inspect(baton agent.Command) (Found, []agent.Problem) {
-	doc, err := f.read()
+	content, err := jsonedit.Commented.Read(f.Path)
 	if err != nil {
 		return Found{}, agent.Unreadable(err)
 	}
-	found := f.find(doc)
+	found := f.find(content)
 	var missing []string
 	for _, event := range f.events() {
 		if !slices.ContainsFunc(found.Handlers, func(h Handler) bool { return h.Event == event }) {
@@ -149,24 +148,12 @@ func (f File) Diagnose(baton agent.Command) []agent.Problem {
 
 func (f File) edit(change func(*jsonedit.Document, Found) error) ([]agent.Edit, error) {
 	return agent.PlanEdit(f.Path, func(before []byte) ([]byte, agent.Blanks, error) {
-		return jsonedit.Edit(before, func(doc *jsonedit.Document) error { return change(doc, f.find(doc)) })
+		return jsonedit.Commented.Edit(before, func(doc *jsonedit.Document) error { return change(doc, f.find(doc.Content())) })
 	})
 }
 
-func (f File) read() (*jsonedit.Document, error) {
-	data, err := safefile.Read(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := jsonedit.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Path, err)
-	}
-	return doc, nil
-}
-
-func (f File) find(doc *jsonedit.Document) Found {
-	found := Found{Document: gjson.ParseBytes(doc.Standard())}
+func (f File) find(content gjson.Result) Found {
+	found := Found{Document: content}
 	for _, event := range f.events() {
 		groups := found.Document.Get("hooks." + event)
 		if !groups.IsArray() {

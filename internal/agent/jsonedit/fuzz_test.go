@@ -18,10 +18,10 @@ func FuzzEdit(f *testing.F) {
 		syntax, path := map[bool]jsonedit.Syntax{true: jsonedit.JSON5}[loose], []string{"a", "added"}
 		values := func(data []byte) (v map[string]any) {
 			d, err := syntax.Parse(data)
-			if err != nil || !json.Valid(d.Standard()) {
+			if err != nil || !json.Valid([]byte(d.Content().Raw)) {
 				t.Fatalf("%q: %v", data, err)
 			}
-			_ = json.Unmarshal(d.Standard(), &v) // a number may be too large
+			_ = json.Unmarshal([]byte(d.Content().Raw), &v) // a number may be too large
 			return v
 		}
 		var plain map[string]any

@@ -10,17 +10,6 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// Syntax is what a file may hold beside plain JSON.
-type Syntax int
-
-// The syntaxes.
-const (
-	// Commented has comments and trailing commas.
-	Commented Syntax = iota
-	// JSON5 also has bare names, single quotes and looser numbers.
-	JSON5
-)
-
 // fromJSON5 respells the strings, names and numbers that only JSON5 has. It returns what
 // each was, by its offset in the result. What is wrong is left for the parser to find.
 func fromJSON5(data []byte) (plain []byte, spelled map[int][]byte) {
@@ -63,12 +52,16 @@ func nextToken(data []byte) (token []byte, standard string) {
 	word := string(data[:end])
 	switch {
 	case isName(data[end:]):
-		return data[:end], quote(word)
+		return data[:end], Quote(word)
 	case json.Valid(data[:end]):
 	case strings.TrimLeft(word, "+-") == "Infinity" || word == "NaN":
 		return data[:end], "null"
 	default:
-		if n, err := strconv.ParseInt(word, 0, 64); err == nil {
+		base := 10 // Go would take a leading zero for octal
+		if strings.ContainsAny(word, "xX") {
+			base = 0
+		}
+		if n, err := strconv.ParseInt(word, base, 64); err == nil {
 			return data[:end], strconv.FormatInt(n, 10)
 		} else if n, err := strconv.ParseFloat(word, 64); err == nil && strings.ContainsAny(word, "0123456789") {
 			return data[:end], strconv.FormatFloat(n, 'g', -1, 64)
@@ -96,7 +89,7 @@ func nextString(data []byte) (token []byte, standard string) {
 		case c == data[0] && json.Valid(data[:i+1]):
 			return data[:i+1], ""
 		case c == data[0]:
-			return data[:i+1], quote(text.String())
+			return data[:i+1], Quote(text.String())
 		case c != '\\' || i+1 == len(data):
 			text.WriteByte(c)
 		case bytes.HasPrefix(data[i+1:], []byte("\r\n")):
@@ -116,11 +109,6 @@ func nextString(data []byte) (token []byte, standard string) {
 		}
 	}
 	return data[:1], ""
-}
-
-func quote(text string) string {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
 }
 
 // noteSpellings remembers the literals at the offsets of spelled. Each is known by its first byte, which stays put through edits.

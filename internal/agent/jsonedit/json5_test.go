@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/baton/baton/internal/agent/jsonedit"
 )
 
@@ -13,7 +11,7 @@ const loose = `// it's "JSON5": {
 {
   bare: 'it\'s "x" // not a comment', $sign /* : */ : "a\x41\
 b",
-  'quoted': [0xFF, +1, .5, 5., -Infinity, true, null, 'é\u00e9\q'],
+  'quoted': [0xFF, 016, +1, .5, 5., -Infinity, true, null, 'é\u00e9\q'],
   inner: {},
 }
 `
@@ -23,8 +21,8 @@ func TestJSON5ReadsAsItsJSON(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	const want = `{"bare":"it's \"x\" // not a comment","$sign":"aAb","quoted":[255,1,0.5,5,null,true,null,"ééq"],"inner":{}}`
-	if got := gjson.GetBytes(doc.Standard(), "@ugly").Raw; got != want {
+	const want = `{"bare":"it's \"x\" // not a comment","$sign":"aAb","quoted":[255,16,1,0.5,5,null,true,null,"ééq"],"inner":{}}`
+	if got := doc.Content().Get("@ugly").Raw; got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -50,7 +48,7 @@ func TestWhatIsNotJSON5IsRefusedByLine(t *testing.T) {
 			t.Errorf("%q: got %v", broken, err)
 		}
 	}
-	if _, err := jsonedit.Parse([]byte("{a: 1}")); err == nil {
+	if _, err := jsonedit.Commented.Parse([]byte("{a: 1}")); err == nil {
 		t.Error("a bare name passed where only comments are allowed")
 	}
 }

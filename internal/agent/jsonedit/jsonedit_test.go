@@ -16,7 +16,7 @@ func TestRemovingAnEntryKeepsCommentsAndAddsNoComma(t *testing.T) {
 		"{\n // a\n \"x\":2,\n \"a\":1\n}":   "{\n // a\n \"a\":1\n}",
 		"{\"a\":1, // a\n\"x\":2 /* x */\n}": "{\"a\":1 // a\n /* x */\n}",
 	} {
-		doc, err := jsonedit.Parse([]byte(before))
+		doc, err := jsonedit.Commented.Parse([]byte(before))
 		if err != nil {
 			t.Fatal(err)
 		}

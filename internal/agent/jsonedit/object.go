@@ -3,6 +3,7 @@ package jsonedit
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 )
 
 // Object is a JSON object whose members keep their order, for names that a struct cannot fix.
@@ -23,11 +24,19 @@ func (o Object) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text.WriteByte(',')
 		}
-		_ = encoder.Encode(member.Name) // a string always encodes
-		text.WriteByte(':')
+		text.WriteString(Quote(member.Name) + ":")
 		if err := encoder.Encode(member.Value); err != nil {
 			return nil, err
 		}
 	}
 	return append(text.Bytes(), '}'), nil
+}
+
+// Quote spells a string, and unlike [json.Marshal] leaves <, > and & as they are.
+func Quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(quoted.String())
 }

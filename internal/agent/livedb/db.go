@@ -29,10 +29,10 @@ func (db *DB) Has(table string) bool { return slices.Contains(db.tables, table) 
 // Table is the names of a table's columns.
 type Table []string
 
-// Table probes a table. It is an [UnknownLayout] if that, or a needed column, is missing.
+// Table probes a table. It is an error if that, or a needed column, is missing.
 func (db *DB) Table(ctx context.Context, name string, needed ...string) (Table, error) {
 	if !db.Has(name) {
-		return nil, UnknownLayout("no table " + name)
+		return nil, layoutError("no table " + name)
 	}
 	rows, err := db.Query(ctx, "SELECT name FROM pragma_table_xinfo(?)", name)
 	if err != nil {
@@ -44,7 +44,7 @@ func (db *DB) Table(ctx context.Context, name string, needed ...string) (Table, 
 	}
 	for _, column := range needed {
 		if !table.Has(column) {
-			return nil, UnknownLayout("no column " + name + "." + column)
+			return nil, layoutError("no column " + name + "." + column)
 		}
 	}
 	return table, nil

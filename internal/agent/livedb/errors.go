@@ -23,9 +23,7 @@ func (e *Error) Error() string { return e.Path + " " + e.what }
 
 func (e *Error) Unwrap() error { return e.cause }
 
-// UnknownLayout is the error for tables that a format cannot read. lack completes "it has …".
-func UnknownLayout(lack string) error { return layoutError(lack) }
-
+// layoutError is for tables that a format cannot read. It completes "it has …".
 type layoutError string
 
 func (e layoutError) Error() string { return "it has " + string(e) }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"modernc.org/sqlite"
+
+	"github.com/baton/baton/internal/safefile"
 )
 
 // How long a lock is waited for.
@@ -140,7 +142,7 @@ func (db *DB) options() (string, error) {
 	if len(start) <= writeVersion || start[writeVersion] != wal {
 		return "", nil
 	}
-	if exists(path+"-wal") && exists(path+"-shm") {
+	if safefile.Exists(path+"-wal") && safefile.Exists(path+"-shm") {
 		return "&readonly_shm=1", nil
 	}
 	db.unlocked = before
@@ -153,11 +155,6 @@ func (db *DB) options() (string, error) {
 		system = "win32-none"
 	}
 	return "&vfs=" + system + "&_pragma=locking_mode(exclusive)", nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // isStale reports whether a database that is read without locks has changed since it was opened.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/safefile"
 )
 
 const (
@@ -70,38 +70,44 @@ func precedesSessions(db *livedb.DB) bool {
 	if db.Has(windowsTable) || db.Has(nodesTable) {
 		return false
 	}
-	_, err := os.Stat(storeOf(db.Path).list())
-	return err == nil || db.Has("auth_profile_store") && !db.Has("conversations")
+	return safefile.Exists(storeOf(db.Path).list()) || db.Has("auth_profile_store") && !db.Has("conversations")
 }
 
 // readWindows returns a row for each session, with what changes when its events do.
 func readWindows(ctx context.Context, db *livedb.DB, since time.Time) ([]livedb.Row, error) {
-	table := windowsTable
-	if !db.Has(table) && db.Has("sessions") {
-		table = "sessions" // its first name
-	}
+	table := nameOf(db, windowsTable)
 	windows, err := db.Table(ctx, table, "session_id", "session_key")
 	if err != nil {
 		return nil, err
 	}
-	query := "SELECT " + windows.Select("session_id", "session_key", "spawned_by") +
-		", (SELECT max(seq) FROM " + eventsTable + " e WHERE e.session_id = w.session_id) AS last"
-	if rewrites, err := db.Table(ctx, rewritesTable); err == nil && rewrites.Has("generation") {
-		query += ", (SELECT generation FROM " + rewritesTable + " r WHERE r.session_id = w.session_id) AS generation"
-	}
-	query += " FROM " + table + " w"
+	query := "SELECT " + windows.Select("session_id", "session_key", "spawned_by") + stampColumns(ctx, db, "w.session_id") + " FROM " + table + " w"
+	order := " ORDER BY " + cmp.Or(windows.Select("created_at"), "1") + ", 1"
 	if since.IsZero() || !windows.Has("updated_at") {
-		return db.Query(ctx, query+" ORDER BY "+cmp.Or(windows.Select("created_at"), "1")+", 1")
+		return db.Query(ctx, query+order)
 	}
-	return db.Query(ctx, query+" WHERE updated_at >= ? ORDER BY "+cmp.Or(windows.Select("created_at"), "1")+", 1", since.UnixMilli())
+	return db.Query(ctx, query+" WHERE updated_at >= ?"+order, since.UnixMilli())
+}
+
+// nameOf returns a table's name, or its first one in a database that still has that.
+func nameOf(db *livedb.DB, table string) string {
+	if first := map[string]string{windowsTable: "sessions", nodesTable: "session_entries"}[table]; !db.Has(table) && db.Has(first) {
+		return first
+	}
+	return table
+}
+
+// stampColumns adds "last" and "generation" to a query. They change with the events of the session whose id an expression gives.
+func stampColumns(ctx context.Context, db *livedb.DB, id string) string {
+	columns := ", (SELECT max(seq) FROM " + eventsTable + " e WHERE e.session_id = " + id + ") AS last"
+	if rewrites, err := db.Table(ctx, rewritesTable); err == nil && rewrites.Has("generation") {
+		columns += ", (SELECT generation FROM " + rewritesTable + " r WHERE r.session_id = " + id + ") AS generation"
+	}
+	return columns
 }
 
 // readNodes returns the entries, and the keys of those that the owner has archived.
 func readNodes(ctx context.Context, db *livedb.DB) (all entries, archived map[string]bool, err error) {
-	table := nodesTable
-	if !db.Has(table) {
-		table = "session_entries" // its first name
-	}
+	table := nameOf(db, nodesTable)
 	if !db.Has(table) {
 		return nil, nil, nil // the keys alone say who is talking
 	}

@@ -3,6 +3,7 @@ package openclaw
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -63,6 +64,9 @@ func parseEntry(key, object string) entry {
 	}
 	return e
 }
+
+// fileName returns that of the latest session's transcript.
+func (e entry) fileName() string { return cmp.Or(e.file, filepath.Base(e.current)+ending) }
 
 // nameIn takes the name from "Mira Example (@mira) id:1002", or from IRC's "mira!user@host".
 func nameIn(label string) string {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/agent/pilog"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -23,6 +25,9 @@ func storeOf(path string) store { return store(filepath.Dir(filepath.Dir(path)))
 func (s store) sessions() string { return filepath.Join(string(s), "sessions") }
 func (s store) list() string     { return filepath.Join(s.sessions(), listName) }
 func (s store) database() string { return filepath.Join(string(s), "agent", databaseName) }
+func (s store) agentID() string  { return filepath.Base(string(s)) }
+
+func (s store) isUsed() bool { return safefile.Exists(s.list()) || safefile.Exists(s.database()) }
 
 // settings returns those of the state folder. Where they are elsewhere or broken, they name no owner.
 func (s store) settings() settings {
@@ -40,13 +45,16 @@ const (
 func (s store) files() []string {
 	return slices.DeleteFunc(agent.FilesIn(s.sessions(), ""), func(path string) bool {
 		stem, _, _ := strings.Cut(filepath.Base(path), ending)
-		return !strings.HasSuffix(path, ending) && !isRetired(path) || strings.HasSuffix(stem, ".trajectory") || strings.Contains(stem, ".checkpoint.")
+		return !strings.HasSuffix(path, ending) && !pilog.IsRetired(path) || strings.HasSuffix(stem, ".trajectory") || strings.Contains(stem, ".checkpoint.")
 	})
 }
 
-func isRetired(path string) bool {
-	name := filepath.Base(path)
-	return strings.Contains(name, ending+".reset.") || strings.Contains(name, ending+".deleted.")
+// databases returns the store's database, if it has one.
+func (s store) databases() []string {
+	if !safefile.Exists(s.database()) {
+		return nil
+	}
+	return []string{s.database()}
 }
 
 func readFile(ctx context.Context, path string, cursor []byte, emit func(agent.Batch) error) error {
@@ -64,11 +72,11 @@ func readFile(ctx context.Context, path string, cursor []byte, emit func(agent.B
 			e = stored.of(key)
 		} else {
 			all = slices.Concat(stored, all)
-			e = start.guess(id, filepath.Base(string(home)), all)
+			e = start.guess(id, home.agentID(), all)
 		}
 	}
 	p := newParser(id, e, all, home.settings())
-	p.archived = isRetired(path)
+	p.archived = pilog.IsRetired(path)
 	return jsonl.Read(ctx, path, cursor, p, emit)
 }
 

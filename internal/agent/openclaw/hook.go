@@ -2,7 +2,6 @@ package openclaw
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -46,13 +46,13 @@ func (Agent) Identify(env config.Env, hook *agent.Hook) {
 // transcript returns where a session's records are, or will be.
 func (s store) transcript(id string) string {
 	file := filepath.Join(s.sessions(), id+ending)
-	if _, err := os.Stat(file); err == nil {
+	if safefile.Exists(file) {
 		return file
 	}
 	if e, n := readList(s.list()).find(func(e entry) bool { return e.current == id }); n > 0 {
-		return filepath.Join(s.sessions(), cmp.Or(e.file, id+ending))
+		return filepath.Join(s.sessions(), e.fileName())
 	}
-	if _, err := os.Stat(s.database()); err == nil {
+	if safefile.Exists(s.database()) {
 		return s.database()
 	}
 	return file

@@ -45,7 +45,7 @@ func pluginFile(env config.Env) string {
 }
 
 // Connected implements [agent.Warden].
-func (Agent) Connected(env config.Env) bool { return existing(pluginFile(env)) != nil }
+func (Agent) Connected(env config.Env) bool { return safefile.Exists(pluginFile(env)) }
 
 // Server implements [agent.Installer].
 func (Agent) Server(env config.Env) agent.Setting {
@@ -87,7 +87,7 @@ type extension struct {
 
 func (x extension) edit(change func(*jsonedit.Document, settings) error) ([]agent.Edit, error) {
 	return agent.PlanEdit(x.settings, func(before []byte) ([]byte, agent.Blanks, error) {
-		return jsonedit.JSON5.Edit(before, func(doc *jsonedit.Document) error { return change(doc, settingsIn(doc)) })
+		return jsonedit.JSON5.Edit(before, func(doc *jsonedit.Document) error { return change(doc, settings{doc.Content()}) })
 	})
 }
 

@@ -1,14 +1,12 @@
 package openclaw
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,69 +21,6 @@ import (
 
 const running = "running"
 
-// Workspaces implements [agent.Warden].
-func (Agent) Workspaces(env config.Env) []string {
-	if existing(folder(env)) == nil {
-		return nil
-	}
-	s, _ := readSettings(settingsFile(env)) // Live reports a broken file
-	all := []string{s.workspace(env, s.defaultAgent())}
-	for _, home := range stores(env) {
-		if workspace := s.workspace(env, filepath.Base(string(home))); home.isUsed() && !slices.Contains(all, workspace) {
-			all = append(all, workspace)
-		}
-	}
-	return all
-}
-
-// Variables implements [agent.Warden].
-func (Agent) Variables() []string {
-	return []string{"OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_CONFIG_PATH", "OPENCLAW_GATEWAY_PORT"}
-}
-
-func (s store) isUsed() bool { return existing(s.list()) != nil || existing(s.database()) != nil }
-
-// Seat implements [agent.Warden].
-func (Agent) Seat(env config.Env, conversation string) agent.Seat {
-	s, _ := readSettings(settingsFile(env)) // Live reports a broken file
-	r := parseKey(conversation)
-	return agent.Seat{Workspace: s.workspace(env, filepath.Base(r.agentID)), With: r.audience()}
-}
-
-// agents returns the settings of each agent that has its own, by id. Versions differ in whether they are a list.
-func (s settings) agents() (ids []string, own map[string]gjson.Result) {
-	own = map[string]gjson.Result{}
-	for _, list := range []string{"agents.list", "agents.entries"} {
-		s.Get(list).ForEach(func(key, value gjson.Result) bool {
-			id := strings.ToLower(cmp.Or(value.Get("id").Str, key.Str))
-			ids, own[id] = append(ids, id), value
-			return true
-		})
-	}
-	return ids, own
-}
-
-func (s settings) defaultAgent() string {
-	ids, own := s.agents()
-	if i := slices.IndexFunc(ids, func(id string) bool { return own[id].Get("default").Bool() }); i >= 0 {
-		return ids[i]
-	}
-	return cmp.Or(append(ids, "main")...)
-}
-
-func (s settings) workspace(env config.Env, agentID string) string {
-	_, own := s.agents()
-	fallback := filepath.Join(folder(env), "workspace-"+agentID)
-	if agentID == s.defaultAgent() {
-		fallback = cmp.Or(s.Get("agents.defaults.workspace").Str, filepath.Join(folder(env), "workspace"))
-	}
-	path := env.Expand(cmp.Or(own[agentID].Get("workspace").Str, fallback))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(folder(env), path)
-	}
-	return path
-}
-
 // Live implements [agent.Warden].
 func (Agent) Live(ctx context.Context, env config.Env, known func(key, stamp string) (int64, bool)) (all []agent.Live, failed error) {
 	s, err := readSettings(settingsFile(env))
@@ -97,7 +32,7 @@ func (Agent) Live(ctx context.Context, env config.Env, known func(key, stamp str
 		if !migrated && err == nil {
 			found, err = home.liveFiles()
 		}
-		workspace := s.workspace(env, filepath.Base(string(home)))
+		workspace := s.workspace(env, home.agentID())
 		for i := range found {
 			found[i].Workspace = workspace
 		}
@@ -130,7 +65,7 @@ func (s store) liveFiles() (all []agent.Live, failed error) {
 		if live.ID == "" {
 			continue
 		}
-		live.Transcript = filepath.Join(s.sessions(), cmp.Or(e.file, filepath.Base(e.current)+ending))
+		live.Transcript = filepath.Join(s.sessions(), e.fileName())
 		// A session has no file until its first turn.
 		if info, err := os.Stat(live.Transcript); err == nil {
 			live.Bytes, live.Active = info.Size(), info.ModTime()
@@ -162,7 +97,7 @@ const sinceReset = `session_id = ?1 AND seq >= coalesce((SELECT seq FROM ` + eve
 
 // liveRows reports false for a store whose sessions are still files.
 func (s store) liveRows(ctx context.Context, known func(key, stamp string) (int64, bool)) (all []agent.Live, migrated bool, err error) {
-	if existing(s.database()) == nil {
+	if !safefile.Exists(s.database()) {
 		return nil, false, nil
 	}
 	err = livedb.Glance(ctx, s.database(), func(db *livedb.DB) error {
@@ -202,10 +137,7 @@ func (s store) liveRows(ctx context.Context, known func(key, stamp string) (int6
 
 // readHeads returns each entry with what changes when its session does. It touches only the index of the events.
 func readHeads(ctx context.Context, db *livedb.DB) ([]livedb.Row, error) {
-	table := nodesTable
-	if !db.Has(table) && db.Has("session_entries") {
-		table = "session_entries" // its first name
-	}
+	table := nameOf(db, nodesTable)
 	nodes, err := db.Table(ctx, table, "session_key", "entry_json")
 	if err != nil {
 		return nil, err
@@ -214,10 +146,6 @@ func readHeads(ctx context.Context, db *livedb.DB) ([]livedb.Row, error) {
 	if nodes.Has("current_session_id") {
 		id = "n.current_session_id"
 	}
-	query := "SELECT " + nodes.Select("session_key", "entry_json", "status") + ", " + id + " AS id" +
-		", (SELECT max(seq) FROM " + eventsTable + " e WHERE e.session_id = " + id + ") AS last"
-	if rewrites, err := db.Table(ctx, rewritesTable); err == nil && rewrites.Has("generation") {
-		query += ", (SELECT generation FROM " + rewritesTable + " r WHERE r.session_id = " + id + ") AS generation"
-	}
-	return db.Query(ctx, query+" FROM "+table+" n ORDER BY session_key")
+	columns := nodes.Select("session_key", "entry_json", "status") + ", " + id + " AS id" + stampColumns(ctx, db, id)
+	return db.Query(ctx, "SELECT "+columns+" FROM "+table+" n ORDER BY session_key")
 }

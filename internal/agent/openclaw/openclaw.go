@@ -6,7 +6,6 @@ package openclaw
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -52,7 +51,7 @@ func (Agent) Present(env config.Env) bool { return agent.Installed(folder(env), 
 func (Agent) Transcripts(env config.Env) []string {
 	var paths []string
 	for _, s := range stores(env) {
-		paths = slices.Concat(paths, s.files(), existing(s.database()))
+		paths = slices.Concat(paths, s.files(), s.databases())
 	}
 	return paths
 }
@@ -63,13 +62,7 @@ func (a Agent) Near(env config.Env, dir string, now time.Time) []string {
 	if dir != "" {
 		return nil
 	}
-	return slices.DeleteFunc(a.Transcripts(env), func(path string) bool {
-		if !isRetired(path) {
-			return true
-		}
-		info, err := os.Stat(path)
-		return err != nil || now.Sub(info.ModTime()) > agent.Recently
-	})
+	return slices.DeleteFunc(a.Transcripts(env), func(path string) bool { return !pilog.IsRetired(path) || !agent.IsRecent(path, now) })
 }
 
 // Subagents implements [agent.Finder]. After a migration a file may stay, while
@@ -80,11 +73,11 @@ func (Agent) Subagents(transcript string) []string {
 	}
 	dir := filepath.Dir(transcript)
 	all := readList(filepath.Join(dir, listName))
-	parent, n := all.find(func(e entry) bool { return cmp.Or(e.file, e.current+ending) == filepath.Base(transcript) })
-	paths := existing(storeOf(transcript).database())
+	parent, n := all.find(func(e entry) bool { return e.fileName() == filepath.Base(transcript) })
+	paths := storeOf(transcript).databases()
 	for _, e := range all {
 		if n > 0 && e.spawnedBy == parent.Conversation {
-			paths = append(paths, filepath.Join(dir, cmp.Or(e.file, filepath.Base(e.current)+ending)))
+			paths = append(paths, filepath.Join(dir, e.fileName()))
 		}
 	}
 	return paths
@@ -93,19 +86,10 @@ func (Agent) Subagents(transcript string) []string {
 // Launch implements [agent.Program]. OpenClaw works in its own workspace, and not in the current folder.
 func (Agent) Launch(string) []string { return nil }
 
-func existing(path string) []string {
-	if _, err := os.Stat(path); err != nil {
-		return nil
-	}
-	return []string{path}
-}
-
 func stores(env config.Env) []store {
-	agents := filepath.Join(folder(env), "agents")
-	folders, _ := os.ReadDir(agents) // a folder that cannot be listed holds no transcripts
 	var all []store
-	for _, f := range folders {
-		all = append(all, store(filepath.Join(agents, f.Name())))
+	for _, path := range agent.PathsIn(filepath.Join(folder(env), "agents")) {
+		all = append(all, store(path))
 	}
 	return all
 }
@@ -120,4 +104,9 @@ func folder(env config.Env) string {
 
 func settingsFile(env config.Env) string {
 	return env.Folder("OPENCLAW_CONFIG_PATH", filepath.Join(folder(env), settingsName))
+}
+
+// Variables implements [agent.Warden].
+func (Agent) Variables() []string {
+	return []string{"OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "OPENCLAW_PROFILE", "OPENCLAW_CONFIG_PATH", "OPENCLAW_GATEWAY_PORT"}
 }

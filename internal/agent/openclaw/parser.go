@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/agent/pilog"
+	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/session"
 )
 
@@ -87,7 +88,7 @@ func (p *parser) events(record gjson.Result) (events []session.Event, known bool
 		if known = true; !p.Began.IsZero() && !began.Equal(p.Began) {
 			events = resetAt(record)
 		}
-		p.Began, p.Dir = began, record.Get("cwd").Str
+		p.Began, p.Dir = began, redact.Text(record.Get("cwd").Str)
 	default:
 		// What is delivered is logged again. The first is a reply here, or in a subagent's or a job's session.
 		if jsonl.Member(message.Raw, "model").Str == "delivery-mirror" {

@@ -1,7 +1,6 @@
 package openclaw
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonedit"
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/safefile"
 )
 
 const settingsName = "openclaw.json"
@@ -19,18 +17,9 @@ const settingsName = "openclaw.json"
 type settings struct{ gjson.Result }
 
 func readSettings(path string) (settings, error) {
-	data, err := safefile.Read(path)
-	if err != nil {
-		return settings{}, err
-	}
-	doc, err := jsonedit.JSON5.Parse(data)
-	if err != nil {
-		return settings{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return settingsIn(doc), nil
+	content, err := jsonedit.JSON5.Read(path)
+	return settings{content}, err
 }
-
-func settingsIn(doc *jsonedit.Document) settings { return settings{gjson.ParseBytes(doc.Standard())} }
 
 // isOwner reports whether the settings name a sender as the owner. Where they name nobody,
 // the one person who is let in on a channel is.

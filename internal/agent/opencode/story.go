@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/redact"
@@ -60,9 +61,7 @@ func (s story) content(resume []byte) livedb.Content {
 				c.Retract = append(c.Retract, e.Identity)
 				continue
 			}
-			if e.ID, e.Time, e.Dir = m.id, cmp.Or(e.Time, at(m.created)), cmp.Or(e.Dir, s.dir); i > 0 {
-				e.ID += "." + strconv.Itoa(i+1)
-			}
+			e.ID, e.Time, e.Dir = agent.NthID(m.id, i), cmp.Or(e.Time, at(m.created)), cmp.Or(e.Dir, s.dir)
 			if e.Origin == session.FromOwner && s.Parent != "" {
 				e.Origin = session.FromAssistant
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/session"
 )
@@ -106,10 +107,7 @@ func (c call) said() []session.Event {
 			labels = append(labels, pick.Str)
 		}
 		if i < len(questions) && len(labels) > 0 {
-			events = append(events, session.Event{
-				Kind: session.Answer, Origin: session.FromOwner, Text: strings.Join(labels, ", "),
-				Tool: &session.Tool{Args: []session.Arg{{Name: "question", Value: questions[i].Get("question").Str}}},
-			})
+			events = append(events, agent.Answer(questions[i].Get("question").Str, strings.Join(labels, ", ")))
 		}
 	}
 	return events

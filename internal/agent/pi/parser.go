@@ -11,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/agent/pilog"
+	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/session"
 )
 
@@ -33,7 +34,7 @@ func idOf(path string) string {
 func (p *parser) Record(record gjson.Result, batch *agent.Batch) bool {
 	switch jsonl.Member(record.Raw, "type").Str {
 	case "session":
-		p.Session, p.Dir = cmp.Or(record.Get("id").Str, p.Session), record.Get("cwd").Str
+		p.Session, p.Dir = cmp.Or(record.Get("id").Str, p.Session), redact.Text(record.Get("cwd").Str)
 		p.ForkOf, _ = pilog.IDInName(cmp.Or(record.Get("parentSession").Str, record.Get("branchedFrom").Str))
 		return true
 	case "session_info":

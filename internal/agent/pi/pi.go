@@ -5,15 +5,13 @@ import (
 	"cmp"
 	"context"
 	_ "embed" // for plugin.js
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/jsonedit"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/agent/pilog"
 	"github.com/baton/baton/internal/agent/plugin"
@@ -47,7 +45,7 @@ func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(age
 
 // Present implements [agent.Finder]. Other programs are called pi, so one on the PATH must lead to its package.
 func (Agent) Present(env config.Env) bool {
-	if _, err := os.Stat(folder(env)); err == nil {
+	if safefile.Exists(folder(env)) {
 		return true
 	}
 	program, err := exec.LookPath(name)
@@ -57,9 +55,9 @@ func (Agent) Present(env config.Env) bool {
 // Transcripts implements [agent.Finder].
 func (Agent) Transcripts(env config.Env) []string {
 	paths := agent.FilesUnder(filepath.Join(folder(env), "sessions"), ending)
-	settings, _ := safefile.Read(filepath.Join(folder(env), "settings.json")) // without it, pi has no other folder
+	settings, _ := jsonedit.Commented.Read(filepath.Join(folder(env), "settings.json")) // without it, pi has no other folder
 	// A relative folder is inside each project, where only the plugin finds it.
-	if moved := env.Expand(cmp.Or(env.Getenv("PI_CODING_AGENT_SESSION_DIR"), gjson.GetBytes(settings, "sessionDir").Str)); filepath.IsAbs(moved) {
+	if moved := env.Expand(cmp.Or(env.Getenv("PI_CODING_AGENT_SESSION_DIR"), settings.Get("sessionDir").Str)); filepath.IsAbs(moved) {
 		paths = append(paths, agent.FilesIn(moved, ending)...)
 	}
 	return paths

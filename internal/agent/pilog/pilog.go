@@ -5,11 +5,11 @@ package pilog
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/session"
@@ -80,11 +80,7 @@ func (e entry) name(events []session.Event) {
 		identity = session.Hash(cmp.Or(jsonl.Member(e.message.Raw, "timestamp").Raw, e.timestamp.Raw), content)
 	}
 	for i := range events {
-		suffix := ""
-		if i > 0 {
-			suffix = "." + strconv.Itoa(i+1)
-		}
-		events[i].ID, events[i].Identity, events[i].Time = cmp.Or(e.id, identity)+suffix, identity+suffix, jsonl.Time(e.timestamp)
+		events[i].ID, events[i].Identity, events[i].Time = agent.NthID(cmp.Or(e.id, identity), i), agent.NthID(identity, i), jsonl.Time(e.timestamp)
 	}
 }
 

@@ -1,7 +1,6 @@
 package pilog
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
+	"github.com/baton/baton/internal/safefile"
 )
 
 // Writer is a program that writes the format.
@@ -39,7 +39,7 @@ func writerOf(path string, headed bool) Writer {
 	if filepath.Base(folder) == "sessions" && filepath.Base(filepath.Dir(filepath.Dir(folder))) == "agents" {
 		return OpenClaw
 	}
-	if _, err := os.Stat(filepath.Join(folder, "sessions.json")); err == nil || strings.Contains(name, ".jsonl.reset.") || strings.Contains(name, ".jsonl.deleted.") {
+	if safefile.Exists(filepath.Join(folder, "sessions.json")) || IsRetired(path) {
 		return OpenClaw
 	}
 	if _, named := IDInName(name); named {
@@ -68,4 +68,10 @@ func hasOpenClawsMark(record gjson.Result) bool {
 		strings.Contains(record.Get("cwd").Str, ".openclaw") ||
 		record.Get("message.__openclaw").Exists() || record.Get("message.provider").Str == "openclaw" ||
 		record.Get("message.role").Str == "user" && strings.Contains(jsonl.Text(record.Get("message.content")), "(untrusted metadata):\n```json")
+}
+
+// IsRetired reports whether a file is named as one that OpenClaw has put away.
+func IsRetired(path string) bool {
+	name := filepath.Base(path)
+	return strings.Contains(name, ".jsonl.reset.") || strings.Contains(name, ".jsonl.deleted.")
 }

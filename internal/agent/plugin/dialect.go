@@ -1,8 +1,6 @@
 package plugin
 
 import (
-	"encoding/json"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
@@ -47,9 +45,8 @@ func (Dialect) ParseHook(payload []byte) (agent.Hook, bool) {
 
 // HookReply implements [agent.Dialect].
 func (Dialect) HookReply(_ agent.Hook, context, notice string) []byte {
-	data, _ := json.Marshal(struct { // strings always encode
+	return agent.JSONLine(struct {
 		Context string `json:"context,omitempty"`
 		Notice  string `json:"notice,omitempty"`
 	}{context, notice})
-	return append(data, '\n')
 }

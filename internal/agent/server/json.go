@@ -33,7 +33,7 @@ func (j JSON) find(data []byte) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := gjson.GetBytes(doc.Standard(), strings.Join(j.path(), "."))
+	found := doc.Content().Get(strings.Join(j.path(), "."))
 	if !found.Exists() {
 		return nil, nil
 	}

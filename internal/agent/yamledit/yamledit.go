@@ -5,7 +5,6 @@ package yamledit
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/jsonedit"
 )
 
 // largest keeps the parser, which takes some hundred bytes a value, within bounds.
@@ -44,6 +44,10 @@ func Parse(data []byte, blanks agent.Blanks) (*Document, error) {
 	text, marked := strings.CutPrefix(string(data), "\ufeff")
 	if marked {
 		d.mark = "\ufeff"
+	}
+	// Parsers differ on whether a second is part of the first key.
+	if strings.HasPrefix(text, "\ufeff") {
+		return nil, errors.New("line 1: it begins with two byte order marks; save it with none")
 	}
 	if strings.Contains(text, "\r\n") {
 		d.newline = "\r\n"
@@ -147,11 +151,5 @@ func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	return key, value
 }
 
-// String returns text as YAML.
-func String(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // strings always encode
-	return strings.TrimSpace(out.String())
-}
+// String returns text as YAML, which takes any string of JSON.
+func String(text string) string { return jsonedit.Quote(text) }

@@ -25,3 +25,19 @@ func (n *Namer) Name(content ...string) string {
 	}
 	return hash
 }
+
+// NthID returns the id of the event at index i of those that one message gives. The first has the message's own.
+func NthID(id string, i int) string {
+	if i == 0 {
+		return id
+	}
+	return id + "." + strconv.Itoa(i+1)
+}
+
+// Answer returns what the owner answered when a tool put a question to them.
+func Answer(question, text string) session.Event {
+	return session.Event{
+		Kind: session.Answer, Origin: session.FromOwner, Text: text,
+		Tool: &session.Tool{Args: []session.Arg{{Name: "question", Value: question}}},
+	}
+}
