@@ -237,3 +237,14 @@ func TestWorkThatWasRevertedOnTheTrunkIsSaidToBe(t *testing.T) {
 		})
 	}
 }
+
+func TestABranchWithControlCharactersInItsNameHasItsHandoff(t *testing.T) {
+	const branch = "\u202bתיקון\u202c-\u008512"
+	w := newWorld(t)
+	w.git("switch", "--create", branch)
+	w.commitRetries()
+	w.start().told.has(retryTask).lacks("renamed", "no longer exists", "\u0085", "\u202b")
+	w.git("switch", "main")
+	w.baton("handoff", "--branch", branch).has(retryTask).lacks("renamed", "no longer exists")
+	w.baton("wip").has("1 commit not in main")
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
 
@@ -65,7 +66,7 @@ func (d *Desk) state(ctx context.Context, branch string, until time.Time, depth 
 	if d.Project.IsTrunk(s.lead.Branch) {
 		s.lead = d.nearest(works)
 	}
-	if former := s.lead.Branch; former != branch && former != "" && slices.Contains(d.Names(branch), former) {
+	if former := s.lead.Branch; terminal.Plain(former) != terminal.Plain(branch) && former != "" && slices.Contains(d.Names(branch), former) {
 		s.notes = append(s.notes, fmt.Sprintf("The branch was renamed from %s.", short(former)))
 	}
 	d.arrange(&s, works, inherited)

@@ -10,10 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
 )
-
-const quickGit = 200 * time.Millisecond
 
 // Git runs git in the worktree, and returns its stdout.
 // It takes no lock, fetches nothing and starts none of the repository's helpers.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const branchPrefix = "refs/heads/"
@@ -129,7 +130,8 @@ func (p Project) ref(name string) string {
 
 // askGit returns git's one-line answer, or "" if it gives none in good time.
 func (p Project) askGit(args ...string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), quickGit)
+	const patience = 200 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	out, _ := p.Git(ctx, args...)
 	return strings.TrimSpace(out)
