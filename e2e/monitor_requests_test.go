@@ -111,6 +111,18 @@ func TestOnlyTheOwnerHasSessionsCleanedUp(t *testing.T) {
 	r.resetsMade().hasTimes(1, "\n").has("club")
 }
 
+func TestARequestIsToldWhatStandsInItsWay(t *testing.T) {
+	c := watched(t)
+	c.talk(ownersKey, "alex", 1, "Hello", "Hi")
+	config := c.memory("session-monitor-config.json")
+	c.write(config, `{"retire": false}`)
+	c.requests(ownersKey, "alex", "1", "Clean up sessions").has("turned off").lacks("--yes")
+	c.write(config, `{"retire": "yes"}`)
+	c.requests(ownersKey, "alex", "1", "Show session stats").has("retire must be true or false").lacks("No sessions")
+	c.requests(clubKey, "club", "1", "Clean up sessions").has("config is broken").lacks(config, "No sessions")
+	c.requests(clubKey, "club", "1", "Summarize this conversation").has("config is broken").lacks("saves a summary")
+}
+
 // fallsSilent dates the group's last turn an hour back.
 func (r retirement) fallsSilent() {
 	r.check(os.Chtimes(r.file("club.jsonl"), time.Time{}, time.Now().Add(-time.Hour)))

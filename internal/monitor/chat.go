@@ -56,40 +56,35 @@ type errand struct {
 // Answer returns what the assistant needs to answer its owner, fenced, and leaves the slow part to [Monitor.RunErrands].
 // Unless private is set others read the chat too, and so it tells of no other conversation.
 func (m Monitor) Answer(ctx context.Context, request Request, warden agent.Warden, in session.Chat, private bool, room int) (string, error) {
-	f, c := folderOf(m.Env.Home), m.begin()
+	c := m.begin()
+	about, kept := chat{warden.Name(), in, warden.Seat(m.Env, in.Conversation)}.subject()
+	known := func(detailed bool) string {
+		// A main chat that others read has no audience of its own to tell of.
+		if !kept || !private && in.Type == session.MainChat {
+			return ""
+		}
+		p := c.profile(about)
+		p.Detailed = detailed
+		return itemsText(p.lines())
+	}
 	var text string
 	var err error
-	if request == AskStats || request == AskCleanUp {
-		if c.measure(ctx, false); !private {
-			c.report.Sessions = slices.DeleteFunc(c.report.Sessions, func(s *Session) bool { return s.Key != in.Conversation })
-		}
-		text = c.report.Text(true)
-	}
-	about, kept := chat{warden.Name(), in, warden.Seat(m.Env, in.Conversation)}.subject()
-	p := f.profile(about)
-	// A main chat that others read has no audience of its own to tell of.
-	ownOnly := kept && (private || in.Type != session.MainChat)
 	switch request {
+	case AskStats:
+		text = c.statsFor(ctx, in, private)
 	case AskCleanUp:
-		if r := c.rulesOf(about.Workspace); r == nil || !r.retires {
-			text = "Retiring is not turned on, so large sessions will only be saved. The owner can agree by running `baton monitor --once --yes` in a terminal.\n" + text
-		} else {
-			text = "After this turn, baton saves the large sessions and retires those that are critical and idle. They now stand so:\n" + text
-		}
-		err = writeJSON(filepath.Join(f.requests(), string(request)+".json"), errand{Request: request})
+		text = outlook(c.rulesOf(about.Workspace)) + c.statsFor(ctx, in, private)
+		err = writeJSON(filepath.Join(c.requests(), string(request)+".json"), errand{Request: request})
 	case AskSummary:
-		if text = "After this turn, baton saves a summary of this conversation to its memory file.\n"; ownOnly {
-			p.Detailed = true
-			text += itemsText(p.lines())
+		text = "After this turn, baton saves a summary of this conversation to its memory file.\n" + known(true)
+		if c.rulesOf(about.Workspace) == nil {
+			text = brokenConfig + known(true)
 		}
-		err = writeJSON(filepath.Join(f.requests(), session.Hash(in.Conversation)+".json"), errand{request, in.Conversation})
+		err = writeJSON(filepath.Join(c.requests(), session.Hash(in.Conversation)+".json"), errand{request, in.Conversation})
 	case AskLearned:
-		if p.Detailed = false; ownOnly {
-			text = itemsText(p.lines())
-		}
-		if private {
+		if text = known(false); private {
 			var shared string
-			shared, _, err = f.learning(about.Workspace).Read()
+			shared, _, err = c.learning(about.Workspace).Read()
 			text += prose.Tail(shared, room/2)
 		}
 		if strings.TrimSpace(text) == "" {
@@ -98,6 +93,37 @@ func (m Monitor) Answer(ctx context.Context, request Request, warden agent.Warde
 	}
 	const heading = "The owner's message is a request to baton's session monitor. This is its answer, for you to pass on:\n"
 	return session.Fence(prose.Head(heading+text, room-session.FenceSize)), err
+}
+
+const brokenConfig = "The monitor's config is broken, so nothing is saved or retired until the owner mends it.\n"
+
+// outlook says what a clean-up will do under a workspace's rules.
+func outlook(r *rules) string {
+	switch {
+	case r == nil:
+		return brokenConfig
+	case r.retires:
+		return "After this turn, baton saves the large sessions and retires those that are critical and idle. They now stand so:\n"
+	case r.answered:
+		return "Retiring is turned off by \"retire\": false in the monitor's config, so large sessions will only be saved.\n"
+	}
+	return "Retiring is not turned on, so large sessions will only be saved. The owner can agree by running `baton monitor --once --yes` in a terminal.\n"
+}
+
+// statsFor gives the sizes, and what kept any from being measured. An error may name another chat, so only the owner reads it.
+func (c *check) statsFor(ctx context.Context, in session.Chat, private bool) (text string) {
+	if c.measure(ctx, false); !private {
+		c.report.Sessions = slices.DeleteFunc(c.report.Sessions, func(s *Session) bool { return s.Key != in.Conversation })
+	}
+	if c.report.Failed() {
+		if text = "Not every session could be measured; `baton monitor stats` in a terminal says why.\n"; private {
+			text = "Not every session could be measured: " + c.report.Errors[0] + "\n"
+		}
+		if len(c.report.Sessions) == 0 {
+			return text
+		}
+	}
+	return text + c.report.Text(true)
 }
 
 func itemsText(items []session.Item) (text string) {
@@ -127,7 +153,10 @@ func (m Monitor) RunErrands(ctx context.Context) (err error) {
 		case AskSummary:
 			_, _, failure = m.Summarize(ctx, e.Key)
 		case AskCleanUp:
-			_, failure = m.Check(ctx)
+			var report Report
+			if report, failure = m.Check(ctx); failure == nil && len(report.Errors) > 0 {
+				failure = errors.New(report.Errors[0])
+			}
 		}
 		if failure != nil {
 			err = errors.Join(err, failure, f.note(logLine(&Session{Key: e.Key, Level: Level(e.Request)}, failure.Error())))

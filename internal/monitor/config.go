@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -79,12 +80,17 @@ func defaultRules() *rules {
 func loadRules(workspace string) (r *rules, err error) {
 	r = defaultRules()
 	r.path = configPath(workspace)
-	if r.saved, err = safefile.Read(r.path); err != nil || r.saved == nil {
-		return r, err
+	if r.saved, err = safefile.Read(r.path); err != nil {
+		return nil, err
+	} else if r.saved == nil {
+		return r, nil
 	}
 	doc, err := jsonedit.JSON5.Parse(r.saved)
+	if err == nil && !utf8.Valid(r.saved) {
+		err = errors.New("it is not UTF-8, so a name in it could be misread; save it as UTF-8")
+	}
 	if err == nil {
-		err = r.apply(gjson.ParseBytes(doc.Standard()))
+		err = r.apply(doc.Content())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.path, err)
@@ -110,15 +116,9 @@ func (r *rules) apply(doc gjson.Result) error {
 			r.retires, err = boolean(field, value)
 			r.answered = true
 		case "unprofiled":
-			for _, item := range value.Array() {
-				if item.Type != gjson.String && item.Type != gjson.Number {
-					return fmt.Errorf("%s has %s, which is no key, id or name", field, item.Raw)
-				}
-				r.unprofiled = append(r.unprofiled, strings.ToLower(strings.TrimSpace(item.String())))
-			}
-			if !value.IsArray() {
-				err = fmt.Errorf("%s must be a list, and is %s", field, value.Raw)
-			}
+			var listed unprofiled
+			listed, err = names(field, value)
+			r.unprofiled = append(r.unprofiled, listed...)
 		default:
 			err = fmt.Errorf("%s is no setting; there are thresholds, interval_minutes, reflect, retire, max_file_kb and unprofiled", field)
 		}
@@ -143,7 +143,7 @@ func (r *rules) applyThresholds(name string, value gjson.Result) error {
 	})
 	for i := 1; i < len(limits) && err == nil; i++ {
 		if limits[i] < limits[i-1] {
-			err = fmt.Errorf("%s.%s_kb is below %s.%s_kb", field, levels[i], field, levels[i-1])
+			err = fmt.Errorf("%s.%s_kb is below %s.%s_kb, which is %s", field, levels[i], field, levels[i-1], Size(limits[i-1]))
 		}
 	}
 	r.thresholds[kind] = limits
@@ -173,6 +173,19 @@ func boolean(field string, value gjson.Result) (bool, error) {
 		return false, fmt.Errorf("%s must be true or false, and is %s", field, value.Raw)
 	}
 	return value.Bool(), nil
+}
+
+func names(field string, value gjson.Result) (listed unprofiled, err error) {
+	if !value.IsArray() {
+		return nil, fmt.Errorf("%s must be a list, and is %s", field, value.Raw)
+	}
+	for _, item := range value.Array() {
+		if item.Type != gjson.String && item.Type != gjson.Number {
+			return nil, fmt.Errorf("%s has %s, which is no key, id or name", field, item.Raw)
+		}
+		listed = append(listed, strings.ToLower(strings.TrimSpace(item.String())))
+	}
+	return listed, nil
 }
 
 // limits gives every type that has no thresholds of its own those of main.
@@ -219,23 +232,4 @@ func (r *rules) answer(yes bool) error {
 	}
 	r.saved, r.retires, r.answered = edited, yes, true
 	return nil
-}
-
-// unprofiled lists, in lower case, the keys, audiences, ids and names of those about whom nothing is written.
-type unprofiled []string
-
-func (u unprofiled) has(audience session.Audience, names ...string) bool {
-	return len(u) > 0 && slices.ContainsFunc(append(names, string(audience), idOf(audience)), func(name string) bool {
-		return name != "" && slices.Contains(u, strings.ToLower(name))
-	})
-}
-
-func idOf(audience session.Audience) string      { return partOf(audience, 2) }
-func channelOf(audience session.Audience) string { return partOf(audience, 1) }
-
-func partOf(audience session.Audience, i int) string {
-	if parts := strings.SplitN(string(audience), ":", 3); len(parts) == 3 {
-		return parts[i]
-	}
-	return ""
 }

@@ -11,15 +11,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/ingest"
-	"github.com/baton/baton/session"
+	"github.com/baton/baton/internal/store"
 )
 
 // Monitor checks the sessions of all agents on this machine.
@@ -33,112 +31,6 @@ type Monitor struct {
 	Agree func(path string) (yes, answered bool)
 	// Quiet is how long a session must have been silent to be retired.
 	Quiet time.Duration
-}
-
-// Report is what a check found and did.
-type Report struct {
-	// Sessions has the highest level first, and within one the largest.
-	Sessions []*Session `json:"sessions"`
-	DryRun   bool       `json:"dry_run"`
-	// Notes are for the owner to act on. Errors belong to no one session.
-	Notes  []string `json:"notes"`
-	Errors []string `json:"errors"`
-	// Interval is how long to wait until the next check.
-	Interval time.Duration `json:"-"`
-}
-
-// Session is one session as a check found it.
-type Session struct {
-	Key     string           `json:"key"`
-	Agent   string           `json:"agent"`
-	Session string           `json:"session"`
-	Type    session.ChatType `json:"type"`
-	Name    string           `json:"name,omitempty"`
-	Bytes   int64            `json:"bytes"`
-	Level   Level            `json:"level"`
-	Busy    bool             `json:"busy,omitempty"`
-	Bloat   Bloat            `json:"bloat,omitempty"`
-	// Steps says what was done, or in a dry run would be.
-	Steps   []string `json:"steps"`
-	Files   []string `json:"files"`
-	Retired bool     `json:"retired"`
-	// Waiting says why a critical session has not been retired.
-	Waiting string `json:"waiting,omitempty"`
-	Warning string `json:"warning,omitempty"`
-	Error   string `json:"error,omitempty"`
-
-	// id tells it from its agent's others, where Key may have been redacted.
-	id    string
-	weigh func(context.Context) (Bloat, error)
-}
-
-func (s *Session) did(format string, args ...any) {
-	if step := fmt.Sprintf(format, args...); !slices.Contains(s.Steps, step) {
-		s.Steps = append(s.Steps, step)
-	}
-}
-
-// Failed reports whether anything went wrong.
-func (r Report) Failed() bool {
-	return len(r.Errors) > 0 || slices.ContainsFunc(r.Sessions, func(s *Session) bool { return s.Error != "" })
-}
-
-func (r *Report) fail(err error) {
-	if err != nil {
-		r.Errors = append(r.Errors, ingest.Clean(err.Error()))
-	}
-}
-
-// progress is how far a session has been dealt with. Each field but the size is a hash.
-type progress struct {
-	// Stamp is how the session stood when it had Bytes.
-	Stamp string `json:"stamp,omitempty"`
-	Bytes int64  `json:"bytes,omitempty"`
-	Level Level  `json:"level,omitempty"`
-	// Saved is how the session and the rules stood when its files were last brought up to date.
-	Saved string `json:"saved,omitempty"`
-	// Ending is set from when a large session is about to begin afresh, or is found to have, until its last turns are saved.
-	Ending bool `json:"ending,omitempty"`
-	// Retired is how the session stood when a reset was confirmed.
-	Retired string `json:"retired,omitempty"`
-}
-
-// check is one pass over all sessions.
-type check struct {
-	Monitor
-	folder
-	report Report
-	// before is the progress as it was read, and after that of the sessions which are still there.
-	before map[string]progress
-	after  map[string]*progress
-	// rules has nil for a workspace whose config is broken.
-	rules map[string]*rules
-	// first are the rules for the agents that have no workspace.
-	first *rules
-	// captured says of each workspace whether the user lets baton keep what is said there.
-	captured map[string]bool
-	watched  []*watched
-	// sizes is set if the other agents' have changed.
-	sizes map[string]transcript
-}
-
-// watched is a session of a warden's.
-type watched struct {
-	*Session
-	warden   agent.Warden
-	live     agent.Live
-	rules    *rules
-	progress *progress
-}
-
-func (w *watched) chat() chat { return chat{w.Agent, w.live.Chat, w.live.Seat} }
-
-func (m Monitor) begin() *check {
-	f := folderOf(m.Env.Home)
-	return &check{
-		Monitor: m, folder: f, before: readJSON[map[string]progress](f.progress()), after: map[string]*progress{}, rules: map[string]*rules{}, captured: map[string]bool{},
-		report: Report{Sessions: []*Session{}, DryRun: m.DryRun, Notes: []string{}, Errors: []string{}},
-	}
 }
 
 // Check measures every session and acts on its level. What goes wrong with one is in the report, and does not stop the others.
@@ -201,103 +93,51 @@ func (m Monitor) Stats(ctx context.Context, key string) (Report, error) {
 	return c.report, ctx.Err()
 }
 
-func (s *Session) explain(ctx context.Context) {
-	var err error
-	if s.Bloat, err = s.weigh(ctx); err != nil && s.Bytes > 0 {
-		s.Warning = "what takes it up could not be measured: " + ingest.Clean(err.Error())
+// Sizes is like [Monitor.Stats], but does not read the large sessions to say what takes them up.
+func (m Monitor) Sizes(ctx context.Context) (sizes []Gauge, failures []string) {
+	c := m.begin()
+	c.measure(ctx, true)
+	own := map[*Session]*rules{}
+	for _, w := range c.watched {
+		own[w.Session] = w.rules
 	}
+	for _, s := range c.report.Sessions {
+		sizes = append(sizes, Gauge{s, cmp.Or(own[s], c.first).limits(s.Type)})
+	}
+	return sizes, c.report.Errors
 }
 
-// measure lists the sessions, and with everyone set those of the agents that are never retired too.
-func (c *check) measure(ctx context.Context, everyone bool) {
-	var others []agent.Host
-	for _, host := range all.Hosts() {
-		if warden, ok := host.(agent.Warden); ok {
-			c.measureWarden(ctx, warden)
-		} else if everyone {
-			others = append(others, host)
-		}
-	}
-	c.first = cmp.Or(c.first, defaultRules())
-	c.report.Interval = c.first.interval
-	if everyone {
-		c.measureOthers(ctx, others)
-	}
-	slices.SortStableFunc(c.report.Sessions, func(a, b *Session) int {
-		return cmp.Or(highestFirst(a.Level, b.Level), cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Key, b.Key))
-	})
-}
-
-func (c *check) rulesOf(workspace string) *rules {
-	r, loaded := c.rules[workspace]
-	if !loaded {
-		var err error
-		if r, err = loadRules(workspace); err != nil {
-			r = nil
-		}
-		c.rules[workspace], c.first = r, cmp.Or(c.first, r)
-		c.report.fail(err)
-	}
-	return r
-}
-
-func (c *check) progressOf(names ...string) *progress {
-	id := session.Hash(names...)
-	if c.after[id] == nil {
-		c.after[id] = new(c.before[id])
-	}
-	return c.after[id]
-}
-
-// live asks a warden for its sessions, and spares it from measuring those that have not changed.
-func (c *check) live(ctx context.Context, warden agent.Warden) ([]agent.Live, error) {
-	return warden.Live(ctx, c.Env, func(key, stamp string) (int64, bool) {
-		p := c.progressOf(warden.Name(), key)
-		return p.Bytes, p.Stamp == session.Hash(stamp)
-	})
-}
-
-func (c *check) measureWarden(ctx context.Context, warden agent.Warden) {
-	for _, workspace := range warden.Workspaces(c.Env) {
-		c.rulesOf(workspace)
-	}
-	sessions, err := c.live(ctx, warden)
-	c.report.fail(err)
-	for _, live := range sessions {
-		w := &watched{warden: warden, live: live, rules: c.rulesOf(live.Workspace), progress: c.progressOf(warden.Name(), live.Key)}
-		if w.rules == nil {
+// Reflect draws the lessons from some sessions' latest turns. It uses no model, and leaves alone a workspace where the monitor has never run.
+func (m Monitor) Reflect(ctx context.Context, s *store.Store, sessions []store.Record) (err error) {
+	k, known := keeper{folderOf(m.Env.Home), s}, map[string]*rules{}
+	for _, record := range sessions {
+		host, _ := all.Host(record.Agent)
+		warden, ok := host.(agent.Warden)
+		if !ok || record.Conversation == "" {
 			continue
 		}
-		w.Session = &Session{
-			Key: ingest.CleanID(live.Key), Agent: warden.Name(), Session: ingest.Clean(live.ID), Type: cmp.Or(live.Type, otherType), Name: ingest.Clean(live.Name),
-			Bytes: live.Bytes, Level: w.rules.level(live.Type, live.Bytes), Busy: live.Busy, Steps: []string{}, Files: []string{},
-			id: live.Key, weigh: func(ctx context.Context) (Bloat, error) {
-				s := scale{}
-				err := warden.Weigh(ctx, w.live, s.add)
-				return s.bloat(), err
-			},
+		c := chat{record.Agent, record.Chat, warden.Seat(m.Env, record.Conversation)}
+		if _, loaded := known[c.Workspace]; !loaded {
+			known[c.Workspace], _ = loadRules(c.Workspace) // a check reports a broken config
 		}
-		c.watched, c.report.Sessions = append(c.watched, w), append(c.report.Sessions, w.Session)
+		about, kept := c.subject()
+		if r := known[c.Workspace]; kept && r != nil && r.saved != nil && r.reflects && k.profile(about).isBehind(record) {
+			_, failure := k.learn(ctx, c, r, false)
+			err = errors.Join(err, failure)
+		}
 	}
+	return err
 }
 
-// find returns the session with a key or an id, or the only one with a name.
-func (c *check) find(key string) (*Session, error) {
-	var named []*Session
-	for _, s := range c.report.Sessions {
-		if s.Key == key || s.Session == key {
-			return s, nil
-		} else if s.Name != "" && slug(s.Name) == slug(key) || key == string(session.MainChat) && s.Type == session.MainChat {
-			named = append(named, s)
+func (p *profile) isBehind(s store.Record) bool {
+	return p.Cursors[s.ID] == nil || p.Cursors[s.ID].Rules < s.LastSeq
+}
+
+func wardens() (found []agent.Warden) {
+	for _, host := range all.Hosts() {
+		if warden, ok := host.(agent.Warden); ok {
+			found = append(found, warden)
 		}
 	}
-	switch {
-	case len(named) == 1:
-		return named[0], nil
-	case len(named) > 1:
-		return nil, fmt.Errorf("%d sessions are called %q, such as %s and %s; give a key", len(named), key, named[0].Key, named[1].Key)
-	case len(c.report.Errors) > 0:
-		return nil, errors.New(c.report.Errors[0])
-	}
-	return nil, fmt.Errorf("no session is called %q; baton monitor stats lists them", key)
+	return found
 }

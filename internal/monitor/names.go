@@ -128,3 +128,14 @@ func (f folder) settle(p *profile) error {
 	p.Path = path
 	return nil
 }
+
+// An audience is KIND:CHANNEL:ID, unless it is the owner or unknown.
+func idOf(audience session.Audience) string      { return partOf(audience, 2) }
+func channelOf(audience session.Audience) string { return partOf(audience, 1) }
+
+func partOf(audience session.Audience, i int) string {
+	if parts := strings.SplitN(string(audience), ":", 3); len(parts) == 3 {
+		return parts[i]
+	}
+	return ""
+}

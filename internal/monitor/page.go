@@ -145,24 +145,6 @@ func (p *portrait) topicList(counts map[string]int, except []string) []string {
 	return words[:min(most, len(words))]
 }
 
-// manner says how someone writes, worded to follow their name. A habit is one that a third of their messages show.
-func (who *person) manner() string {
-	// One pasted log would decide an average.
-	parts := []string{"mostly writes " + cmp.Or(commonest(who.Lengths)...) + " messages"}
-	if 2*who.Questions >= who.Messages {
-		parts = append(parts, "often asks questions")
-	}
-	for _, mark := range commonest(who.Marks) {
-		if 3*who.Marks[mark] >= who.Messages {
-			parts = append(parts, mark)
-		}
-	}
-	if scripts := commonest(who.Scripts); len(scripts) > 1 || len(scripts) == 1 && scripts[0] != "Latin" {
-		parts = append(parts, "in "+strings.Join(scripts, " and ")+" script")
-	}
-	return strings.Join(parts, ", ")
-}
-
 func (p *profile) describeGroup(s *sheet, people []*person) {
 	lead := people[0]
 	switch {

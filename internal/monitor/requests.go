@@ -4,15 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	"github.com/baton/baton/internal/agent"
-	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/ingest"
-	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/session"
 )
 
 // Page is a memory file.
@@ -78,78 +72,4 @@ func (m Monitor) Learned() (pages []Page, err error) {
 		}
 	}
 	return pages, err
-}
-
-func wardens() (found []agent.Warden) {
-	for _, host := range all.Hosts() {
-		if warden, ok := host.(agent.Warden); ok {
-			found = append(found, warden)
-		}
-	}
-	return found
-}
-
-// Reflect draws the lessons from some sessions' latest turns. It uses no model, and leaves alone a workspace where the monitor has never run.
-func (m Monitor) Reflect(ctx context.Context, s *store.Store, sessions []store.Record) (err error) {
-	k, known := keeper{folderOf(m.Env.Home), s}, map[string]*rules{}
-	for _, record := range sessions {
-		host, _ := all.Host(record.Agent)
-		warden, ok := host.(agent.Warden)
-		if !ok || record.Conversation == "" {
-			continue
-		}
-		c := chat{record.Agent, record.Chat, warden.Seat(m.Env, record.Conversation)}
-		if _, loaded := known[c.Workspace]; !loaded {
-			known[c.Workspace], _ = loadRules(c.Workspace) // a check reports a broken config
-		}
-		about, kept := c.subject()
-		if r := known[c.Workspace]; kept && r != nil && r.saved != nil && r.reflects && k.profile(about).isBehind(record) {
-			_, failure := k.learn(ctx, c, r, false)
-			err = errors.Join(err, failure)
-		}
-	}
-	return err
-}
-
-func (p *profile) isBehind(s store.Record) bool {
-	return p.Cursors[s.ID] == nil || p.Cursors[s.ID].Rules < s.LastSeq
-}
-
-// Text gives a report for a person. With every set it lists the sessions that are fine too, as far as they fit.
-func (r Report) Text(every bool) string {
-	const mostFine = 40
-	var text strings.Builder
-	counts := map[Level]int{}
-	for _, s := range r.Sessions {
-		if counts[s.Level]++; s.Level == OK && (!every || counts[OK] > mostFine) && s.Error == "" {
-			continue
-		}
-		fmt.Fprintf(&text, "%-8s %7s  %s\n", s.Level, Size(s.Bytes), s.label())
-		lines := s.Steps
-		if len(s.Bloat) > 0 {
-			lines = append([]string{"taken up by " + s.Bloat.causes()}, lines...)
-		}
-		if s.Waiting != "" {
-			lines = append(slices.Clone(lines), "not retired: "+s.Waiting)
-		}
-		for _, line := range lines {
-			fmt.Fprintf(&text, "%18s%s\n", "", line)
-		}
-	}
-	if len(r.Sessions) == 0 {
-		return "No sessions were found.\n"
-	}
-	var parts []string
-	for _, level := range slices.SortedFunc(maps.Keys(counts), highestFirst) {
-		parts = append(parts, fmt.Sprint(counts[level], " ", level))
-	}
-	return text.String() + "Sessions: " + strings.Join(parts, ", ") + ".\n"
-}
-
-func (s *Session) label() string {
-	label := fmt.Sprintf("%s %s %s", s.Agent, s.Type, s.Key)
-	if s.Name != "" && s.Type != session.MainChat {
-		label += " (" + display(s.Name) + ")"
-	}
-	return label
 }
