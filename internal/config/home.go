@@ -83,6 +83,15 @@ func (h Home) Paired() string { return filepath.Join(h.Sync(), "device.json") }
 // Joined holds the address of this device's hub and its token, and is absent until it has joined one.
 func (h Home) Joined() string { return h.path("hub.json") }
 
+// Forgotten holds a copy of the tombstones, which outlasts damage to the store.
+func (h Home) Forgotten() string { return h.path("forgotten.json") }
+
+// Backups is the folder of the copies of the store that baton makes before it migrates, repairs or replaces it.
+func (h Home) Backups() string { return h.path("backups") }
+
+// Retention says when the retention settings were last applied, and how that went.
+func (h Home) Retention() string { return h.path("retention.json") }
+
 // Bin is the folder for a copy of a binary whose own path would not last.
 func (h Home) Bin() string { return h.path("bin") }
 

@@ -25,7 +25,7 @@ type ModelSettings struct {
 // SmallestWindow is the fewest tokens in which a model can be asked anything useful.
 const SmallestWindow = 2048
 
-func defaultModelSettings() ModelSettings {
+func usualModel() ModelSettings {
 	return ModelSettings{DailyTokens: 1_000_000, Retries: 2, FirstByteTimeout: 180, StallTimeout: 60, Timeout: 600}
 }
 

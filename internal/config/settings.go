@@ -33,6 +33,20 @@ type SearchSettings struct {
 	OtherProjects bool `toml:"other_projects"`
 }
 
+// overlapUnset stands for one less than the window, until that is known.
+const overlapUnset = -1
+
+func (s SearchSettings) check() error {
+	const widestWindow = 64
+	switch {
+	case s.Window < 1 || s.Window > widestWindow:
+		return fmt.Errorf("search.window must be from 1 to %d", widestWindow)
+	case s.Overlap < 0 || s.Overlap >= s.Window:
+		return errors.New("search.overlap must be from 0 to one less than search.window")
+	}
+	return nil
+}
+
 // EmbedSettings is the [embed] table.
 type EmbedSettings struct {
 	// Model is PROVIDER/NAME, or empty for a search by words alone.
@@ -40,32 +54,26 @@ type EmbedSettings struct {
 	URL   string `toml:"url"`
 }
 
-const widestWindow = 64
-
 // largestSettings is low because the parser's time grows with the square of the number of keys.
 const largestSettings = 128 << 10
 
 // LoadSettings reads config.toml, which need not exist.
 func LoadSettings(env Env) (Settings, error) {
 	s, err := readSettings(env.SettingsFile)
-	if s.Search.Overlap == -1 {
+	if s.Search.Overlap == overlapUnset {
 		s.Search.Overlap = s.Search.Window - 1
 	}
-	switch {
-	case err != nil:
-	case s.Search.Window < 1 || s.Search.Window > widestWindow:
-		err = fmt.Errorf("%s: search.window must be from 1 to %d", env.SettingsFile, widestWindow)
-	case s.Search.Overlap < 0 || s.Search.Overlap >= s.Search.Window:
-		err = fmt.Errorf("%s: search.overlap must be from 0 to one less than search.window", env.SettingsFile)
+	if err != nil {
+		return s, err
 	}
-	if wrong := errors.Join(s.Model.check(), s.Notes.check(), s.Retro.check(), s.Retention.check(), s.Consult.check()); err == nil && wrong != nil {
-		err = fmt.Errorf("%s: %w", env.SettingsFile, wrong)
+	if err := errors.Join(s.Search.check(), s.Model.check(), s.Notes.check(), s.Retro.check(), s.Retention.check(), s.Consult.check()); err != nil {
+		return s, fmt.Errorf("%s: %w", env.SettingsFile, err)
 	}
-	return s, err
+	return s, nil
 }
 
 func readSettings(path string) (Settings, error) {
-	s := Settings{Search: SearchSettings{Window: 5, Overlap: -1}, Notes: usualNotes(), Retro: usualRetro(), Consult: usualConsult(), Model: defaultModelSettings()}
+	s := Settings{Search: SearchSettings{Window: 5, Overlap: overlapUnset}, Notes: usualNotes(), Retro: usualRetro(), Consult: usualConsult(), Model: usualModel()}
 	data, err := safefile.Read(path)
 	if err != nil || len(data) == 0 {
 		return s, err

@@ -65,5 +65,6 @@ func (b Binary) install() error {
 	if err != nil {
 		return err
 	}
-	return safefile.WriteDurably(b.Path, program, safefile.FolderMode)
+	const executable = 0o700
+	return safefile.WriteDurably(b.Path, program, executable)
 }

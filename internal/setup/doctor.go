@@ -3,7 +3,6 @@ package setup
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -48,17 +47,12 @@ type AgentHealth struct {
 // Examine checks baton's own state and each agent's connection.
 func Examine(ctx context.Context, env config.Env) Health {
 	h := Health{Home: string(env.Home), Only: []string{}, Problems: []agent.Problem{}}
-	report := func(err error, fix string) {
-		if err != nil && !slices.ContainsFunc(h.Problems, func(p agent.Problem) bool { return p.What == err.Error() }) {
-			h.Problems = append(h.Problems, agent.Problem{What: err.Error(), Fix: fix})
-		}
-	}
 	policy, err := config.LoadPolicy(env)
-	report(err, "mend that file; nothing is captured until then")
+	h.report(err, "mend that file; nothing is captured until then")
 	pauses, err := config.Pauses(env.Home)
-	report(err, "make that file readable")
+	h.report(err, "make that file readable")
 	h.Paused, h.Only = pauses.Off(), append(h.Only, policy.Only...)
-	report(checkWritable(env.Home), "make that folder writable, or set BATON_HOME and run: baton init")
+	h.report(checkWritable(env.Home), "make that folder writable, or set BATON_HOME and run: baton init")
 
 	s, err := store.OpenReadOnly(ctx, env)
 	if err == nil {
@@ -69,19 +63,19 @@ func Examine(ctx context.Context, env config.Env) Health {
 	if env.DatabaseURL() != "" {
 		toMend, toClose = "check BATON_DATABASE_URL and that server; hooks keep what is said until it answers", "end any long transaction on "+store.Place(env)
 	}
-	report(err, toMend)
+	h.report(err, toMend)
 	if err != nil {
 		s = nil
 	}
 	if problem, err := os.ReadFile(env.Home.Problem()); err == nil {
-		report(fmt.Errorf("%s", problem), "mend the cause, then run: baton import")
+		h.report(errors.New(string(problem)), "mend the cause, then run: baton import")
 	}
 	ownTrouble := len(h.Problems) > 0 || h.Paused
 	if forget.Pending(env.Home) {
-		report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"), toClose+", then run: baton doctor")
+		h.report(errors.New("an erasure is pending, so the store's files may still hold what was forgotten"), toClose+", then run: baton doctor")
 	}
-	h.Sync, h.Hub = examineSync(ctx, env, s, report), examineTeam(ctx, env, s, report)
-	h.Retention = examineUpkeep(ctx, env, s, report)
+	h.Sync, h.Hub = h.examineSync(ctx, env, s), h.examineTeam(ctx, env, s)
+	h.Retention = h.examineUpkeep(ctx, env, s)
 	h.OK = len(h.Problems) == 0
 	for _, host := range all.Hosts() {
 		a := examineAgent(ctx, env, host, s, !h.Paused && len(policy.Only)+len(policy.Exclude) == 0)
@@ -92,6 +86,13 @@ func Examine(ctx context.Context, env config.Env) Health {
 		h.OK = h.OK && len(h.Model.Problems) == 0
 	}
 	return h
+}
+
+// report adds a problem, unless err is nil or has been told already.
+func (h *Health) report(err error, fix string) {
+	if err != nil && !slices.ContainsFunc(h.Problems, func(p agent.Problem) bool { return p.What == err.Error() }) {
+		h.Problems = append(h.Problems, agent.Problem{What: err.Error(), Fix: fix})
+	}
 }
 
 func checkWritable(home config.Home) error {
