@@ -17,9 +17,30 @@ type vocabulary struct {
 	// ids holds the terms of all words, and starts says where each word's begin and the last one's end.
 	ids    []termID
 	starts []uint32
+	recent *recent
 }
 
+// idsOf returns the terms of a word. They hold until the next call.
 func (v *vocabulary) idsOf(word string) []termID {
+	if len(word) > 2*swar.Width {
+		return v.lookUp(word)
+	}
+	if v.recent == nil {
+		v.recent = &recent{}
+	}
+	w, found := v.recent.placeOf(word)
+	if !found {
+		ids := v.lookUp(word)
+		if len(ids) > len(w.ids) {
+			*w = recentWord{}
+			return ids
+		}
+		w.count = uint16(copy(w.ids[:], ids))
+	}
+	return w.ids[:w.count]
+}
+
+func (v *vocabulary) lookUp(word string) []termID {
 	if len(word) > longestIdentifier {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,6 +21,18 @@ func TestADictionaryNumbersKeysAsAMapWould(t *testing.T) {
 			}
 			if got, isNew := d.number(key); got != want || isNew == known || string(d.key(got)) != key {
 				t.Fatalf("%q has number %d, want %d", key, got, want)
+			}
+		}
+	})
+}
+
+func TestARecentWordHasTheTermsThatTheDictionaryGives(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var v vocabulary
+		// Many of these begin and end alike, and some have more parts than there is room for.
+		for _, word := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aaaaaB_")), 1, 18, -1), 100, 300).Draw(t, "words") {
+			if got := slices.Clone(v.idsOf(word)); !slices.Equal(got, v.lookUp(word)) {
+				t.Fatalf("%q has the terms %v, want %v", word, got, v.lookUp(word))
 			}
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/swar"
 	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
@@ -30,13 +31,14 @@ func cleanPart(part *agent.Part) {
 		cleanNames(&part.Aliases[i])
 	}
 	kept := part.Events[:0]
+	var dir, branch lastName
 	for _, e := range part.Events {
 		hadText := e.Text != ""
 		// Two ids may be redacted alike. The identity is stored only as a hash.
 		e.Identity = cmp.Or(e.Identity, e.ID)
 		e.Text = Clean(e.Text)
-		cleanNames(&e.ID, &e.Author, &e.Sender, &e.Dir, &e.Branch)
-		e.Audience = CleanID(e.Audience)
+		cleanNames(&e.ID, &e.Author, &e.Sender)
+		e.Dir, e.Branch, e.Audience = dir.clean(e.Dir), branch.clean(e.Branch), CleanID(e.Audience)
 		if e.Tool != nil {
 			cleanTool(e.Tool)
 		}
@@ -69,6 +71,17 @@ func cleanNames(texts ...*string) {
 	}
 }
 
+// lastName cleans a name that most events have from the one before.
+type lastName struct{ raw, cleaned string }
+
+func (n *lastName) clean(raw string) string {
+	if raw != n.raw {
+		n.raw, n.cleaned = raw, raw
+		cleanNames(&n.cleaned)
+	}
+	return n.cleaned
+}
+
 // CleanAll is [Clean] for every string that value points to.
 func CleanAll(value any) {
 	redact.EachString(value, func(_ string, s reflect.Value) { s.SetString(Clean(s.String())) })
@@ -80,7 +93,10 @@ func Clean(text string) string {
 		return ""
 	}
 	// Escape sequences go first, or one in the middle of a secret would hide it.
-	return redact.Text(session.Unfence(terminal.Plain(text)))
+	if text = terminal.Plain(text); swar.IndexFold(text, "baton") >= 0 {
+		text = session.Unfence(text)
+	}
+	return redact.Text(text)
 }
 
 // CleanID is [Clean] for the name of a conversation or an audience. Two that

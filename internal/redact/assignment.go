@@ -16,6 +16,9 @@ func (x *index) addKeywords() {
 }
 
 func (k *keyword) match(s string, at int) secret {
+	if !hasPrefixFold(s[at:], k.word) || !endsWord(s, at+len(k.word)) {
+		return secret{}
+	}
 	a := assignment{name: k.nameAround(s, at)}
 	if a.name.strength == saysNothing {
 		return secret{}

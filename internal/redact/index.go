@@ -1,21 +1,26 @@
 package redact
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/baton/baton/internal/swar"
+)
 
 // A matcher looks for a secret at or near s[at:], where its anchor may stand.
 // The index is only a filter, so the matcher checks the anchor itself.
 type matcher func(s string, at int) secret
 
-// An index is the prefilter. It hashes the first three bytes of each rule's
-// anchor, so that most positions in a text cost one table look-up.
+// An index is the prefilter. It goes by the first three bytes of each rule's anchor.
 type index struct {
+	sieve *swar.Sieve
+	// slots hashes them in another way, and so rules out most of what passes the sieve by chance.
 	slots   [1 << slotBits]uint16 // 0, or a place in buckets counted from 1
 	buckets [][]matcher
 }
 
 const (
 	anchorLen = 3
-	slotBits  = 14 // the table fits in a first-level cache
+	slotBits  = 14
 )
 
 var (
@@ -26,6 +31,7 @@ var (
 // anchors returns the index of every rule, built on first use.
 func anchors() *index {
 	indexOnce.Do(func() {
+		sharedIndex.sieve = swar.NewSieve(anchorLen, false)
 		sharedIndex.addProviders()
 		sharedIndex.addShapes()
 		sharedIndex.addKeywords()
@@ -41,11 +47,12 @@ func anchors() *index {
 
 func slotAt(s string, i int) uint32 {
 	gram := uint32(s[i]) | uint32(s[i+1])<<8 | uint32(s[i+2])<<16
-	return gram * 0x9E3779B1 >> (32 - slotBits)
+	return gram * 0x85EBCA6B >> (32 - slotBits)
 }
 
 // add registers a rule. Where two match at one place, the earlier one wins.
 func (x *index) add(anchor string, match matcher) {
+	x.sieve.Add(anchor)
 	slot := &x.slots[slotAt(anchor, 0)]
 	if *slot == 0 {
 		x.buckets = append(x.buckets, nil)
@@ -102,12 +109,11 @@ func merge(secrets []secret, hit secret) []secret {
 
 // candidate returns the next position that may hold an anchor, or len(s).
 func (x *index) candidate(s string, from int) int {
-	for rest := s[from:]; len(rest) >= anchorLen; rest = rest[1:] {
-		if x.slots[slotAt(rest, 0)] != 0 {
-			return len(s) - len(rest)
-		}
+	at := x.sieve.Next(s, from)
+	for at < len(s) && x.slots[slotAt(s, at)] == 0 {
+		at = x.sieve.Next(s, at+1)
 	}
-	return len(s)
+	return at
 }
 
 // matchAt tries the rules of a candidate position.

@@ -72,9 +72,6 @@ func (n name) isVariable() bool { return !some(n.text, isLower) }
 // nameAround reads the name that has the keyword at s[at:].
 func (k *keyword) nameAround(s string, at int) name {
 	after := at + len(k.word)
-	if !hasPrefixFold(s[at:], k.word) || !endsWord(s, after) {
-		return name{}
-	}
 	start, end := wordStart(s, at, isSlug), peek(s, after, isSlug)
 	if hasSuffixFold(s[:start], markerOpen) {
 		return name{}

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/swar"
+)
 
 const tagName = "private"
 
@@ -78,17 +82,17 @@ func hasPassage(s string) bool {
 	return false
 }
 
-// nextTag looks for the rarest letter of the name, since every spelling has it.
 func nextTag(s string, from int) (tag, bool) {
-	const lead = len("pri")
-	for i := from + lead; i < len(s); i++ {
-		if s[i]|0x20 == 'v' && hasPrefixFold(s[i-lead:], tagName) {
-			if t, ok := tagAround(s, i-lead); ok {
-				return t, true
-			}
+	for ; ; from += len(tagName) {
+		i := swar.IndexFold(s[from:], tagName)
+		if i < 0 {
+			return tag{}, false
+		}
+		from += i
+		if t, ok := tagAround(s, from); ok {
+			return t, true
 		}
 	}
-	return tag{}, false
 }
 
 // tagAround reads the tag, if it is one, whose name starts at s[name].

@@ -5,6 +5,7 @@ package swar
 import (
 	"encoding/binary"
 	"math/bits"
+	"strings"
 )
 
 // Width is how many bytes a [Group] has.
@@ -55,8 +56,10 @@ func ASCII(text string) int {
 func Verbatim(text string) int {
 	i := 0
 	for ; i+Width <= len(text); i += Width {
+		// A borrow may mark bytes after the first, which costs half as much as marking just the right ones.
+		// Flipping one bit puts the quote next to the control characters.
 		g := At(text, i)
-		if special := g.Equal('"') | g.Equal('\\') | g.Below(' '); special != 0 {
+		if special := Marks((((g ^ 2*ones) - '!'*ones) | ((g ^ '\\'*ones) - ones)) &^ g & high); special != 0 {
 			return i + special.First()
 		}
 	}
@@ -64,4 +67,24 @@ func Verbatim(text string) int {
 		i++
 	}
 	return i
+}
+
+// IndexFold is like [strings.Index] for a word of small ASCII letters, in any case.
+func IndexFold(text, word string) int {
+	const small = 0x20 * ones
+	last, i := len(word)-1, 0
+	for ; i+last+Width <= len(text); i += Width {
+		differ := (At(text, i) | small ^ Group(word[0])*ones) | (At(text, i+last) | small ^ Group(word[last])*ones)
+		for ends := differ.Below(1); ends != 0; ends &= ends - 1 {
+			if at := i + ends.First(); strings.EqualFold(text[at:at+len(word)], word) {
+				return at
+			}
+		}
+	}
+	for ; i+last < len(text); i++ {
+		if text[i]|0x20 == word[0] && strings.EqualFold(text[i:i+len(word)], word) {
+			return i
+		}
+	}
+	return -1
 }

@@ -1,6 +1,7 @@
 package swar
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,4 +43,46 @@ func TestASCIIStopsAtTheFirstOtherByte(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestVerbatimTakesEveryOtherByteAsItIs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.SliceOf(rapid.OneOf(rapid.ByteMin(' '), rapid.SampledFrom([]byte("\x00\x1f !\"#[\\]\x80\xa2\xdc")))).Draw(t, "text")
+		if got, want := Verbatim(string(text)), slices.IndexFunc(append(text, 0), func(c byte) bool { return c < ' ' || c == '"' || c == '\\' }); got != want {
+			t.Fatalf("got %d in %q, want %d", got, text, want)
+		}
+	})
+}
+
+func textOf(t *rapid.T, pieces ...string) string {
+	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 20).Draw(t, "pieces"), "")
+}
+
+func TestIndexFoldFindsAWordInAnyCase(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := textOf(t, "ba", "BA", "to", "tO", "n", "N", "b...n", "é", "\x02\x01\x14\x0f\x0e")
+		if got, want := IndexFold(text, "baton"), strings.Index(strings.ToLower(text), "baton"); got != want {
+			t.Fatalf("got %d in %q, want %d", got, text, want)
+		}
+	})
+}
+
+func TestASieveStopsAtEveryAnchor(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		length, anyCase := rapid.IntRange(1, 4).Draw(t, "length"), rapid.Bool().Draw(t, "anyCase")
+		const anchor = "token"
+		s := NewSieve(length, anyCase)
+		s.Add(anchor)
+		text := textOf(t, "to", "TO", "k", "K", "e", "n", "-----")
+		for from := range len(text) + 1 {
+			searched := text[from:]
+			if anyCase {
+				searched = strings.ToLower(searched)
+			}
+			before, _, _ := strings.Cut(searched, anchor[:length])
+			if got := s.Next(text, from); got != from+len(before) {
+				t.Fatalf("got %d in %q from %d, want %d", got, text, from, from+len(before))
+			}
+		}
+	})
 }

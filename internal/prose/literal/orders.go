@@ -1,12 +1,12 @@
 package literal
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/swar"
 )
 
 // Order is a sentence of tool output that tells its reader what to do.
@@ -62,8 +62,8 @@ func OrdersIn(output string) (orders []Order) {
 // hinting returns the lines that have a hint. All tool output passes through it at an import.
 func hinting(output string) (lines []string) {
 	starts := hintStarts()
-	for at := 0; at+hintLength <= len(output); at++ {
-		if !starts[keyOf(output[at:])] || !startsWithHint(output[at:]) {
+	for at := starts.Next(output, 0); at < len(output); at = starts.Next(output, at+1) {
+		if !startsWithHint(output[at:]) {
 			continue
 		}
 		start := strings.LastIndexByte(output[:at], '\n') + 1
@@ -73,22 +73,14 @@ func hinting(output string) (lines []string) {
 	return lines
 }
 
-// hintLength is that of the shortest hint.
-const hintLength = 4
-
-// hintStarts marks the key of each hint, so that most places in a text cost one look-up.
-var hintStarts = sync.OnceValue(func() *[1 << 12]bool {
-	var starts [1 << 12]bool
+var hintStarts = sync.OnceValue(func() *swar.Sieve {
+	const shortestHint = 4
+	starts := swar.NewSieve(shortestHint, true)
 	for _, hint := range hints {
-		starts[keyOf(hint)] = true
+		starts.Add(hint)
 	}
-	return &starts
+	return starts
 })
-
-// keyOf hashes the first bytes of a text, whatever their case.
-func keyOf(text string) uint32 {
-	return (binary.LittleEndian.Uint32([]byte(text[:hintLength])) | 0x20202020) * 0x9E3779B1 >> 20
-}
 
 func startsWithHint(text string) bool {
 	return slices.ContainsFunc(hints, func(hint string) bool {
