@@ -135,7 +135,7 @@ func (d *Digest) result(t *turn, e session.Event) {
 	case call.Action == session.UpdateTodos:
 		d.updateTodos(call.Todos, call.Event)
 	case call.Action == session.SetTodos, len(call.Todos) > 0:
-		d.Todos, d.TodosFrom = call.Todos, call.Event
+		d.Todos, d.TodosFrom = slices.Clone(call.Todos), call.Event // an update must not reach the event
 	}
 	d.follow(call, commands, e, steps)
 	for _, s := range steps {

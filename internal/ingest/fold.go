@@ -41,6 +41,11 @@ type folded struct {
 	sifted bool
 }
 
+// isOf reports whether f, which may be nil, is the fold of a session as it now stands.
+func (f *folded) isOf(s store.Record) bool {
+	return f != nil && f.Key == s.Key && f.LastSeq == s.LastSeq
+}
+
 // load returns a stored session, or a new one.
 func load(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
 	record, err := store.OrZero(r.Session(ctx, key))
@@ -203,14 +208,14 @@ func (fo *folder) interleave(part *agent.Part) {
 }
 
 // outline writes up a session, with what its subagents changed.
-func (f *folded) outline(subagents []*folded) (digest.Outline, bool) {
+func (f *folded) outline(subagents []*folded) digest.Outline {
 	for _, sub := range subagents {
 		f.digest.Absorb(sub.digest)
 	}
-	out, ok := f.digest.Outline(f.Session)
+	out, _ := f.digest.Outline(f.Session)
 	out.Whole.Open = f.Open
 	for i := range out.Branches {
 		out.Branches[i].Open = f.Open
 	}
-	return out, ok
+	return out
 }

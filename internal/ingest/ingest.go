@@ -157,6 +157,12 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 	if err != nil {
 		return nil, err
 	}
+	// These are compared with the archive.
+	if f.Row != 0 && (part.Whole || len(part.Retract) > 0) {
+		if err := tx.CatchUp(ctx); err != nil {
+			return nil, err
+		}
+	}
 	due, err := in.sift(ctx, tx.Reader, f, part)
 	if err != nil {
 		return nil, err
@@ -184,7 +190,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 	}
 	in.count(f, events)
 	in.latest = f
-	return f, errors.Join(tx.Append(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest),
+	return f, errors.Join(tx.AppendAside(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest),
 		tx.SaveAliases(ctx, f.Record, part.Aliases), in.saveCheckouts(ctx, tx))
 }
 
@@ -192,7 +198,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 func (in *Ingester) load(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
 	if latest := in.latest; latest != nil && latest.Key == key {
 		in.latest = nil
-		if record, err := r.Session(ctx, key); err == nil && record.LastSeq == latest.LastSeq {
+		if record, err := r.Session(ctx, key); err == nil && latest.isOf(record) {
 			return &folded{Record: record, digest: latest.digest}, nil
 		}
 	}

@@ -3,10 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/store"
@@ -14,7 +11,7 @@ import (
 )
 
 // sessionsPerCommit keeps transactions short without paying for one per session.
-const sessionsPerCommit = 32
+const sessionsPerCommit = 128
 
 // Outline brings the snapshots and index lines of all sessions with new events
 // up to date, and gives an episode to those that are over. It returns the places
@@ -28,57 +25,60 @@ func (in *Ingester) Outline(ctx context.Context) ([]session.Place, error) {
 			return places, err
 		}
 		for chunk := range slices.Chunk(due, sessionsPerCommit) {
-			err := in.store.Update(ctx, func(tx *store.Tx) error {
-				views, err := in.outlineAll(ctx, tx.Reader, chunk)
-				if err != nil {
-					return err
-				}
-				for i, s := range chunk {
-					changed, err := in.outline(ctx, tx, views[i], s)
-					if err != nil {
-						return err
-					}
-					places = append(places, changed...)
-				}
-				return nil
-			})
-			if err != nil {
+			if err := in.store.Update(ctx, func(tx *store.Tx) error {
+				changed, err := in.outlineAll(ctx, tx, chunk)
+				places = append(places, changed...)
+				return err
+			}); err != nil {
 				return nil, err
 			}
-		}
-		if len(due) > sessionsPerCommit {
-			in.store.CheckpointAside()
+			if len(due) > sessionsPerCommit {
+				in.store.CheckpointAside()
+			}
 		}
 	}
 }
 
-// outlineAll writes up sessions on all cores, and returns for each a view that remembers the result.
-func (in *Ingester) outlineAll(ctx context.Context, r store.Reader, sessions []store.Record) ([]*View, error) {
-	views := make([]*View, len(sessions))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, s := range sessions {
-		views[i] = Stored(r, store.Everywhere())
-		if in.latest != nil && in.latest.Key == s.Key {
-			f, err := in.load(ctx, r, s.Key)
-			if err != nil {
-				return nil, errors.Join(err, group.Wait())
-			}
-			views[i].sessions[s.Key] = f
+// drafted is a session that the rules have written up.
+type drafted struct {
+	view    *View
+	outline digest.Outline
+	fixes   []session.Fix
+	err     error
+}
+
+// outlineAll drafts on all cores, and finishes and saves in order: what one session says may strike a line of the next.
+func (in *Ingester) outlineAll(ctx context.Context, tx *store.Tx, sessions []store.Record) (places []session.Place, err error) {
+	latest := in.latest
+	in.latest = nil // outlining changes a digest
+	draft := func(s store.Record) (d drafted) {
+		d.view = Stored(tx.Reader, store.Everywhere())
+		if latest.isOf(s) {
+			d.view.sessions[s.Key] = &folded{Record: s, digest: latest.digest}
 		}
-		group.Go(func() error {
-			_, _, err := views[i].Outline(ctx, s.Key)
-			return err
-		})
+		if d.outline, d.err = d.view.draft(ctx, s.Key); d.err == nil {
+			d.fixes = d.view.sessions[s.Key].digest.Fixes()
+		}
+		return d
 	}
-	return views, group.Wait()
+	for s, d := range ahead(sessions, draft) {
+		changed, err := in.outline(ctx, tx, s, d)
+		if err != nil {
+			return nil, err
+		}
+		places = append(places, changed...)
+	}
+	return places, nil
 }
 
 // IsOver reports whether a session is to be closed.
 func (in *Ingester) IsOver(s store.Record) bool { return !s.Open || in.presumedOver[s.Key] }
 
-func (in *Ingester) outline(ctx context.Context, tx *store.Tx, view *View, s store.Record) ([]session.Place, error) {
-	out, spoken, err := view.Outline(ctx, s.Key)
+func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record, d drafted) ([]session.Place, error) {
+	if d.err != nil {
+		return nil, d.err
+	}
+	out, spoken, err := d.view.finish(ctx, d.view.sessions[s.Key], d.outline)
 	if err != nil {
 		return nil, err
 	}
@@ -93,14 +93,14 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, view *View, s sto
 	if s.Parent != "" {
 		// A subagent's work counts as its parent's.
 		out.Branches = nil
-		if err := view.requeueParent(ctx, tx, s); err != nil {
+		if err := d.view.requeueParent(ctx, tx, s); err != nil {
 			return nil, err
 		}
 	}
 	if err := tx.SaveSnapshots(ctx, s, out.Whole, out.Branches); err != nil {
 		return nil, err
 	}
-	if err := tx.SaveFixes(ctx, s, view.sessions[s.Key].digest.Fixes()); err != nil {
+	if err := tx.SaveFixes(ctx, s, d.fixes); err != nil {
 		return nil, err
 	}
 	if in.IsOver(s) {

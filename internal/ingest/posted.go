@@ -23,14 +23,14 @@ func Post(ctx context.Context, tx *store.Tx, p project.Project, part *agent.Part
 	f, err := in.append(ctx, tx, part, from)
 	// A retry that comes late must not open a session again.
 	if err != nil || f.Row == 0 || f.Open == open || open && in.report.Events == 0 {
-		return in.report.Events, err
+		return in.report.Events, cmp.Or(err, tx.CatchUp(ctx))
 	}
 	moment := session.Ended
 	if open {
 		moment = session.TurnEnded
 	}
 	_, err = in.append(ctx, tx, &agent.Part{Session: part.Session, Events: []session.Event{Observation(moment, p)}}, from)
-	return in.report.Events, err
+	return in.report.Events, cmp.Or(err, tx.CatchUp(ctx))
 }
 
 // gapsOf returns when capture was off in a session. What is posted has passed no home that could say so.
@@ -59,10 +59,8 @@ func OutlineIn(ctx context.Context, tx *store.Tx, scope store.Scope) (outlined [
 		if err != nil || len(due) == 0 {
 			return outlined, err
 		}
-		for _, s := range due {
-			if _, err := in.outline(ctx, tx, Stored(tx.Reader, store.Everywhere()), s); err != nil {
-				return nil, err
-			}
+		if _, err := in.outlineAll(ctx, tx, due); err != nil {
+			return nil, err
 		}
 		outlined = append(outlined, due...)
 	}

@@ -93,7 +93,7 @@ type piece struct {
 
 // readAhead parses and cleans files on another core while the caller stores them.
 func readAhead(ctx context.Context, files []*unreadFile) <-chan piece {
-	pieces := make(chan piece, 4)
+	pieces := make(chan piece, 6)
 	send := func(p piece) error {
 		select {
 		case pieces <- p:

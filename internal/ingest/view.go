@@ -63,9 +63,18 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 	if out, ok := v.outlines[key]; ok {
 		return out, len(out.Branches) > 0, nil
 	}
-	f, err := v.load(ctx, key)
+	out, err := v.draft(ctx, key)
 	if err != nil {
 		return digest.Outline{}, false, err
+	}
+	return v.finish(ctx, v.sessions[key], out)
+}
+
+// draft writes up a session by the rules alone. It reads nothing but digests and their sessions.
+func (v *View) draft(ctx context.Context, key session.Key) (digest.Outline, error) {
+	f, err := v.load(ctx, key)
+	if err != nil {
+		return digest.Outline{}, err
 	}
 	stored, err := v.Subagents(ctx, key)
 	for _, s := range stored {
@@ -74,7 +83,7 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 		}
 	}
 	if err != nil {
-		return digest.Outline{}, false, err
+		return digest.Outline{}, err
 	}
 	var subagents []*folded
 	for _, s := range v.sessions {
@@ -82,7 +91,11 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 			subagents = append(subagents, s)
 		}
 	}
-	out, _ := f.outline(subagents)
+	return f.outline(subagents), nil
+}
+
+// finish adds to a draft what a model, other devices and people have said, and remembers the result.
+func (v *View) finish(ctx context.Context, f *folded, out digest.Outline) (digest.Outline, bool, error) {
 	if err := errors.Join(f.addCompression(ctx, v.Reader, &out), f.addRemnant(ctx, v.Reader, &out)); err != nil {
 		return digest.Outline{}, false, err
 	}
@@ -95,6 +108,6 @@ func (v *View) Outline(ctx context.Context, key session.Key) (digest.Outline, bo
 	if err := correct(ctx, v.Reader, f.Record, &out); err != nil {
 		return digest.Outline{}, false, err
 	}
-	v.outlines[key] = out
+	v.outlines[f.Key] = out
 	return out, spoken, nil
 }

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/baton/baton/session"
 )
 
@@ -65,51 +63,6 @@ func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Ev
 		}
 	}
 	return unseen, original, nil
-}
-
-// Append archives and indexes events, which must be unseen and numbered.
-func (tx *Tx) Append(ctx context.Context, s Record, events []session.Event) error {
-	// Compressing and indexing need nothing of the database, so they go on beside it.
-	var blocks []block
-	var words int
-	var beside errgroup.Group
-	beside.Go(func() (err error) {
-		blocks, err = blocksOf(events)
-		return err
-	})
-	beside.Go(func() error {
-		words = tx.indexEvents(s, events)
-		return nil
-	})
-	if err := errors.Join(tx.list(ctx, s, events), beside.Wait()); err != nil {
-		return err
-	}
-	return errors.Join(tx.addBlocks(ctx, s, blocks), tx.exec(ctx, "UPDATE sessions SET words = words + ? WHERE id = ?", words, s.Row))
-}
-
-func (tx *Tx) addBlocks(ctx context.Context, s Record, blocks []block) error {
-	for _, b := range blocks {
-		if err := tx.exec(ctx, "INSERT INTO blocks (session, first_seq, last_seq, data) VALUES (?, ?, ?, ?)", s.Row, b.firstSeq, b.lastSeq, b.data); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// list adds the events' rows one at a time: for a statement with several, SQLite would journal each page again.
-func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {
-	ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row
-	for _, e := range events {
-		var identity any // an event of no kind only holds its number, as an erased one does
-		if e.Kind != "" {
-			identity = eventIdentity(s.Key, e)
-		}
-		if err := tx.exec(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			identity, s.Row, int64(e.Seq), e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Retract hides events that the agent has withdrawn, and reports whether there

@@ -84,7 +84,7 @@ func (er *Eraser) Rewrite(ctx context.Context, s Record, edit func(*session.Even
 			if toJSON(e) == toJSON(old) {
 				continue
 			}
-			if *line, err = lineOf(e); err != nil {
+			if *line, err = appendLine(nil, &e); err != nil {
 				return err
 			}
 			if er.unindex(s, old); e.Text != old.Text || e.Author != old.Author {

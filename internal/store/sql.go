@@ -177,19 +177,23 @@ func toJSON(value any) string {
 }
 
 var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(1<<18))
-		return e
-	})
+	// The archive is most of the store, and worth the slower level. The rest is small, and mostly soon replaced.
+	archiver     = sync.OnceValue(func() *zstd.Encoder { return newEncoder(zstd.SpeedDefault, 1) })
+	packer       = sync.OnceValue(func() *zstd.Encoder { return newEncoder(zstd.SpeedFastest, 2) })
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<30))
 		return d
 	})
 )
 
+func newEncoder(level zstd.EncoderLevel, atOnce int) *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(atOnce), zstd.WithWindowSize(1<<18)) // the options are valid
+	return e
+}
+
 func compress(data []byte) []byte {
 	const usualRatio = 3
-	return compressor().EncodeAll(data, make([]byte, 0, len(data)/usualRatio))
+	return archiver().EncodeAll(data, make([]byte, 0, len(data)/usualRatio))
 }
 
 func decompress(value any) ([]byte, error) {
@@ -217,4 +221,4 @@ func scanPacked[T any](rows *sql.Rows) (value T, err error) {
 	return value, err
 }
 
-func pack(value any) []byte { return compress([]byte(toJSON(value))) }
+func pack(value any) []byte { return packer().EncodeAll([]byte(toJSON(value)), nil) }

@@ -45,6 +45,8 @@ type Tx struct {
 	Reader
 	tx      *sql.Tx
 	builder *index.Builder
+	// filling and running are what [Tx.AppendAside] has left to do.
+	filling, running *lot
 }
 
 // Open opens an environment's store for writing, and creates or migrates it if need be.
@@ -183,11 +185,15 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
 	changed := false
 	defer func() {
 		if !changed {
-			t.builder.Pages() // what was rolled back, by a panic too, must not reach the next segment
+			_ = t.running.wait() // there is an error already
+			t.builder.Pages()    // what was rolled back, by a panic too, must not reach the next segment
 		}
 	}()
 	if err := change(t); err != nil {
 		return err
+	}
+	if err := t.CatchUp(ctx); err != nil {
+		return s.explain(err)
 	}
 	changed = true
 	if err := s.engine.writeIndex(ctx, t); err != nil {
