@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,9 +98,21 @@ func TestContinueSaysWhyItCannotAndLeavesTheNextStartAlone(t *testing.T) {
 
 func TestContinueStartsARealClientWithOneHandoff(t *testing.T) {
 	w := connected(t)
-	chosen := w.Claude().Run(parkTask, rig.Write("dead.go", "package shop\n"), rig.UsageLimit())
+	chosen := w.Claude().Run(parkTask+" Leave @keys.txt alone.", rig.Write("dead.go", "package shop\n"), rig.UsageLimit())
 	w.Claude().Run(retryTask, rig.Write("send.go", "package shop\n"), rig.Say("Deliveries now retry."))
+	w.WriteFile(filepath.Join(w.Repo, "keys.txt"), "for no model's eyes")
 	turn := w.Through([]string{"baton", "continue", "claude", chosen.SessionID, "--", "--print"}, rig.Say("They are parked."))
-	onlyBlock(t, turn).has(parkTask, "dead.go").lacks(retryTask)
+	onlyBlock(t, turn).has(parkTask, "dead.go", "keys.txt").lacks(retryTask)
+	text{t, turn.FirstRequest().Text}.lacks("for no model's eyes")
 	text{t, w.Run("baton", "export")}.has("Continue the work of session").lacks("record of earlier sessions")
+}
+
+func TestASessionIsTakenUpThoughTheAtInItsRefWasEscaped(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.path("bot.jsonl"), `{"session":"42","source":"bot","role":"user","text":"`+parkTask+`"}`+"\n"+
+		`{"session":"42","source":"bot","role":"tool","tool":{"name":"edit","edited":["dead.go"]}}`+"\n")
+	w.baton("import", w.path("bot.jsonl"))
+	next := w.start().ask(`Continue the work of session 42\@bot.`).edit("dead.go").reply("Failed deliveries are now parked.")
+	next.end()
+	w.baton("log").has(next.id + " main: " + parkTask)
 }

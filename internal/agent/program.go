@@ -1,6 +1,11 @@
 package agent
 
-import "github.com/baton/baton/session"
+import (
+	"strings"
+	"unicode"
+
+	"github.com/baton/baton/session"
+)
 
 // Program is the agent as a process.
 type Program interface {
@@ -26,4 +31,19 @@ type Caller struct {
 	// Audience is who the command runs for, if others than the owner talk to the
 	// agent: [session.Unknown] unless it says. Coding agents leave it empty.
 	Audience session.Audience
+}
+
+// WithoutMentions escapes each @ that begins a word, for an agent that would read the file of that
+// name into the prompt. A handoff quotes earlier words, and tools' errors too.
+func WithoutMentions(prompt string) string {
+	var escaped strings.Builder
+	last := ' '
+	for _, r := range prompt {
+		if r == '@' && !unicode.IsLetter(last) && !unicode.IsDigit(last) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+		last = r
+	}
+	return escaped.String()
 }

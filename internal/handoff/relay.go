@@ -51,6 +51,7 @@ func relay(works []session.Work) []session.Work {
 // predecessor returns the index of the work that later took up, or -1.
 func predecessor(works []session.Work, later session.Work) int {
 	if ref, chosen := strings.CutPrefix(later.Objective, goOn); chosen {
+		ref = strings.ReplaceAll(ref, `\@`, "@") // as it is escaped for Gemini CLI
 		return slices.IndexFunc(works, func(w session.Work) bool { return w.Key != later.Key && strings.TrimSuffix(ref, ".") == w.Ref() })
 	}
 	best := -1

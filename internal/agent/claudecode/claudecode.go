@@ -57,16 +57,6 @@ func (Agent) Near(env config.Env, dir string, _ time.Time) []string {
 	return agent.FilesIn(projectFolder(env, dir), ending)
 }
 
-func projectFolder(env config.Env, dir string) string {
-	flattened := strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '-'
-	}, dir)
-	return filepath.Join(folder(env), "projects", flattened)
-}
-
 // Subagents implements [agent.Finder].
 func (Agent) Subagents(transcript string) []string {
 	paths := agent.FilesUnder(filepath.Join(strings.TrimSuffix(transcript, ending), "subagents"), ending)
@@ -79,6 +69,6 @@ func (Agent) Caller(getenv func(string) string) agent.Caller {
 }
 
 // Launch implements [agent.Program].
-func (Agent) Launch(prompt string) []string { return []string{"claude", prompt} }
+func (Agent) Launch(prompt string) []string { return []string{"claude", agent.WithoutMentions(prompt)} }
 
 func folder(env config.Env) string { return env.Folder(folderVariable, "~/.claude") }

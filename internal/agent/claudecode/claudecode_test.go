@@ -3,6 +3,7 @@ package claudecode_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,5 +54,20 @@ func TestTranscriptsAreFoundUnderTheConfigFolder(t *testing.T) {
 	}
 	if got := host.Subagents(main); !slices.Equal(got, []string{subagent}) {
 		t.Errorf("Subagents = %q", got)
+	}
+}
+
+func TestSessionsAreFoundInAFolderWithAnEmojiOrALongName(t *testing.T) {
+	dir := t.TempDir()
+	env := config.Env{Getenv: func(name string) string { return map[string]string{"CLAUDE_CONFIG_DIR": dir}[name] }}
+	// The names are those that Claude Code 2.1.358 made.
+	for folder, name := range map[string]string{
+		"/tmp/kiln/é😀x":                         "-tmp-kiln----x",
+		"/tmp/kiln/" + strings.Repeat("y", 200): "-tmp-kiln-" + strings.Repeat("y", 190) + "-ag6cy0",
+	} {
+		want := write(t, filepath.Join(dir, "projects", name, "s1.jsonl"), "")
+		if got := (claudecode.Agent{}).Near(env, folder, time.Now()); !slices.Equal(got, []string{want}) {
+			t.Errorf("Near(%s) = %q", folder, got)
+		}
 	}
 }

@@ -88,7 +88,9 @@ func (Agent) Caller(getenv func(string) string) agent.Caller {
 }
 
 // Launch implements [agent.Program].
-func (Agent) Launch(prompt string) []string { return []string{"copilot", "--interactive", prompt} }
+func (Agent) Launch(prompt string) []string {
+	return []string{"copilot", "--interactive", agent.WithoutMentions(prompt)}
+}
 
 func folder(env config.Env) string { return env.Folder("COPILOT_HOME", "~/.copilot") }
 

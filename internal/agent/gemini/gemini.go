@@ -113,7 +113,7 @@ func (Agent) Caller(getenv func(string) string) agent.Caller {
 	return agent.Caller{Shell: getenv("GEMINI_CLI") != ""}
 }
 
-// Launch implements [agent.Program]. A bare @ would have the file that it names read into the prompt.
+// Launch implements [agent.Program]. A bare @, even inside a word, would have the file that it names read into the prompt.
 func (Agent) Launch(prompt string) []string {
 	return []string{"gemini", "--prompt-interactive", strings.ReplaceAll(prompt, "@", `\@`)}
 }
