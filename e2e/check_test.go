@@ -62,6 +62,8 @@ func (h *everything) damages() []damage {
 		{"a missing snapshot", "snapshot", "DELETE FROM snapshots WHERE" + of(h.parked)},
 		{"a torn episode", "episode", "UPDATE episodes SET " + cut + " WHERE id = (SELECT max(id) FROM episodes WHERE" + of(h.parked) + ")"},
 		{"a misfiled memory", "memory", "UPDATE memories SET status = 'rejected' WHERE id = '" + h.memory + "'"},
+		{"a torn list of files", "snapshot", "UPDATE sessions SET files = substr(files, 2)"},
+		{"a torn tombstone", "tombstone", "UPDATE tombstones SET mark = substr(mark, 1, 3) WHERE kind = 'secret'"},
 		{"lost tombstones", "tombstone", "DELETE FROM tombstones WHERE kind = 'session'"},
 	}
 }
@@ -94,6 +96,8 @@ func TestCheckFindsAndRepairsDamage(t *testing.T) {
 		damage{"a misfiled page", "index", "UPDATE pages SET last_term = '0' || last_term"},
 		damage{"wrong counts", "index", "UPDATE segments SET words = words + 1000"},
 		damage{"a dropped table", "database", "DROP TABLE pages"},
+		damage{"a renamed column", "database", "ALTER TABLE sessions RENAME COLUMN title TO tytle"},
+		damage{"text for a number", "database", "UPDATE blocks SET first_seq = 'x' WHERE" + of(h.retried)},
 		damage{"a torn vector", "vector", "UPDATE vectors SET data = substr(data, 2) WHERE dimensions > 0"},
 	), putBack)
 
@@ -150,7 +154,8 @@ func TestABadBlockStopsNothingElseAndWhatIsLostIsNamed(t *testing.T) {
 	w.baton("show", c.id).has(parkTask, "baton check --repair")
 	w.baton("why", "dead.go").has(c.id, "baton check --repair")
 	w.tries(1, "", "export").has("dead_letters", "baton check --repair")
-	w.tries(1, "", "forget", "--yes", "--secret", forgottenSecret).has("baton check --repair")
+	w.tries(1, "", "forget", "--dry-run", "--secret", forgottenSecret).has("baton check --repair")
+	w.baton("retro", "--dry-run").has(c.id, "baton check --repair")
 	c.ask("Add a replay command.").edit("replay.go").reply("Added the replay command.").end()
 	w.start().told.has("replay")
 
@@ -226,7 +231,7 @@ func TestADamagedFileIsSalvagedAndKept(t *testing.T) {
 		h.sameLines(name, h.exported(), whole)
 	}
 	salvaged("half", sound[:len(sound)/2])
-	h.listed(salvaged("nothing", nil), "lost").has("memories and proposals may be missing")
+	h.listed(salvaged("nothing", nil), "lost").has("may be missing", "memories and proposals")
 	at := 0
 	for !bytes.Contains(sound[at:at+page], []byte(`{"id":"`+h.memory)) || bytes.Contains(sound[at:at+page], []byte(`"salt"`)) {
 		at += page

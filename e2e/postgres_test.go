@@ -120,7 +120,7 @@ func TestAStoreMovesToPostgreSQLAndBackWhole(t *testing.T) {
 	for _, next := range []*world{w.machine("hub", pgtest.Database(t)), w.machine("back", "")} {
 		next.baton("import", "--members", path).has("2 sessions")
 		var again string
-		if path, again = next.exportTo(filepath.Base(string(next.home)) + ".jsonl"); episodeNumbers.ReplaceAllString(again, "") != episodeNumbers.ReplaceAllString(exported, "") {
+		if path, again = next.exportTo(filepath.Base(string(next.home)) + ".jsonl"); again != exported {
 			t.Errorf("exported:\n%s\nand from %s:\n%s", exported, next.home, again)
 		}
 		for _, command := range [][]string{

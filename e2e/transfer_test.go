@@ -3,7 +3,6 @@
 package e2e_test
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,15 +17,13 @@ func (w *world) exportTo(name string) (path, content string) {
 	return w.path(name), content
 }
 
-// episodeNumbers are the store's own, and so differ between two stores.
-var episodeNumbers = regexp.MustCompile(`"(number|episode)":\d+`)
-
 func TestAnImportedExportIsTheSameStore(t *testing.T) {
 	w := newWorld(t)
 	first := w.commitRetries()
 	first.restart("resume").work("Never log the payloads. From now on, sign commits.", "log.go", "Removed the logging.")
 	second := w.start().ask("The quokka token is lost.").reply("Noted.").work(parkTask, "park.go", "Parked them in dead_letters.")
 	w.start().work("Rename the config.", "config.go", "Renamed it.")
+	first.restart("resume").work("Log the status instead.", "log.go", "It logs the status.")
 	w.baton("drop", "chat-004")
 	w.baton("forget", "--yes", second.id+"#"+second.id+"-1")
 	w.baton("remember", "--yes", pnpmRule)
@@ -36,7 +33,7 @@ func TestAnImportedExportIsTheSameStore(t *testing.T) {
 
 	copied := w.with("BATON_HOME=" + w.path("copy"))
 	copied.baton("import", path).has("3 sessions")
-	if _, again := copied.exportTo("again.jsonl"); episodeNumbers.ReplaceAllString(again, "") != episodeNumbers.ReplaceAllString(exported, "") {
+	if _, again := copied.exportTo("again.jsonl"); again != exported {
 		t.Errorf("exported:\n%s\nand from the copy:\n%s", exported, again)
 	}
 	for _, command := range [][]string{{"handoff"}, {"log", "--json"}, {"search", "--json", "dead_letters"}, {"show", second.id}, {"review", "--json"}} {

@@ -1,7 +1,7 @@
 // Package check finds damage in the store and in the files beside it, and mends what can be.
 //
 // [Examine] only reads, from one instant of the store, and so is safe while hooks run. It makes again
-// all that is derived, and compares. [Repairer.Do] mends; [Restore] puts a backup in the store's place.
+// all that is derived, and compares. [Repairer.Do] mends; [Repairer.Restore] puts a backup in the store's place.
 package check
 
 import (
@@ -78,6 +78,8 @@ type examination struct {
 	store.Reader
 	Report
 	home config.Home
+	// copied is the home's copy of the tombstones.
+	copied forget.Copy
 }
 
 func (x *examination) found(part Part, ref, what string, mend mend) {
@@ -107,8 +109,8 @@ func (x *examination) store(ctx context.Context, env config.Env) error {
 		return err
 	}
 	// An erasure writes its files before and after the store, so what they say first still holds in the view.
-	tombstones, err := forget.ReadCopy(x.home)
-	if errors.Is(err, forget.ErrBadCopy) {
+	var err error
+	if x.copied, err = forget.ReadCopy(x.home); errors.Is(err, forget.ErrBadCopy) {
 		x.found(Tombstone, x.home.Forgotten(), err.Error(), func(ctx context.Context, _ *repair, tx *store.Tx) (outcome, error) {
 			return outcome{text: "written anew from the store"}, errors.Join(os.Remove(x.home.Forgotten()), forget.SaveCopy(ctx, tx.Reader, x.home, true))
 		})
@@ -122,7 +124,7 @@ func (x *examination) store(ctx context.Context, env config.Env) error {
 	return errors.Join(s.View(ctx, func(r store.Reader) error {
 		x.Reader = r
 		// Problems are mended in this order.
-		for _, step := range []func(context.Context) error{r.VerifyFully, x.strays, x.badRows, x.sessions, x.vectors, x.chains} {
+		for _, step := range []func(context.Context) error{r.VerifyFully, x.badTombstones, x.strays, x.badRows, x.sessions, x.vectors, x.chains} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -130,7 +132,7 @@ func (x *examination) store(ctx context.Context, env config.Env) error {
 		if x.Report.Gone, err = r.Gone(ctx, store.Everywhere()); err != nil {
 			return err
 		}
-		return x.tombstones(ctx, tombstones)
+		return x.tombstones(ctx)
 	}), s.Close())
 }
 
@@ -143,12 +145,25 @@ func emptied(env config.Env) error {
 	return store.Damage{What: "it is missing or empty, though handoffs have been saved from it"}
 }
 
-func (x *examination) tombstones(ctx context.Context, copied forget.Copy) error {
-	lacking, err := copied.Lacking(ctx, x.Reader)
+func (x *examination) badTombstones(ctx context.Context) error {
+	bad, err := x.BadTombstones(ctx)
+	for _, t := range bad {
+		x.found(Tombstone, "", "that of a secret cannot be read", func(ctx context.Context, _ *repair, tx *store.Tx) (outcome, error) {
+			if x.copied == nil {
+				return outcome{"removed, so an import may bring the secret back; forget it again", true}, tx.RemoveTombstone(ctx, t)
+			}
+			return outcome{text: "taken from " + x.home.Forgotten()}, errors.Join(tx.RemoveTombstone(ctx, t), x.copied.Reinstate(ctx, tx, x.home, false))
+		})
+	}
+	return err
+}
+
+func (x *examination) tombstones(ctx context.Context) error {
+	lacking, err := x.copied.Lacking(ctx, x.Reader)
 	if len(lacking) > 0 {
 		x.found(Tombstone, "", fmt.Sprintf("the store lacks %d of those in %s, so it may hold what was forgotten", len(lacking), x.home.Forgotten()),
 			func(ctx context.Context, _ *repair, tx *store.Tx) (outcome, error) {
-				return outcome{text: "stored again, and what they name is erased"}, copied.Reinstate(ctx, tx, x.home, true)
+				return outcome{text: "stored again, and what they name is erased"}, x.copied.Reinstate(ctx, tx, x.home, true)
 			})
 	}
 	return err

@@ -12,15 +12,20 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/session"
 )
 
 // Repairer mends a home. Its caller must hold the worker's lock.
 type Repairer struct {
 	Env    config.Env
 	Policy config.Policy
+	// Held is a shared store with its [store.IntakeLock]. All is written through it, and so nothing once the lock is lost.
+	// It is nil for a file, which a repair may replace.
+	Held *store.Store
 	// Import reads some transcripts and the spool, ends any erasure, and outlines the sessions that are due.
-	Import func(context.Context, []ingest.File) error
+	Import func(context.Context, *store.Store, []ingest.File) error
 }
 
 // repair is one run.
@@ -31,6 +36,8 @@ type repair struct {
 	in        *ingest.Ingester
 	originals *ingest.Originals
 	ofSession int64
+	// indexed says which session each row was, if a salvaged file knew.
+	indexed map[int64]session.Session
 
 	// These say what is left to do once the tables agree. reread covers the known transcripts, and
 	// missedSince also any that has changed since then.
@@ -65,7 +72,8 @@ func (r Repairer) Do(ctx context.Context) (Report, error) {
 		}
 	}
 	report.Repaired, report.Lost = append(report.Repaired, rp.done.Repaired...), append(report.Lost, rp.done.Lost...)
-	if _, gone := os.Stat(rp.done.Kept); gone == nil {
+	// An erasure that the repair has ended takes the copy.
+	if safefile.Exists(rp.done.Kept) {
 		report.Kept = rp.done.Kept
 	}
 	report.OK = report.OK && len(report.Lost) == 0
@@ -83,11 +91,13 @@ func (rp *repair) note(p Problem, o outcome) {
 }
 
 func (rp *repair) mendAll(ctx context.Context, problems []Problem) (err error) {
-	s, err := store.Open(ctx, rp.Env)
-	if err != nil {
-		return err
+	s := rp.Held
+	if s == nil {
+		if s, err = store.Open(ctx, rp.Env); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, s.Close()) }()
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
 	if rp.in, err = ingest.New(s, rp.Env, rp.Policy, ""); err != nil {
 		return err
 	}
@@ -139,7 +149,7 @@ func (rp *repair) finish(ctx context.Context, s *store.Store) error {
 		return err
 	}
 	// Damage that only now shows is for the next round.
-	if err := rp.Import(ctx, files); err != nil {
+	if err := rp.Import(ctx, s, files); err != nil {
 		return store.Despite(err)
 	}
 	places, err := s.Places(ctx, store.Everywhere())
@@ -147,69 +157,4 @@ func (rp *repair) finish(ctx context.Context, s *store.Store) error {
 		err = handoff.SaveCopies(ctx, s.Reader, rp.Env.Home, places, false)
 	}
 	return store.Despite(err)
-}
-
-func (rp *repair) originalsOf(ctx context.Context, r store.Reader, s store.Record) (o *ingest.Originals, err error) {
-	if rp.ofSession != s.Row {
-		rp.originals, err = rp.in.OriginalsOf(ctx, r, s)
-		rp.ofSession = s.Row
-	}
-	return rp.originals, err
-}
-
-func (rp *repair) recover(ctx context.Context, tx *store.Tx, s store.Record, st store.Stretch) (o outcome, err error) {
-	originals, err := rp.originalsOf(ctx, tx.Reader, s)
-	if err != nil {
-		return o, err
-	}
-	rec, err := originals.Recover(ctx, tx, st)
-	if err != nil {
-		return o, err
-	}
-	var told []string
-	if rec.Reread > 0 {
-		told = append(told, fmt.Sprintf("%s read again from %s", handoff.Count(rec.Reread, "event"), s.Transcript))
-	}
-	if rec.Observed > 0 {
-		told = append(told, "without "+handoff.Count(rec.Observed, "note")+" of a hook's firing, which no transcript has")
-	}
-	if len(rec.Lost) > 0 {
-		told = append(told, fmt.Sprintf("%s lost, since no transcript has them: %s", handoff.Count(len(rec.Lost), "event"), refsOf(s, rec.Lost)))
-	}
-	if len(rec.Unknown) > 0 {
-		told, rp.reread = append(told, "nothing is left of "+refsOf(s, rec.Unknown)+"; what the transcript has of them is added at the session's end"), true
-	}
-	if o = (outcome{strings.Join(told, "; "), len(rec.Lost)+len(rec.Unknown) > 0}); o.text == "" {
-		o.text = "written anew from what the tables had"
-	}
-	// Where events are lost, the digest is the better account of them.
-	if rp.reindex = true; len(rec.Lost) == 0 {
-		err = errors.Join(ingest.Refold(ctx, tx, s), tx.RemoveVectors(ctx, s))
-	}
-	return o, err
-}
-
-// resize has a session's row say how long it is in the archive.
-func (rp *repair) resize(ctx context.Context, tx *store.Tx, s store.Record, length int) (outcome, error) {
-	o := outcome{text: "listed as the archive has it"}
-	if _, gone := os.Stat(s.Transcript); length < s.LastSeq && gone == nil {
-		o.text, rp.reread = "the rest is read again from "+s.Transcript, true
-	} else if length < s.LastSeq {
-		o = outcome{fmt.Sprintf("%s:%d-%d is lost, since no transcript has it", s.Ref(), length+1, s.LastSeq), true}
-	}
-	rp.reindex, s.LastSeq = true, length
-	return o, errors.Join(tx.SaveSession(ctx, &s), tx.RemoveVectors(ctx, s), ingest.Refold(ctx, tx, s))
-}
-
-// refsOf names some of a session's events, in runs.
-func refsOf(s store.Record, seqs []int) string {
-	var refs []string
-	for len(seqs) > 0 {
-		n := 1
-		for n < len(seqs) && seqs[n] == seqs[0]+n {
-			n++
-		}
-		refs, seqs = append(refs, store.Stretch{From: seqs[0], To: seqs[n-1]}.Ref(s)), seqs[n:]
-	}
-	return strings.Join(refs, ", ")
 }

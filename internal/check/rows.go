@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/replica"
-	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -22,7 +19,7 @@ func (x *examination) strays(ctx context.Context) error {
 		what := fmt.Sprintf("session number %d is missing, and has rows in %s", row, strings.Join(strays[row], ", "))
 		x.found(Rows, "", what, func(ctx context.Context, rp *repair, tx *store.Tx) (outcome, error) {
 			rp.reindex, rp.reread = true, true
-			s, err := tx.Adopt(ctx, row)
+			s, err := tx.Adopt(ctx, row, rp.indexed[row])
 			if errors.Is(err, store.ErrNotFound) {
 				return outcome{"nothing says which session it was; its rows are removed, and the transcripts read again", slices.Contains(strays[row], "blocks")}, nil
 			} else if err != nil {
@@ -58,6 +55,8 @@ func remedyFor(table string) remedy {
 		"strikes":       {Memory, "the struck line", removed},
 		"memos":         {Rows, "an adviser's memo", removed},
 		"consultations": {Rows, "the consultation", removed},
+		"members":       {Rows, "the hub's member", outcome{"removed; baton members add admits them again", true}},
+		"sessions":      {Snapshot, "its list of files", rebuilt},
 		"replica":       {Sync, "a note of sync's", outcome{text: "the next sync makes it again"}},
 	}[table]; known {
 		return r
@@ -130,23 +129,4 @@ func (x *examination) chains(ctx context.Context) error {
 		})
 	}
 	return err
-}
-
-func (x *examination) files() error {
-	copies, copiesErr := handoff.DamagedCopies(x.home)
-	for _, path := range copies {
-		x.found(Copy, path, "it is not the handoff that was saved", func(context.Context, *repair, *store.Tx) (outcome, error) {
-			return outcome{text: "saved anew"}, os.RemoveAll(path)
-		})
-	}
-	entries, err := spool.Damaged(x.home)
-	for _, path := range entries {
-		x.found(Spool, path, "it is no hook's entry, or only part of one", func(_ context.Context, rp *repair, _ *store.Tx) (outcome, error) {
-			if info, err := os.Lstat(path); err == nil && (rp.missedSince.IsZero() || info.ModTime().Before(rp.missedSince)) {
-				rp.missedSince = info.ModTime()
-			}
-			return outcome{text: "removed, and the transcripts of that time are read"}, os.RemoveAll(path)
-		})
-	}
-	return errors.Join(copiesErr, err)
 }

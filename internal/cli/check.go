@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,10 +30,7 @@ if anything is damaged. With --repair it rebuilds what can be rebuilt, and names
 		RunE: a.run(func(ctx context.Context, _ []string) (err error) {
 			var report check.Report
 			if repair {
-				err = worker.WithRepairer(ctx, a.env, func(r check.Repairer) (err error) {
-					report, err = r.Do(ctx)
-					return err
-				})
+				report, err = a.repair(ctx)
 			} else {
 				report, err = check.Examine(ctx, a.env)
 			}
@@ -50,6 +48,22 @@ if anything is damaged. With --repair it rebuilds what can be rebuilt, and names
 	cmd.Flags().BoolVar(&repair, "repair", false, "rebuild what can be rebuilt, and name the rest")
 	cmd.Flags().BoolVar(&all, "all", false, "has no effect: a check covers every project")
 	return cmd
+}
+
+func (a *app) repair(ctx context.Context) (report check.Report, err error) {
+	err = worker.WithRepairer(ctx, a.env, func(r check.Repairer) (err error) {
+		report, err = r.Do(ctx)
+		return err
+	})
+	return report, err
+}
+
+// repairToErase repairs the damage that an erasure has met, and tells of it on stderr.
+func (a *app) repairToErase(ctx context.Context) error {
+	report, err := a.repair(ctx)
+	ingest.CleanAll(&report)
+	report.Kept = "" // the erasure that follows takes it
+	return cmp.Or(err, show(a.stderr, checkText(report, true)))
 }
 
 func checkText(r check.Report, repaired bool) string {
@@ -140,18 +154,31 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err := a.confirm(fmt.Sprintf("Replace the history in %s by %s?", a.env.Home, args[0]), yes); err != nil {
 				return err
 			}
-			return worker.WithRepairer(ctx, a.env, func(r check.Repairer) error {
-				kept, err := r.Restore(ctx, a.env.Expand(args[0]))
-				if err != nil {
-					return err
-				}
-				return a.print(struct {
-					Restored string `json:"restored"`
-					Kept     string `json:"kept,omitempty"`
-				}{args[0], kept}, "Restored. For the sessions that began after the backup: baton import\n"+keptText(kept))
-			})
+			return worker.WithRepairer(ctx, a.env, func(r check.Repairer) error { return a.restore(ctx, r, args[0]) })
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first")
 	return cmd
+}
+
+func (a *app) restore(ctx context.Context, r check.Repairer, path string) error {
+	kept, err := r.Restore(ctx, a.env.Expand(path))
+	if err != nil {
+		return err
+	}
+	// The backup may have been made of a store that was damaged already.
+	report, err := r.Do(ctx)
+	ingest.CleanAll(&report)
+	text := "Restored. For the sessions that began after the backup: baton import\n" + keptText(kept)
+	if !report.OK && err == nil || len(report.Repaired) > 0 {
+		text += "The backup was damaged.\n" + checkText(report, true)
+	}
+	if err = errors.Join(err, a.print(struct {
+		Restored string       `json:"restored"`
+		Kept     string       `json:"kept,omitempty"`
+		Check    check.Report `json:"check"`
+	}{path, kept, report}, text)); err == nil && !report.OK {
+		return errReported
+	}
+	return err
 }

@@ -110,7 +110,7 @@ type forgetResult struct {
 
 func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bool) error {
 	wasPending := forget.Pending(a.env.Home)
-	plan, err := worker.PlanToForget(ctx, a.env, request)
+	plan, err := a.planToForget(ctx, request, yes, dryRun)
 	switch {
 	case errors.Is(err, forget.ErrNoMatch) && wasPending:
 		return a.afterPendingErasure()
@@ -130,7 +130,10 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 	if err := a.confirm("Erase it for good?", yes); err != nil {
 		return err
 	}
-	err = worker.Forget(ctx, a.env, plan)
+	// Erasing reads more than planning did.
+	if err = worker.Forget(ctx, a.env, plan); errors.Is(err, store.ErrDamaged) && a.repairToErase(ctx) == nil {
+		err = worker.Forget(ctx, a.env, plan)
+	}
 	result, text := forgetResult{Plan: plan, Erased: err == nil, Pending: forget.Pending(a.env.Home)}, agentFilesText(plan)
 	if result.Erased {
 		if former := store.Former(a.env); former == "" {
@@ -153,6 +156,23 @@ func (a *app) forget(ctx context.Context, request forget.Request, yes, dryRun bo
 		err = fmt.Errorf("%w.\n%s", err, toFinish)
 	}
 	return errors.Join(a.print(result, text), err)
+}
+
+// planToForget repairs first if it meets damage: what cannot be read may hold what is to go.
+func (a *app) planToForget(ctx context.Context, request forget.Request, yes, dryRun bool) (*forget.Plan, error) {
+	plan, err := worker.PlanToForget(ctx, a.env, request)
+	damage, damaged := errors.AsType[store.Damage](err)
+	if !damaged || dryRun {
+		return plan, err
+	}
+	a.warnf("%v (%s), and must be repaired first", store.ErrDamaged, damage.What)
+	if err := a.confirm("Repair it?", yes); err != nil {
+		return nil, err
+	}
+	if err := a.repairToErase(ctx); err != nil {
+		return nil, err
+	}
+	return worker.PlanToForget(ctx, a.env, request)
 }
 
 const toFinish = "The next baton command or hook that can will finish it; baton doctor says whether one has"

@@ -17,7 +17,7 @@ import (
 
 // SaveCopy writes the tombstones to that file, if there are any. Unless anew is set, it does nothing if there is one.
 func SaveCopy(ctx context.Context, r store.Reader, home config.Home, anew bool) error {
-	if _, err := os.Stat(home.Forgotten()); err == nil && !anew {
+	if !anew && safefile.Exists(home.Forgotten()) {
 		return nil
 	}
 	forgettings, err := r.Forgettings(ctx)
@@ -39,7 +39,7 @@ func ReadCopy(home config.Home) (c Copy, err error) {
 	data, err := os.ReadFile(home.Forgotten()) // it may be larger than any file of the user's
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err == nil && json.Unmarshal(data, &c) != nil {
+	} else if err == nil && (json.Unmarshal(data, &c) != nil || slices.ContainsFunc(c, store.Forgetting.IsDamaged)) {
 		return nil, ErrBadCopy
 	}
 	return c, err
@@ -77,4 +77,26 @@ func (c Copy) Reinstate(ctx context.Context, tx *store.Tx, home config.Home, era
 		return err
 	}
 	return chores{}.addTo(home)
+}
+
+// Recall gives a store the tombstones that only the file has, as when it was deleted or an old copy was put in its place.
+// Unless thorough is set, it looks only if the store has none. It is not for a shared store, whose tombstones are many homes'.
+func Recall(ctx context.Context, s *store.Store, home config.Home, thorough bool) error {
+	if s.Shared() || !safefile.Exists(home.Forgotten()) {
+		return nil
+	}
+	if has, err := s.HasTombstones(ctx); err != nil || has && !thorough {
+		return err
+	}
+	c, err := ReadCopy(home)
+	if errors.Is(err, ErrBadCopy) {
+		return nil // baton check finds that, and capture goes on
+	} else if err != nil {
+		return err
+	}
+	return s.Update(ctx, func(tx *store.Tx) error {
+		// An erasure would take the backups, which whoever has lost a store may want.
+		erase, err := tx.HasContent(ctx)
+		return errors.Join(err, c.Reinstate(ctx, tx, home, erase))
+	})
 }

@@ -12,16 +12,13 @@ package forget
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/session"
 )
 
 // ErrPending says that no command shows the text any more, and that the database's files may still hold it.
@@ -34,14 +31,12 @@ const (
 )
 
 // Pending reports whether an erasure has begun and not ended. It does not open the store.
-func Pending(home config.Home) bool {
-	_, err := os.Stat(home.Erasing())
-	return err == nil
-}
+func Pending(home config.Home) bool { return safefile.Exists(home.Erasing()) }
 
 // Do erases what the plan names. It returns nil only once no file has it.
 func (p *Plan) Do(ctx context.Context, s *store.Store, home config.Home) error {
-	if err := (chores{}).addTo(home); err != nil {
+	// The sweep writes the copy of the tombstones anew, from the store.
+	if err := errors.Join(Recall(ctx, s, home, true), chores{}.addTo(home)); err != nil {
 		return err
 	}
 	if err := s.Update(ctx, func(tx *store.Tx) error {
@@ -88,39 +83,4 @@ func finish(ctx context.Context, s *store.Store, home config.Home, patience time
 		return ErrPending
 	}
 	return safefile.Remove(home.Erasing())
-}
-
-// chores say which files are still to be cleared. They are the content of [config.Home.Erasing].
-type chores struct {
-	Projects []string      `json:"projects"`
-	Gone     []session.Key `json:"gone"`
-	Changed  []session.Key `json:"changed"`
-}
-
-func readChores(home config.Home) (c chores, err error) {
-	data, err := safefile.Read(home.Erasing())
-	if err != nil || len(data) == 0 {
-		return c, err
-	}
-	if err := json.Unmarshal(data, &c); err != nil {
-		return c, fmt.Errorf("%s: %w", home.Erasing(), err)
-	}
-	return c, nil
-}
-
-func (c chores) and(more chores) chores {
-	return chores{append(c.Projects, more.Projects...), append(c.Gone, more.Gone...), append(c.Changed, more.Changed...)}
-}
-
-// addTo records the chores beside those of any earlier erasure.
-func (c chores) addTo(home config.Home) error {
-	all, err := readChores(home)
-	if err != nil {
-		return err
-	}
-	data, err := json.Marshal(all.and(c))
-	if err != nil {
-		return err
-	}
-	return safefile.WriteDurably(home.Erasing(), data, safefile.FileMode)
 }

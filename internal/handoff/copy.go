@@ -69,7 +69,7 @@ func saveCopy(ctx context.Context, r store.Reader, home config.Home, place sessi
 	if text += memories; text == "" {
 		return safefile.Remove(path)
 	}
-	if err := safefile.Write(path, seal(text)); err != nil || !ahead || !found {
+	if err := safefile.Write(path, seal.On(text)); err != nil || !ahead || !found {
 		return err
 	}
 	// The next session starts at the top of the worktree, or where this one was.

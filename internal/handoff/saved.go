@@ -123,7 +123,7 @@ func (d *Desk) opening(ctx context.Context) (saved, error) {
 		return s, err
 	}
 	if data, err := json.Marshal(s); err == nil && !ahead && !s.unsound {
-		_ = safefile.Write(path, seal(string(data))) // without it, the next start composes its own
+		_ = safefile.Write(path, seal.On(string(data))) // without it, the next start composes its own
 	}
 	return s, nil
 }

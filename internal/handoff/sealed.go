@@ -10,21 +10,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/session"
+	"github.com/baton/baton/internal/safefile"
 )
 
-// A file in the folder of handoffs goes to a model as it is, so it starts with a hash of the rest.
-
-const sealOpens = "<!-- "
-
-func seal(text string) []byte { return []byte(sealOpens + session.Hash(text) + " -->\n" + text) }
+// seal is on each file in the folder of handoffs, since that goes to a model as it is.
+var seal = safefile.Seal{Before: "<!-- ", After: " -->\n"}
 
 // unseal returns the text of a file, and whether it is as it was written. An older baton's has no hash.
 func unseal(data []byte) (text string, sound bool) {
-	whole := string(data)
-	if _, text, _ = strings.Cut(whole, "\n"); strings.HasPrefix(whole, sealOpens) {
-		return text, string(seal(text)) == whole
+	if seal.IsOn(data) {
+		return seal.Open(data)
 	}
+	whole := string(data)
 	return whole, json.Valid(data) || strings.HasPrefix(whole, handoffTitle.opening) && utf8.Valid(data) && !strings.ContainsRune(whole, 0)
 }
 
@@ -35,8 +32,9 @@ func readSealed(path string) (text string, sound bool) {
 
 // DamagedCopies returns the paths of the saved handoffs that are not as they were written. None of them is served.
 func DamagedCopies(home config.Home) (paths []string, err error) {
-	err = filepath.WalkDir(home.Handoffs(), func(path string, _ fs.DirEntry, err error) error {
-		if kind := filepath.Ext(path); err == nil && (kind == ".md" || kind == ".json") {
+	err = filepath.WalkDir(home.Handoffs(), func(path string, entry fs.DirEntry, err error) error {
+		// A file in the place of the folder would keep every copy from being saved.
+		if kind := filepath.Ext(path); err == nil && (kind == ".md" || kind == ".json" || path == home.Handoffs() && entry.Type().IsRegular()) {
 			var data []byte
 			data, err = os.ReadFile(path)
 			if _, sound := unseal(data); !sound && !errors.Is(err, fs.ErrNotExist) {

@@ -137,8 +137,10 @@ func (r *Replica) Share(ctx context.Context, choices ...Sharing) error {
 					state.Projects[choice.Key] = p
 				}
 				// What was made ready under a wider choice, or for another hub, must not go under this one.
+				// A strike quotes its line. Those that have gone are kept, since a later ruling follows on from them.
 				if !known || p.Snapshots && !choice.Snapshots || p.Transcripts && !choice.Transcripts {
-					err = errors.Join(err, tx.OutdateSessions(ctx, store.ToHub.Stream(choice.Key)))
+					queue := store.ToHub.Stream(choice.Key)
+					err = errors.Join(err, tx.OutdateSessions(ctx, queue), tx.OutdateStrikes(ctx, queue, p.Sent))
 				}
 				if p.Dropped && !choice.Dropped {
 					p.Sent = 0 // records were passed over meanwhile

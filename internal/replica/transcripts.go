@@ -36,6 +36,11 @@ func (s *settling) publishTranscript(ctx context.Context, o outlet, record store
 	if err = errors.Join(sentErr, err); err != nil {
 		return err
 	}
+	// Events that were passed over would never be sent, so the session waits. A repair has it looked at again.
+	if err := s.tx.Events(ctx, store.Everywhere(), record, sent+1, record.LastSeq, func(session.Event) error { return nil }); errors.Is(err, store.ErrDamaged) {
+		s.Note("the transcript of session %s is not sent: %v", record.Ref(), err)
+		return nil
+	}
 	run, size := excerpt{Session: record.Session}, 0
 	if o.isTeam() {
 		run.Session.Title = "" // it may tell of work in another project

@@ -7,6 +7,7 @@ package retro
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -57,10 +58,15 @@ func Examine(ctx context.Context, r store.Reader, q Query) ([]*Finding, error) {
 			break
 		}
 		found, err := x.examine(ctx, s)
-		if err != nil {
+		// A doc of what is left might miss the fix, or its undoing.
+		damaged := errors.Is(err, store.ErrDamaged)
+		if damaged {
+			found = describe(s, nil)
+			found.Reason = err.Error()
+		} else if err != nil {
 			return nil, err
 		}
-		if found.Messages+found.ToolCalls > 0 {
+		if damaged || found.Messages+found.ToolCalls > 0 {
 			findings = append(findings, found)
 		}
 	}

@@ -1,8 +1,9 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
-	"math/rand/v2"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,11 +17,12 @@ func Build(path string, fill func(temp string) error) error {
 	if err := removeBuilds(path); err != nil {
 		return err
 	}
-	temp := path + "." + strconv.FormatUint(rand.Uint64(), 36) + TempSuffix
-	err := Append(temp, "")
-	if err == nil {
-		err = fill(temp)
+	temp := tempFor(path)
+	if err := Append(temp, ""); err != nil {
+		// The user knows nothing of the temporary name.
+		return fmt.Errorf("%s cannot be written: %w", path, cmp.Or(errors.Unwrap(err), err))
 	}
+	err := fill(temp)
 	if err == nil {
 		err = flush(temp, os.O_RDWR)
 	}
@@ -30,7 +32,7 @@ func Build(path string, fill func(temp string) error) error {
 	if err != nil {
 		return errors.Join(err, removeBuilds(path))
 	}
-	_ = flush(filepath.Dir(path), os.O_RDONLY) // some systems cannot, and the rename is done either way
+	flushFolderOf(path)
 	return nil
 }
 

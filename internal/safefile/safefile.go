@@ -58,12 +58,16 @@ func writeDurably(path string, data []byte, mode fs.FileMode, check func() error
 	if err := replace(path, data, mode, true, check); err != nil {
 		return err
 	}
-	// Some systems cannot flush a folder, and the rename is done either way.
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
+	flushFolderOf(path)
 	return nil
+}
+
+func flushFolderOf(path string) {
+	_ = flush(filepath.Dir(path), os.O_RDONLY) // some systems cannot, and the rename is done either way
+}
+
+func tempFor(path string) string {
+	return path + "." + strconv.FormatUint(rand.Uint64(), 36) + TempSuffix
 }
 
 // followLinks returns the file that path leads to, even if that does not exist yet.
@@ -149,7 +153,7 @@ func Append(path, text string) error {
 }
 
 func replace(path string, data []byte, mode fs.FileMode, durably bool, check func() error) error {
-	temp := path + "." + strconv.FormatUint(rand.Uint64(), 36) + TempSuffix
+	temp := tempFor(path)
 	f, err := Open(temp, os.O_WRONLY|os.O_EXCL)
 	if err != nil {
 		return err

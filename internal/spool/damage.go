@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"net/url"
@@ -12,13 +11,9 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/session"
 )
 
-// sumField opens an entry, with a hash of the rest. An older baton's has none.
-const sumField = "sum="
-
-func sealed(query string) []byte { return []byte(sumField + session.Hash(query) + "&" + query) }
+var seal = safefile.Seal{Before: "sum=", After: "&"}
 
 var errDamaged = errors.New("it is no entry")
 
@@ -28,7 +23,7 @@ func read(path string) (url.Values, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, query, _ := bytes.Cut(data, []byte("&")); bytes.HasPrefix(data, []byte(sumField)) && !bytes.Equal(data, sealed(string(query))) {
+	if _, sound := seal.Open(data); seal.IsOn(data) && !sound {
 		return nil, errDamaged
 	}
 	fields, err := url.ParseQuery(string(data))
@@ -44,6 +39,8 @@ func Damaged(home config.Home) (paths []string, err error) {
 	files, err := os.ReadDir(home.Spool())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if info, gone := os.Stat(home.Spool()); gone == nil && !info.IsDir() {
+		return []string{home.Spool()}, nil
 	}
 	for _, file := range files {
 		// A hook is still writing the one, and the system leaves the other in any folder that is looked at.

@@ -69,7 +69,7 @@ func (e Entry) encode() []byte {
 	for _, values := range fields {
 		values[0] = redact.Text(values[0])
 	}
-	return sealed(fields.Encode())
+	return seal.On(fields.Encode())
 }
 
 // List returns the waiting entries, oldest first, without those that are [Damaged].

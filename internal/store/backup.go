@@ -58,7 +58,10 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		if err = copied.engine.verify(ctx, copied.Reader); err == nil {
 			_, err = copied.db.ExecContext(ctx, "PRAGMA journal_mode = WAL") // as any store has it
 		}
-		return errors.Join(err, copied.Close())
+		if err = errors.Join(err, copied.Close()); err != nil {
+			return err
+		}
+		return safefile.Remove(path + "-wal") // that of an earlier backup must not be played into this one
 	})
 }
 
@@ -149,26 +152,14 @@ func Replace(ctx context.Context, home config.Home, aside string, fill func(path
 	})
 }
 
-// IsFile reports whether a file is a store of baton's, of any format. It does not change it.
-func IsFile(ctx context.Context, path string) bool {
+// FormatOf returns the format of a file that is a store of baton's, and 0 for any other. It does not change it.
+func FormatOf(ctx context.Context, path string) int {
 	s, err := connect(path, "mode=ro&immutable=1")
 	if err != nil {
-		return false
+		return 0
 	}
 	defer s.Close()
-	found, _ := one(ctx, s.Reader, scanValue[int], "SELECT count(*) FROM sqlite_schema WHERE name IN ('blocks', 'digests', 'snapshots')")
-	return found == 3
-}
-
-// Reinstate stores a tombstone that the store once had. With erase, what it names is to be erased again,
-// but for a project or a contact if anything has been stored since: an erasure would take that too.
-func (tx *Tx) Reinstate(ctx context.Context, f Forgetting, erase bool) error {
-	err := tx.RestoreForgetting(ctx, f)
-	if err == nil && erase && (f.Kind == OfProject || f.Kind == OfContact) {
-		erase, err = one(ctx, tx.Reader, scanValue[bool], "SELECT NOT EXISTS (SELECT 1 FROM events WHERE time > ?)", toMillis(f.Time))
-	}
-	if err != nil {
-		return err
-	}
-	return tx.exec(ctx, "UPDATE tombstones SET time = ?, pending = pending OR ? WHERE kind = ? AND mark = ?", toMillis(f.Time), erase, f.Kind, f.Mark)
+	format, _ := one(ctx, s.Reader, scanValue[int], // one that cannot be read is none
+		"SELECT user_version FROM pragma_user_version WHERE (SELECT count(*) FROM sqlite_schema WHERE name IN ('blocks', 'digests', 'snapshots')) = 3")
+	return format
 }

@@ -53,3 +53,17 @@ func Despite(err error) error {
 	}
 	return err
 }
+
+// withoutDriver takes the driver's words from around a [Damage].
+func withoutDriver(err error) error {
+	if damage, ok := errors.AsType[Damage](err); ok {
+		return damage
+	}
+	return err
+}
+
+// PassingOver returns a reader that leaves out each row which cannot be read, and tells note of it.
+func (r Reader) PassingOver(note func(damage error)) Reader {
+	r.passOver = note
+	return r
+}

@@ -24,11 +24,6 @@ func (tx *Tx) AppendEpisode(ctx context.Context, s Record, episode session.Episo
 	if err != nil || last.Compressor == episode.Compressor && slices.EqualFunc(last.Items, episode.Items, func(a, b session.Item) bool { return a.ID == b.ID }) {
 		return err
 	}
-	return tx.AddEpisode(ctx, s, episode)
-}
-
-// AddEpisode adds an episode whatever the last says. After an erasure, a session's may say the same.
-func (tx *Tx) AddEpisode(ctx context.Context, s Record, episode session.Episode) error {
 	number, err := one(ctx, tx.Reader, scanValue[int64], "INSERT INTO episodes (session, data) VALUES (?, ?) RETURNING id", s.Row, pack(episode))
 	if err == nil {
 		tx.indexEpisode(number, episode)

@@ -4,16 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/session"
 )
 
-// These find the rows that cannot be read or belong to nothing, and take them out.
+// These find the rows that cannot be read, and take them out.
 
 // column is one that holds JSON.
 type column struct {
@@ -43,6 +41,8 @@ func jsonColumns() []column {
 		{"strikes", "strike", "id", false, false, readsAs[session.Strike]},
 		{"memos", "memo", "id", false, false, readsAs[session.Memo]},
 		{"consultations", "consultation", "id", false, false, readsAs[session.Consultation]},
+		{"members", "member", "name", false, false, readsAs[session.Member]},
+		{"sessions", "files", "id", false, false, readsAs[[]string]},
 		{"replica", "value", "name", false, false, json.Valid},
 	}
 	for _, list := range []string{"open_todos", "touched_files", "decisions", "errors_encountered"} {
@@ -75,6 +75,8 @@ func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
 			owner = "session"
 		}
 		switch c.table {
+		case "sessions":
+			owner = "id"
 		case "episodes":
 			superseded = "EXISTS (SELECT 1 FROM episodes later WHERE later.session = t.session AND later.id > t.id)"
 		case "log":
@@ -100,8 +102,11 @@ func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
 	return bad, nil
 }
 
-// RemoveBadRow deletes a row that cannot be read.
+// RemoveBadRow deletes a row that cannot be read. A session's loses only its list of files.
 func (tx *Tx) RemoveBadRow(ctx context.Context, row BadRow) error {
+	if row.Table == "sessions" {
+		return tx.exec(ctx, "UPDATE sessions SET files = '[]' WHERE id = ?", row.Key)
+	}
 	return tx.exec(ctx, "DELETE FROM "+row.Table+" WHERE "+row.keyColumn+" = ?", row.Key)
 }
 
@@ -122,64 +127,6 @@ func (r Reader) Misfiled(ctx context.Context) (misfiled []session.Memory, err er
 		return true, err
 	}, "SELECT id, project, audience, status, memory FROM memories ORDER BY id")
 	return misfiled, err
-}
-
-func tablesOfSessions() []string {
-	fates := fates()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(fates)), func(table string) bool { return fates[table] != withSession && fates[table] != withAnyLoss })
-}
-
-// Strays returns, for each session that has rows in other tables and none of its own, the names of those tables.
-func (r Reader) Strays(ctx context.Context) (map[int64][]string, error) {
-	strays := map[int64][]string{}
-	for _, table := range tablesOfSessions() {
-		rows, err := all(ctx, r, scanValue[int64], "SELECT DISTINCT session FROM "+table+" t WHERE session <> 0 AND NOT EXISTS (SELECT 1 FROM sessions s WHERE s.id = t.session)")
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			strays[row] = append(strays[row], table)
-		}
-	}
-	return strays, nil
-}
-
-// Adopt gives strays their session back if one of them says which it was, and else deletes them and returns ErrNotFound.
-func (tx *Tx) Adopt(ctx context.Context, row int64) (Record, error) {
-	w, err := one(ctx, tx.Reader, scanJSON[session.Work], "SELECT work FROM snapshots WHERE session = ?", row)
-	if errors.Is(OrAbsent(err), ErrNotFound) {
-		w, err = one(ctx, tx.Reader, scanPacked[session.Work], "SELECT data FROM log WHERE session = ?", row)
-	}
-	if w, err = OrZero(w, OrAbsent(err)); err != nil {
-		return Record{}, err
-	}
-	// A hook may have stored the session afresh since.
-	again, err := OrZero(tx.Session(ctx, w.Key))
-	if w.ID == "" || again.Row != 0 {
-		for _, table := range tablesOfSessions() {
-			err = errors.Join(err, tx.exec(ctx, "DELETE FROM "+table+" WHERE session = ?", row))
-		}
-		return Record{}, errors.Join(err, ErrNotFound)
-	}
-	s := Record{Session: session.Session{Key: w.Key, Began: w.Began, Ended: w.Ended}, Project: w.Project, Audience: w.Audience, Stage: Archived}
-	if err == nil {
-		s.LastSeq, err = one(ctx, tx.Reader, scanValue[int], "SELECT coalesce(max(last_seq), 0) FROM blocks WHERE session = ?", row)
-	}
-	if err == nil {
-		err = tx.insertSessionAt(ctx, row, &s)
-	}
-	return s, err
-}
-
-// insertSessionAt puts a session in a row of the caller's choice.
-func (tx *Tx) insertSessionAt(ctx context.Context, row int64, s *Record) error {
-	// The number that it is first given may be that of other strays, so only its own row moves.
-	if err := tx.SaveSession(ctx, s); err != nil {
-		return err
-	}
-	given := s.Row
-	s.Row = row
-	return tx.exec(ctx, "UPDATE sessions SET id = ? WHERE id = ?", row, given)
 }
 
 // Rewind has every transcript read from its start again, which adds only what the store lacks.
@@ -205,4 +152,15 @@ func (r Reader) BadVectors(ctx context.Context) (sessions []int64, err error) {
 // RemoveVectors has a session embedded again.
 func (tx *Tx) RemoveVectors(ctx context.Context, s Record) error {
 	return tx.exec(ctx, "DELETE FROM vectors WHERE session = ?", s.Row)
+}
+
+// BadTombstones returns those of secrets that cannot be read. One is enough to stop every import.
+func (r Reader) BadTombstones(ctx context.Context) ([]Tombstone, error) {
+	secrets, err := all(ctx, r, scanTombstone, "SELECT kind, mark FROM tombstones WHERE kind IN (?, ?)", OfSecret, OfWords)
+	return slices.DeleteFunc(secrets, func(t Tombstone) bool { return t.check() == nil }), err
+}
+
+// RemoveTombstone deletes one.
+func (tx *Tx) RemoveTombstone(ctx context.Context, t Tombstone) error {
+	return tx.exec(ctx, "DELETE FROM tombstones WHERE kind = ? AND mark = ?", t.Kind, []byte(t.Mark))
 }

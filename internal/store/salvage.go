@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store/carve"
+	"github.com/baton/baton/session"
 )
 
 // Salvaged says what could not be got out of a damaged file.
@@ -21,6 +21,8 @@ type Salvaged struct {
 	Torn []string
 	// Missing has, by table, the ids of lost memories, strikes and the like, as far as the table's index still knew them.
 	Missing map[string][]string
+	// Sessions says which session each row was, as far as the table's indexes still knew.
+	Sessions map[int64]session.Session
 }
 
 // Salvage writes all the rows that can be found in the file at from, which it leaves as it is, to a new store at to.
@@ -76,61 +78,6 @@ func rootsOf(file *carve.File) map[string]uint32 {
 	return roots
 }
 
-// shape is how a table's rows are stored.
-type shape struct {
-	table  string
-	hasIDs bool
-	fields []field
-}
-
-type field struct {
-	name, affinity string
-	// isID marks the column that is the rowid, and is stored as NULL.
-	isID, nullable, hasDefault bool
-}
-
-func (r Reader) shapes(ctx context.Context) (shapes []shape, err error) {
-	shapes, err = all(ctx, r, func(rows *sql.Rows) (s shape, err error) {
-		err = rows.Scan(&s.table, &s.hasIDs)
-		return s, err
-	}, "SELECT name, NOT wr FROM pragma_table_list WHERE schema = 'main' AND name NOT LIKE 'sqlite%' ORDER BY name")
-	for i := 0; i < len(shapes) && err == nil; i++ {
-		// Without rowids, the columns of the key are stored first.
-		shapes[i].fields, err = all(ctx, r, func(rows *sql.Rows) (f field, err error) {
-			err = rows.Scan(&f.name, &f.affinity, &f.isID, &f.nullable, &f.hasDefault)
-			return f, err
-		}, `SELECT name, type, ?2 AND type = 'INTEGER' AND pk > 0 AND max(pk) OVER () = 1, NOT "notnull" AND pk = 0, dflt_value IS NOT NULL
-			FROM pragma_table_info(?1) ORDER BY CASE WHEN ?2 OR pk = 0 THEN cid + 100 ELSE pk END`, shapes[i].table, shapes[i].hasIDs)
-	}
-	return shapes, err
-}
-
-// fits reports whether a row could be one of the table's. One from before a column was added lacks that.
-func (s shape) fits(row carve.Row) bool {
-	if row.HasID != s.hasIDs || len(row.Values) > len(s.fields) {
-		return false
-	}
-	for i, f := range s.fields {
-		fits := f.hasDefault || f.nullable
-		if i < len(row.Values) {
-			switch row.Values[i].(type) {
-			case nil:
-				fits = f.isID || f.nullable
-			case string:
-				fits = f.affinity == "TEXT"
-			case []byte:
-				fits = f.affinity == "BLOB"
-			default:
-				fits = !f.isID && f.affinity != "TEXT" && f.affinity != "BLOB"
-			}
-		}
-		if !fits {
-			return false
-		}
-	}
-	return true
-}
-
 type salvage struct {
 	*Tx
 	file   *carve.File
@@ -149,15 +96,8 @@ func (sv *salvage) run(ctx context.Context) (result Salvaged, err error) {
 		}
 	}
 	// What is left are indexes, whose pages must not be taken for a table's.
-	indexed := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(sv.roots)) {
-		table := strings.TrimSuffix(strings.TrimPrefix(name, "sqlite_autoindex_"), "_1")
-		sv.file.Walk(sv.roots[name], func(row carve.Row) {
-			if id, ok := row.Values[0].(string); ok && namedBy(table) != "" {
-				indexed[table] = append(indexed[table], id)
-			}
-		})
-	}
+	result.Sessions = sv.sessionsIndexed()
+	indexed := sv.idsIndexed()
 	sv.file.Orphans(func(row carve.Row) {
 		// Two values say too little to tell a row from an entry of an index.
 		fitting := slices.DeleteFunc(slices.Clone(torn), func(s shape) bool { return !s.fits(row) })
@@ -167,28 +107,59 @@ func (sv *salvage) run(ctx context.Context) (result Salvaged, err error) {
 	})
 	result.Missing = map[string][]string{}
 	for table, ids := range indexed {
-		kept, err := all(ctx, sv.Reader, scanValue[string], fmt.Sprintf("SELECT %s FROM %s ORDER BY 1", namedBy(table), table))
+		kept, err := all(ctx, sv.Reader, scanValue[string], "SELECT id FROM "+table+" ORDER BY 1")
 		sv.err = cmp.Or(sv.err, err)
 		if ids = slices.DeleteFunc(ids, func(id string) bool { _, found := slices.BinarySearch(kept, id); return found }); len(ids) > 0 {
 			result.Missing[table] = ids
 		}
 	}
-	if slices.ContainsFunc(sv.shapes, func(s shape) bool { return s.table == "tombstone_key" }) {
-		// The new store came with a key of its own, which gives way to the one that the tombstones were made with.
-		err = sv.exec(ctx, "DELETE FROM tombstone_key WHERE rowid < (SELECT max(rowid) FROM tombstone_key)")
-	}
-	return result, errors.Join(sv.err, err)
+	return result, errors.Join(sv.err, sv.keepKey(ctx))
 }
 
-// namedBy returns the column by which a user knows a table's rows, or "".
-func namedBy(table string) string {
-	switch table {
-	case "memories", "strikes", "consultations":
-		return "id"
-	case "sessions":
-		return "native_id"
+// sessionsIndexed walks the indexes of the table of sessions that hold their keys and their parents.
+func (sv *salvage) sessionsIndexed() map[int64]session.Session {
+	sessions := map[int64]session.Session{}
+	walk := func(index string, columns int, note func(s *session.Session, values []string)) {
+		sv.file.Walk(sv.roots[index], func(entry carve.Row) {
+			var values []string
+			for _, value := range entry.Values {
+				if text, isText := value.(string); isText {
+					values = append(values, text)
+				} else if row, isRow := value.(int64); isRow && len(values) == columns {
+					s := sessions[row]
+					note(&s, values)
+					sessions[row] = s
+				}
+			}
+		})
 	}
-	return ""
+	walk("sqlite_autoindex_sessions_1", 3, func(s *session.Session, v []string) { s.Key = session.Key{ID: v[0], Agent: v[1], Source: v[2]} })
+	walk("sessions_by_parent", 1, func(s *session.Session, v []string) { s.Parent = v[0] })
+	return sessions
+}
+
+// idsIndexed walks all the other indexes, and returns by table the ids that a user knows its rows by.
+func (sv *salvage) idsIndexed() map[string][]string {
+	indexed := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(sv.roots)) {
+		table := strings.TrimSuffix(strings.TrimPrefix(name, "sqlite_autoindex_"), "_1")
+		sv.file.Walk(sv.roots[name], func(row carve.Row) {
+			if id, ok := row.Values[0].(string); ok && slices.Contains([]string{"memories", "strikes", "consultations"}, table) {
+				indexed[table] = append(indexed[table], id)
+			}
+		})
+	}
+	return indexed
+}
+
+// keepKey has the key that the new store came with give way to the one that the tombstones were made with.
+// If that is lost, so are those made with it, and the home's copy of the tombstones brings both back.
+func (sv *salvage) keepKey(ctx context.Context) error {
+	if !slices.ContainsFunc(sv.shapes, func(s shape) bool { return s.table == "tombstone_key" }) {
+		return nil
+	}
+	return errors.Join(sv.exec(ctx, "DELETE FROM tombstones WHERE kind IN (?, ?) AND (SELECT count(*) FROM tombstone_key) = 1", OfCopy, OfMemory),
+		sv.exec(ctx, "DELETE FROM tombstone_key WHERE rowid < (SELECT max(rowid) FROM tombstone_key)"))
 }
 
 func (sv *salvage) add(ctx context.Context, s shape, row carve.Row) (fitted bool) {

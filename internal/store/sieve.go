@@ -33,13 +33,18 @@ func ParseTombstone(text string) (Tombstone, error) {
 	kind, digits, _ := strings.Cut(text, ":")
 	mark, err := hex.DecodeString(digits)
 	t := Tombstone{TombstoneKind(kind), string(mark)}
-	switch {
-	case err != nil || len(mark) == 0 || !t.Kind.Travels():
+	if err != nil || len(mark) == 0 || !t.Kind.Travels() {
 		return t, errors.New("it names nothing that can be forgotten")
-	case t.Kind == OfSecret || t.Kind == OfWords:
-		_, err = redact.NewForgotten([][]byte{mark}) // a damaged one would fail every later import
 	}
-	return t, err
+	return t, t.check()
+}
+
+// check refuses a damaged mark of a secret, which would fail every later import.
+func (t Tombstone) check() (err error) {
+	if t.Kind == OfSecret || t.Kind == OfWords {
+		_, err = redact.NewForgotten([][]byte{[]byte(t.Mark)})
+	}
+	return err
 }
 
 // EditsOf returns the tombstone of the memories that were made, elsewhere, of conflicting edits of one.

@@ -22,6 +22,8 @@ type Reader struct {
 	engine engine
 	// decoded, if set, holds the snapshots that have been read, by row.
 	decoded *sync.Map
+	// passOver, if set, is told of each row that cannot be read, which is then left out.
+	passOver func(error)
 }
 
 // Scope is what a caller may see. The zero value sees nothing.
@@ -92,7 +94,10 @@ func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), 
 		defer rows.Close()
 		for rows.Next() {
 			result, err := scan(rows)
-			if err != nil {
+			if err != nil && r.passOver != nil && errors.Is(err, ErrDamaged) {
+				r.passOver(withoutDriver(err))
+				continue
+			} else if err != nil {
 				results = nil
 				return err
 			}
@@ -100,10 +105,7 @@ func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), 
 		}
 		return rows.Err()
 	})
-	if damage, ok := errors.AsType[Damage](err); ok {
-		return nil, damage // without the driver's words around it
-	}
-	return results, diagnosed(err)
+	return results, diagnosed(withoutDriver(err))
 }
 
 // one is like all, for a query that gives one row or ErrNotFound.
@@ -166,7 +168,7 @@ func (j inJSON) Scan(value any) error {
 
 func unmarshal(data []byte, target any) error {
 	if err := json.Unmarshal(data, target); err != nil {
-		return Damage{err.Error()}
+		return damagef("a row cannot be read: %v", err)
 	}
 	return nil
 }
@@ -200,7 +202,7 @@ func decompress(value any) ([]byte, error) {
 	data, _ := value.([]byte)
 	plain, err := decompressor().DecodeAll(data, nil)
 	if err != nil {
-		return nil, Damage{err.Error()}
+		return nil, damagef("a row cannot be unpacked: %v", err)
 	}
 	return plain, nil
 }

@@ -114,6 +114,11 @@ func (tx *Tx) OutdateSessions(ctx context.Context, stream string) error {
 	return tx.exec(ctx, "UPDATE records SET payload = NULL WHERE link IN (SELECT id FROM links WHERE stream = ? AND kind IN (?, ?))", stream, ReportRecord, TranscriptRecord)
 }
 
+// OutdateStrikes drops the payloads of the strikes that come after a number in a stream.
+func (tx *Tx) OutdateStrikes(ctx context.Context, stream string, number int64) error {
+	return tx.exec(ctx, "UPDATE records SET payload = NULL WHERE link IN (SELECT id FROM links WHERE stream = ? AND kind = ? AND number > ?)", stream, StrikeRecord, number)
+}
+
 // TellTeam has the next sync tell a project's team of a tombstone.
 func (tx *Tx) TellTeam(ctx context.Context, project string, t Tombstone) error {
 	return tx.exec(ctx, "INSERT INTO unsent (kind, subject) VALUES (?, ?) ON CONFLICT DO NOTHING", RetractionRecord, project+" "+t.String())

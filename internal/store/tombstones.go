@@ -81,8 +81,10 @@ func (r Reader) Graveyard(ctx context.Context) (*Graveyard, error) {
 	}, "SELECT kind, mark, time FROM tombstones WHERE kind IN (?, ?, ?, ?)", OfSecret, OfWords, OfProject, OfContact); err != nil {
 		return nil, err
 	}
-	g.Secrets, err = redact.NewForgotten(secrets)
-	return g, err
+	if g.Secrets, err = redact.NewForgotten(secrets); err != nil {
+		return nil, Damage{err.Error()}
+	}
+	return g, nil
 }
 
 // Covers reports whether an event is from a project that has been forgotten since.
@@ -140,7 +142,7 @@ func (tx *Tx) Revive(ctx context.Context, text string) (secret bool, err error) 
 		case t.Kind == OfSecret:
 			return true, nil
 		default:
-			if err := tx.exec(ctx, "DELETE FROM tombstones WHERE kind = ? AND mark = ?", t.Kind, []byte(t.Mark)); err != nil {
+			if err := tx.RemoveTombstone(ctx, t); err != nil {
 				return false, err
 			}
 		}

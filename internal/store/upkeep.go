@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -83,31 +82,6 @@ func (e sqlite) shrink(ctx context.Context, s *Store) (int64, error) {
 
 func (r Reader) usedBytes(ctx context.Context) (int64, error) {
 	return one(ctx, r, scanValue[int64], "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size")
-}
-
-// VerifyFully is like [Store.Verify]. In a file it also compares each table with its indexes, and looks for one that is missing.
-func (r Reader) VerifyFully(ctx context.Context) error {
-	if r.Shared() {
-		return r.engine.verify(ctx, r)
-	}
-	verdict, err := one(ctx, r, scanValue[string], "PRAGMA integrity_check(1)")
-	if err != nil {
-		return err
-	} else if verdict != "ok" {
-		return Damage{strings.TrimPrefix(strings.Join(strings.Fields(verdict), " "), "*** in database main *** ")}
-	}
-	model, err := openEmpty(ctx)
-	if err != nil {
-		return err
-	}
-	defer model.Close()
-	const parts = "SELECT type || ' ' || name FROM sqlite_schema ORDER BY 1"
-	wanted, wantedErr := all(ctx, model.Reader, scanValue[string], parts)
-	found, err := all(ctx, r, scanValue[string], parts)
-	if wanted = slices.DeleteFunc(wanted, func(part string) bool { return slices.Contains(found, part) }); len(wanted) > 0 && err == nil {
-		return Damage{"it has no " + wanted[0]}
-	}
-	return errors.Join(wantedErr, err)
 }
 
 func (server) tallyIndex(ctx context.Context, r Reader, tally index.Tally) (faults []string, err error) {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -66,7 +67,9 @@ type exporter struct {
 // Export writes all that is in scope. That of every project also says what has been forgotten, and who a hub's members are.
 func Export(ctx context.Context, r store.Reader, scope store.Scope, w io.Writer) error {
 	buffer := bufio.NewWriter(w)
-	x := &exporter{Reader: r, scope: scope, out: json.NewEncoder(terminal.JSON(buffer))}
+	x := &exporter{scope: scope, out: json.NewEncoder(terminal.JSON(buffer))}
+	r = r.PassingOver(x.note)
+	x.Reader = r
 	x.out.SetEscapeHTML(false)
 	sessions, err := r.Sessions(ctx, scope)
 	x.note(err)
@@ -119,11 +122,14 @@ func (x *exporter) session(ctx context.Context, s store.Record) {
 	x.note(err)
 	x.write(line{Type: "about", Key: s.Key, About: &s.Session, Filed: &filed{Transcript: s.Transcript, Aliases: aliases, Dropped: s.Dropped, Length: s.LastSeq}})
 	numbers, err := x.EpisodeNumbers(ctx, s)
-	each(x, numbers, err, func(number *int64) line {
-		episode, err := x.Episode(ctx, *number)
-		x.note(err)
-		return line{Type: "episode", Key: s.Key, Episode: &episode, Number: *number}
-	})
+	x.note(err)
+	for _, number := range numbers {
+		if episode, err := x.Episode(ctx, number); err == nil {
+			x.write(line{Type: "episode", Key: s.Key, Episode: &episode, Number: number})
+		} else if !errors.Is(err, store.ErrNotFound) {
+			x.note(err)
+		}
+	}
 	works, err := x.WorksOf(ctx, x.scope, s)
 	each(x, works, err, func(w *session.Work) line { return line{Type: "work", Key: s.Key, Work: w} })
 	log, err := x.LogOf(ctx, x.scope, s)

@@ -45,11 +45,11 @@ type importer struct {
 // anything out, and adds nothing twice. Follow it with [ingest.Ingester.Outline].
 // A damaged line is passed over and named in the error, and the rest is stored.
 func Import(ctx context.Context, s *store.Store, in *ingest.Ingester, path string) error {
-	forgettings, err := s.Forgettings(ctx)
+	hasForgotten, err := s.HasTombstones(ctx)
 	if err != nil {
 		return err
 	}
-	im := &importer{store: s, in: in, pristine: len(forgettings) == 0}
+	im := &importer{store: s, in: in, pristine: !hasForgotten}
 	var damaged []int
 	err = jsonl.EachLine(path, func(number int, text string) error {
 		var l line
@@ -150,9 +150,7 @@ func history(ctx context.Context, tx *store.Tx, s store.Record, lines []line) (e
 		switch {
 		case err != nil:
 		case l.Episode != nil:
-			if err = tx.AddEpisode(ctx, s, *l.Episode); err == nil {
-				renumbered[l.Number], err = tx.EpisodeNumber(ctx, s)
-			}
+			renumbered[l.Number], err = tx.RestoreEpisode(ctx, s, *l.Episode, l.Number)
 		case l.Snapshot != nil:
 			l.Snapshot.Episode = renumbered[l.Snapshot.Episode]
 			err = tx.AppendLog(ctx, s, *l.Snapshot)

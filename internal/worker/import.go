@@ -50,15 +50,25 @@ func (i Import) Do(ctx context.Context, env config.Env) (report ingest.Report, e
 
 // withSpool carries out the import, and with it empties the spool. Its caller holds the lock.
 func (i Import) withSpool(ctx context.Context, env config.Env, wait bool) (report ingest.Report, err error) {
-	job := &intake{Import: i, env: env}
-	if job.entries, err = spool.List(env.Home); err != nil {
+	entries, err := spool.List(env.Home)
+	if err != nil {
 		return report, err
 	}
-	awaitTranscripts(job.entries)
-	if job.store, err = openHolding(ctx, env, store.IntakeLock, wait); err != nil {
+	awaitTranscripts(entries)
+	s, err := openHolding(ctx, env, store.IntakeLock, wait)
+	if err != nil {
 		return report, err
 	}
-	defer func() { err = errors.Join(err, job.store.Close()) }()
+	defer func() { err = errors.Join(err, s.Close()) }()
+	return i.into(ctx, env, s, entries)
+}
+
+// into is like withSpool, for a store that is held and entries that are listed.
+func (i Import) into(ctx context.Context, env config.Env, s *store.Store, entries []spool.Entry) (report ingest.Report, err error) {
+	job := &intake{Import: i, env: env, entries: entries, store: s}
+	if err := forget.Recall(ctx, s, env.Home, len(i.Files)+len(i.Exports) > 0); err != nil {
+		return report, err
+	}
 	// Capture goes on even if this fails, since the tombstones hold.
 	job.putUpWith(finishErasure(ctx, job.store, env.Home))
 	if job.in, err = ingest.New(job.store, env, i.Policy, i.Dir); err != nil {

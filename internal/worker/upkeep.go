@@ -1,12 +1,12 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/baton/baton/internal/check"
@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/retention"
 	"github.com/baton/baton/internal/safefile"
+	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -24,46 +25,37 @@ func WithRepairer(ctx context.Context, env config.Env, work func(check.Repairer)
 	if err != nil {
 		return err
 	}
-	return Locked(ctx, env.Home, func() error {
-		release, err := keepOthersOut(ctx, env)
+	r := check.Repairer{Env: env, Policy: policy, Import: func(ctx context.Context, s *store.Store, files []ingest.File) error {
+		entries, err := spool.List(env.Home)
 		if err != nil {
 			return err
 		}
-		defer func() { release() }()
-		return work(check.Repairer{Env: env, Policy: policy, Import: func(ctx context.Context, files []ingest.File) error {
-			release()
-			// A transcript that cannot be read is no damage of the store's, and the next import names it.
-			_, err := Import{Policy: policy, Files: files}.withSpool(ctx, env, true)
-			if err == nil {
-				err = safefile.Remove(env.Home.Problem())
-			}
-			var again error
-			release, again = keepOthersOut(ctx, env)
-			return cmp.Or(again, err)
-		}})
+		// A transcript that cannot be read is no damage of the store's, and the next import names it.
+		if _, err := (Import{Policy: policy, Files: files}).into(ctx, env, s, entries); err != nil {
+			return err
+		}
+		return safefile.Remove(env.Home.Problem())
+	}}
+	return Locked(ctx, env.Home, func() error {
+		if env.DatabaseURL() == "" {
+			return work(r)
+		}
+		if r.Held, err = openHolding(ctx, env, store.IntakeLock, true); err != nil {
+			return err
+		}
+		return errors.Join(work(r), r.Held.Close())
 	})
-}
-
-// keepOthersOut is the worker's lock for the other machines that share a store. A file, which may be damaged, is not opened for it.
-func keepOthersOut(ctx context.Context, env config.Env) (release func(), err error) {
-	if env.DatabaseURL() == "" {
-		return func() {}, nil
-	}
-	s, err := openHolding(ctx, env, store.IntakeLock, true)
-	if err != nil {
-		return func() {}, err
-	}
-	return func() { _ = s.Close() }, nil // nothing was written through it
 }
 
 // Backup writes the store, with the turns that hooks have reported, to a file or into a folder. It returns the file's path.
 func Backup(ctx context.Context, env config.Env, path string, behind func(error)) (string, error) {
+	namesFolder := strings.HasSuffix(filepath.ToSlash(path), "/")
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
 	info, absent := os.Stat(path)
-	if absent == nil && info.IsDir() {
+	if namesFolder || absent == nil && info.IsDir() {
 		path = filepath.Join(path, time.Now().Format("baton-20060102-150405.db"))
 		info, absent = os.Stat(path)
 	}
@@ -75,7 +67,7 @@ func Backup(ctx context.Context, env config.Env, path string, behind func(error)
 		return "", fmt.Errorf("%s is the store itself", path)
 	case config.Within(project.RealPath(env.Home.Backups()), project.RealPath(filepath.Dir(path))):
 		return "", fmt.Errorf("baton empties %s by itself; choose another folder", env.Home.Backups())
-	case absent == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !store.IsFile(ctx, path)):
+	case absent == nil && (!info.Mode().IsRegular() || info.Size() > 0 && store.FormatOf(ctx, path) == 0):
 		return "", fmt.Errorf("%s exists and is no backup of baton's, so it is left as it is", path)
 	}
 	if err := CatchUp(ctx, env, Patience); err != nil {
@@ -85,7 +77,14 @@ func Backup(ctx context.Context, env config.Env, path string, behind func(error)
 	if err != nil {
 		return "", err
 	}
-	return path, errors.Join(s.Backup(ctx, path), s.Close())
+	defer s.Close()
+	// The earlier backup may be all that has what is now damaged.
+	if absent == nil {
+		if err := s.VerifyArchive(ctx); err != nil {
+			return "", fmt.Errorf("%s is left as it is: %w", path, err)
+		}
+	}
+	return path, s.Backup(ctx, path)
 }
 
 // Keeper returns the user's retention settings as of now.

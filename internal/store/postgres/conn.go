@@ -123,7 +123,7 @@ func (c *conn) fail(ctx context.Context, err error) error {
 
 // failAtStart is fail for a statement that has given nothing yet. If the connection had died in the pool, database/sql tries another.
 func (c *conn) failAtStart(ctx context.Context, err error) error {
-	if err = c.fail(ctx, err); c.tx == nil && c.reused && errors.As(err, new(away)) {
+	if err = c.fail(ctx, err); c.tx == nil && c.reused && errors.As(err, new(away)) && !errors.Is(err, errSilent) {
 		return driver.ErrBadConn
 	}
 	return err

@@ -81,6 +81,7 @@ func Connect(url string) (*Pool, error) {
 		if err != nil {
 			return nil, err
 		}
+		config = watching(config)
 		p = &Pool{
 			DB: sql.OpenDB(connector{config}), locks: sql.OpenDB(connector{config}), url: url,
 			views: make(chan struct{}, mostViews), writer: make(chan struct{}, 1),
