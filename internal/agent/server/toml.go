@@ -9,6 +9,8 @@ import (
 // blanks: nothing is made for a table but the table itself.
 type TOML struct{}
 
+var _ Format = TOML{}
+
 const passedKey = "env_vars"
 
 var tomlTable = []string{"mcp_servers", name}

@@ -11,6 +11,8 @@ import (
 // YAML is the format with a mapping of servers under mcp_servers.
 type YAML struct{}
 
+var _ Format = YAML{}
+
 func yamlPath(below ...string) []string { return append([]string{"mcp_servers", name}, below...) }
 
 func (YAML) find(data []byte) (*entry, error) {
