@@ -2,7 +2,6 @@ package handoff
 
 import (
 	"context"
-	"time"
 
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
@@ -17,7 +16,7 @@ func OpenFor(ctx context.Context, r store.Reader, audience session.Audience, pee
 		return Open(ctx, r, p, peek)
 	}
 	// Unread transcripts are the owner's, so others see only what is stored.
-	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
-	scope.Audience = audience
-	return &Desk{View: ingest.Stored(r, scope), Project: p, Home: peek.Env.Home, Dir: peek.Dir, Now: time.Now(), Until: peek.Until}, err
+	d, err := deskOf(ctx, r, p, peek)
+	d.View.Scope.Audience = audience
+	return d, err
 }

@@ -42,14 +42,19 @@ type Desk struct {
 
 // Open returns the desk for a folder, with the tails of its transcripts read.
 func Open(ctx context.Context, r store.Reader, p project.Project, peek ingest.Peek) (*Desk, error) {
-	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	d, err := deskOf(ctx, r, p, peek)
 	if err != nil {
 		return nil, err
 	}
-	d := &Desk{View: ingest.Stored(r, scope), Project: p, Home: peek.Env.Home, Dir: peek.Dir, Now: time.Now(), Until: peek.Until}
 	// The last fifth of the time is kept for git.
 	peek.Until = peek.Until.Add(-time.Until(peek.Until) / 5)
 	return d, d.View.Peek(ctx, peek)
+}
+
+// deskOf returns the desk for a folder, over just what is stored.
+func deskOf(ctx context.Context, r store.Reader, p project.Project, peek ingest.Peek) (*Desk, error) {
+	scope, err := r.ScopeOf(ctx, p.Checkout(), p.Keys())
+	return &Desk{View: ingest.Stored(r, scope), Project: p, Home: peek.Env.Home, Dir: peek.Dir, Now: time.Now(), Until: peek.Until}, err
 }
 
 // Handoff is the state of a branch.

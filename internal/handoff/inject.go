@@ -39,9 +39,20 @@ func (d *Desk) AtStart(ctx context.Context) (Injection, error) {
 }
 
 func (d *Desk) tellAtStart(ctx context.Context, h saved) (Injection, error) {
+	g, err := d.greet(ctx, h)
+	return d.injection(g), err
+}
+
+// greeting is a handoff whose text has the memories and the index added.
+type greeting struct {
+	saved
+	HasMemories bool
+}
+
+func (d *Desk) greet(ctx context.Context, h saved) (greeting, error) {
 	lines, err := d.index(ctx)
 	if err != nil {
-		return Injection{}, err
+		return greeting{}, err
 	}
 	lines = slices.DeleteFunc(slices.Clone(lines), func(line session.IndexLine) bool {
 		return line.Dropped || line.Key == d.Self || slices.ContainsFunc(h.Named, func(m mention) bool { return m.Key == line.Key })
@@ -52,7 +63,7 @@ func (d *Desk) tellAtStart(ctx context.Context, h saved) (Injection, error) {
 	}
 	memories, err := d.memories(ctx, text)
 	if err != nil {
-		return Injection{}, err
+		return greeting{}, err
 	}
 	text += memories
 	for _, line := range lines[:min(indexLines, len(lines))] {
@@ -60,15 +71,20 @@ func (d *Desk) tellAtStart(ctx context.Context, h saved) (Injection, error) {
 			text, heading = next, ""
 		}
 	}
+	h.Text = text
+	return greeting{h, memories != ""}, nil
+}
+
+func (d *Desk) injection(g greeting) Injection {
 	switch {
-	case text == "":
-		return Injection{}, nil
-	case len(h.Named) == 0 && memories != "":
-		return Injection{Context: session.Fence(text), Notice: "baton: no earlier work on this branch; passed on the memories that you approved"}, nil
-	case len(h.Named) == 0:
-		return Injection{Context: session.Fence(text), Notice: "baton: no earlier work on this branch; listed the project's recent sessions"}, nil
+	case g.Text == "":
+		return Injection{}
+	case len(g.Named) > 0:
+		return Injection{Context: session.Fence(g.Text), Notice: d.notice("handed over", g.Objective, g.Named[0]), Told: g.Latest}
+	case g.HasMemories:
+		return Injection{Context: session.Fence(g.Text), Notice: "baton: no earlier work on this branch; passed on the memories that you approved"}
 	}
-	return Injection{Context: session.Fence(text), Notice: d.notice("handed over", h.Objective, h.Named[0]), Told: h.Latest}, nil
+	return Injection{Context: session.Fence(g.Text), Notice: "baton: no earlier work on this branch; listed the project's recent sessions"}
 }
 
 // memories returns those that bear most on a text, in the room that it leaves.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -50,26 +51,30 @@ func (d *Desk) withMerged(ctx context.Context, trunk state, found bool, depth in
 }
 
 // goneBranches returns the branches of recent sessions that no longer exist, newest first.
-func (d *Desk) goneBranches(ctx context.Context) ([]string, error) {
-	lines, err := d.index(ctx)
-	var seen, gone []string
-	for _, line := range lines {
-		if len(gone) == mostMerged || d.Now.Sub(line.Ended) > carriedFor {
-			break
-		}
-		if slices.Contains(seen, line.Branch) || len(line.Files) == 0 {
-			continue
-		}
-		if seen = append(seen, line.Branch); !d.Project.IsTrunk(line.Branch) && d.Project.BranchTip(line.Branch) == "" {
+func (d *Desk) goneBranches(ctx context.Context) (gone []string, err error) {
+	_, err = d.index(ctx)
+	for _, line := range d.lately() {
+		if len(gone) < mostMerged && !d.Project.IsTrunk(line.Branch) && d.Project.BranchTip(line.Branch) == "" {
 			gone = append(gone, line.Branch)
 		}
 	}
 	return gone, err
 }
 
+// lately returns the newest line of each branch that has had files changed lately. The index must have been read.
+func (d *Desk) lately() (lines []session.IndexLine) {
+	for _, line := range d.recent {
+		seen := slices.ContainsFunc(lines, func(newer session.IndexLine) bool { return newer.Branch == line.Branch })
+		if !seen && len(line.Files) > 0 && d.Now.Sub(line.Ended) <= carriedFor {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // mergedState returns a branch's state as of its last commit, and whether git says that it was merged.
 func (d *Desk) mergedState(ctx context.Context, branch string, depth int) (s state, merged bool, err error) {
-	d.restOn(ctx, fact{Kind: worksOfBranch, Name: branch})
+	d.restOnWorks(ctx, branch, time.Time{})
 	works, err := d.View.Works(ctx, store.WorkQuery{Branches: []string{branch}, AtLeast: session.Changed, Limit: trunkWorks})
 	i := slices.IndexFunc(works, func(w session.Work) bool { return len(w.Commits) > 0 })
 	if err != nil || i < 0 {

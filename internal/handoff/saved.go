@@ -50,19 +50,21 @@ type fact struct {
 type factKind string
 
 const (
-	worksOfBranch factKind = "works" // its lineage, and its snapshots up to Until
-	tipsOfBranch  factKind = "tips"
-	stateOfFile   factKind = "file"
-	branchesGone  factKind = "gone"
-	endsInPause   factKind = "paused" // of a transcript whose last turn has no reply
+	worksOfBranch   factKind = "works" // its snapshots up to Until
+	lineageOfBranch factKind = "lineage"
+	tipsOfBranch    factKind = "tips"
+	stateOfFile     factKind = "file"
+	branchesGone    factKind = "gone"
+	endsInPause     factKind = "paused" // of a transcript whose last turn has no reply
 )
 
 func (d *Desk) read(ctx context.Context, f fact) (string, error) {
 	switch f.Kind {
 	case worksOfBranch:
-		revision, err := d.View.Revision(ctx, d.View.Scope, store.WorkQuery{Branches: d.Names(f.Name), Until: f.Until}, d.Self)
+		return d.View.Revision(ctx, d.View.Scope, store.WorkQuery{Branches: d.Names(f.Name), Until: f.Until}, d.Self)
+	case lineageOfBranch:
 		lineage := d.Project.Lineage(f.Name)
-		return fmt.Sprint(revision, lineage.FormerNames, lineage.Parent, lineage.Created.Unix()), err
+		return fmt.Sprint(lineage.FormerNames, lineage.Parent, lineage.Created.Unix()), nil
 	case tipsOfBranch:
 		return d.Project.BranchTip(f.Name) + " " + d.Project.RemoteTip(f.Name), nil
 	case stateOfFile:
@@ -91,6 +93,11 @@ func (d *Desk) restOn(ctx context.Context, f fact) {
 	}
 }
 
+func (d *Desk) restOnWorks(ctx context.Context, branch string, until time.Time) {
+	d.restOn(ctx, fact{Kind: lineageOfBranch, Name: branch})
+	d.restOn(ctx, fact{Kind: worksOfBranch, Name: branch, Until: until})
+}
+
 // expireAt notes that the handoff that is being saved will read differently after a time.
 func (d *Desk) expireAt(t time.Time) {
 	if s := d.saving; s != nil && t.After(d.Now) && (s.Expires.IsZero() || t.Before(s.Expires)) {
@@ -115,7 +122,7 @@ func (d *Desk) opening(ctx context.Context) (saved, error) {
 	path := d.savedPath()
 	var s saved
 	if text, sound := readSealed(path); sound && !ahead && json.Unmarshal([]byte(text), &s) == nil && d.holds(ctx, s) {
-		if s.Text = s.textAt(d.Now); Cap.holds(s.Text) {
+		if s = s.at(d.Now); Cap.holds(s.Text) {
 			return s, nil
 		}
 	}
@@ -150,13 +157,13 @@ func (d *Desk) holds(ctx context.Context, s saved) bool {
 	})
 }
 
-// textAt returns the text with its ages brought up to date.
-func (s saved) textAt(now time.Time) string {
-	text := s.Text
+// at returns the handoff with its ages brought up to date.
+func (s saved) at(now time.Time) saved {
 	for _, m := range s.Named {
-		text = strings.Replace(text, m.text(s.Written), m.text(now), 1)
+		s.Text = strings.Replace(s.Text, m.text(s.Written), m.text(now), 1)
 	}
-	return text
+	s.Written = now
+	return s
 }
 
 // text is the start of a byline.

@@ -79,7 +79,7 @@ func (d *Desk) withoutSelf(works []session.Work) []session.Work {
 
 // works returns the real work on a branch, newest first.
 func (d *Desk) works(ctx context.Context, branch string, until time.Time, depth int) ([]session.Work, error) {
-	d.restOn(ctx, fact{Kind: worksOfBranch, Name: branch, Until: until})
+	d.restOnWorks(ctx, branch, until)
 	q := store.WorkQuery{Branches: d.Names(branch), Until: until, AtLeast: session.Discussed, Limit: depth}
 	trunk := d.Project.IsTrunk(branch)
 	if trunk {

@@ -67,7 +67,6 @@ type answer struct {
 }
 
 func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
-	growStack(false)
 	entries, err := spool.List(c.env.Home)
 	if err != nil {
 		return a, err
@@ -76,7 +75,12 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 	if c.Moment != session.Started || c.inChat() {
 		// The session's own transcript is wanted too, and may never have been named before.
 		peek.Entries = append(peek.Entries, c.entry(time.Now()))
+	} else if c.mayOpen(heard) && c.briefing.Told.IsZero() {
+		if told, holds := handoff.Prepared(ctx, c.project, peek, c.key, c.Transcript); holds {
+			return answer{told, c.lastFailure()}, nil
+		}
 	}
+	growStack(false)
 	s, err := c.open(ctx)
 	if err != nil {
 		return a, err

@@ -122,7 +122,7 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 			in.presumedOver[key] = true
 		}
 	}
-	files := append(ofSessions(open), near(in.env, start.Dir, in.places.project(start.Dir).Root, chats, start.Time)...)
+	files := append(withTheirSubagents(transcriptsOf(open)), near(in.env, start.Dir, in.places.project(start.Dir).Root, chats, start.Time)...)
 	return files, in.store.Update(ctx, func(tx *store.Tx) error {
 		for _, s := range open {
 			if in.presumedOver[s.Key] = s.Key != start.Session; s.Stage == store.Outlined {
@@ -135,11 +135,20 @@ func (in *Ingester) closeOthers(ctx context.Context, start spool.Entry) ([]File,
 	})
 }
 
-// ofSessions returns the transcripts of some sessions, and of their subagents.
-func ofSessions(sessions []store.Record) (files []File) {
-	for _, s := range sessions {
-		if host, known := all.Host(s.Agent); known {
-			files = append(files, withSubagents(host, s.Transcript)...)
+// OpenTranscript is the transcript of a session that has not ended.
+type OpenTranscript struct{ Agent, Path string }
+
+func transcriptsOf(open []store.Record) (transcripts []OpenTranscript) {
+	for _, s := range open {
+		transcripts = append(transcripts, OpenTranscript{s.Agent, s.Transcript})
+	}
+	return transcripts
+}
+
+func withTheirSubagents(open []OpenTranscript) (files []File) {
+	for _, t := range open {
+		if host, known := all.Host(t.Agent); known {
+			files = append(files, withSubagents(host, t.Path)...)
 		}
 	}
 	return files

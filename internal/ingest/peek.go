@@ -51,10 +51,19 @@ func sight(files []File) (found []sighting) {
 	return found
 }
 
-// Ahead starts to look for the transcripts near Dir, which is in the worktree at root, while the caller opens the store.
+// sightings returns the transcripts of open sessions, and those near Dir, which is in the worktree at root.
+func (p Peek) sightings(open []OpenTranscript, root string) []sighting {
+	found := sight(withTheirSubagents(open))
+	if p.nearby != nil && p.Chats == "" {
+		return append(found, p.nearby()...)
+	}
+	return append(found, sight(near(p.Env, p.Dir, root, p.Chats, time.Now()))...)
+}
+
+// Ahead starts to look for the transcripts near Dir, which is in the worktree at root, while the caller does something else.
 func (p Peek) Ahead(root string) Peek {
-	env, dir := p.Env, p.Dir
-	nearby := sync.OnceValue(func() []sighting { return sight(near(env, dir, root, "", time.Now())) })
+	before := p
+	nearby := sync.OnceValue(func() []sighting { return before.sightings(nil, root) })
 	go func() {
 		defer func() { _ = recover() }() // the caller meets the same panic
 		nearby()
@@ -70,11 +79,12 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 		return err
 	}
 	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.keyOf(e)) })
-	open, err := v.OpenSessions(ctx, v.Scope)
+	sessions, err := v.OpenSessions(ctx, v.Scope)
 	if err != nil {
 		return err
 	}
-	files, err := v.suspects(ctx, fo, open, p)
+	open := transcriptsOf(sessions)
+	files, err := v.suspects(ctx, fo, open, p.sightings(open, fo.places.project(p.Dir).Root))
 	if err != nil {
 		return err
 	}
@@ -114,19 +124,13 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	return err
 }
 
-// suspects returns the transcripts near a peek that may have an unread tail.
-func (v *View) suspects(ctx context.Context, fo *folder, open []store.Record, p Peek) (files []File, err error) {
+// suspects returns those of the transcripts found that may have an unread tail.
+func (v *View) suspects(ctx context.Context, fo *folder, open []OpenTranscript, found []sighting) (files []File, err error) {
 	const fewFiles = 8 // for these, another query would cost more than it saves
 	now := time.Now()
-	found := sight(ofSessions(open))
-	if p.nearby != nil && p.Chats == "" {
-		found = append(found, p.nearby()...)
-	} else {
-		found = append(found, sight(near(p.Env, p.Dir, fo.places.project(p.Dir).Root, p.Chats, now))...)
-	}
 	byFolder := map[string][]sighting{}
 	for _, f := range found {
-		if now.Sub(f.info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(s store.Record) bool { return s.Transcript == f.Path }) {
+		if now.Sub(f.info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(t OpenTranscript) bool { return t.Path == f.Path }) {
 			folder, _ := filepath.Split(f.Path)
 			byFolder[folder] = append(byFolder[folder], f)
 		}

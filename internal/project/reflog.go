@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -32,27 +33,25 @@ func (p Project) Lineage(branch string) Lineage {
 	if stored := terminal.Plain(branch); stored != branch && stored != "" {
 		lineage.FormerNames = []string{stored}
 	}
-	entries := readReflog(filepath.Join(p.commonDir, "logs", branchPrefix, branch))
+	// A trunk's reflog has thousands of entries, so only those that matter are parsed.
+	reflog, _ := os.ReadFile(filepath.Join(p.commonDir, "logs", branchPrefix, branch))
 	firstName := branch
-	for _, entry := range slices.Backward(entries) {
-		if names, ok := strings.CutPrefix(entry.message, "Branch: renamed "+branchPrefix); ok {
-			firstName, _, _ = strings.Cut(names, " to ")
-			if firstName != branch {
-				lineage.FormerNames = append(lineage.FormerNames, firstName)
-			}
+	for _, rename := range slices.Backward(bytes.Split(reflog, []byte("\tBranch: renamed "+branchPrefix))[1:]) {
+		from, _, _ := bytes.Cut(rename, []byte(" to "))
+		if firstName = string(from); firstName != branch {
+			lineage.FormerNames = append(lineage.FormerNames, firstName)
 		}
 	}
-	if len(entries) == 0 {
-		return lineage
-	}
-	start, created := strings.CutPrefix(entries[0].message, "branch: Created from ")
+	firstLine, _, _ := bytes.Cut(reflog, []byte("\n"))
+	creation := reflogEntryOf(string(firstLine))
+	start, created := strings.CutPrefix(creation.message, "branch: Created from ")
 	if !created {
 		return lineage
 	}
-	lineage.Created = entries[0].time
+	lineage.Created = creation.time
 	start = strings.TrimPrefix(strings.TrimPrefix(start, branchPrefix), "refs/remotes/")
 	if start = strings.TrimPrefix(start, p.remote+"/"); start == "HEAD" {
-		start = p.branchLeftFor(firstName, entries[0])
+		start = p.branchLeftFor(firstName, creation)
 	}
 	if start != firstName && start != branch {
 		lineage.Parent = start
@@ -110,19 +109,22 @@ type reflogEntry struct {
 	commit, message string
 }
 
-// readReflog reads lines of the form "OLD NEW NAME <MAIL> SECONDS ZONE\tMESSAGE".
-func readReflog(path string) []reflogEntry {
+func readReflog(path string) (entries []reflogEntry) {
 	data, _ := os.ReadFile(path)
-	var entries []reflogEntry
 	for line := range strings.Lines(string(data)) {
-		header, message, _ := strings.Cut(strings.TrimRight(line, "\n"), "\t")
-		stamp, _, _ := strings.Cut(strings.TrimSpace(header[strings.LastIndex(header, ">")+1:]), " ")
-		seconds, _ := strconv.ParseInt(stamp, 10, 64)
-		_, commit, _ := strings.Cut(header, " ")
-		commit, _, _ = strings.Cut(commit, " ")
-		entries = append(entries, reflogEntry{time: time.Unix(seconds, 0), commit: commit, message: message})
+		entries = append(entries, reflogEntryOf(line))
 	}
 	return entries
+}
+
+// reflogEntryOf reads a line of the form "OLD NEW NAME <MAIL> SECONDS ZONE\tMESSAGE".
+func reflogEntryOf(line string) reflogEntry {
+	header, message, _ := strings.Cut(strings.TrimRight(line, "\n"), "\t")
+	stamp, _, _ := strings.Cut(strings.TrimSpace(header[strings.LastIndex(header, ">")+1:]), " ")
+	seconds, _ := strconv.ParseInt(stamp, 10, 64)
+	_, commit, _ := strings.Cut(header, " ")
+	commit, _, _ = strings.Cut(commit, " ")
+	return reflogEntry{time: time.Unix(seconds, 0), commit: commit, message: message}
 }
 
 func (e reflogEntry) checkout() (from, to string, ok bool) {

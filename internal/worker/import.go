@@ -59,7 +59,11 @@ func (i Import) withSpool(ctx context.Context, env config.Env, wait bool) (repor
 	if err != nil {
 		return report, err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+	defer func() {
+		if err = errors.Join(err, s.Close()); err == nil {
+			_ = prepareStart(ctx, env, i.Policy, entries) // without it, a start asks the store
+		}
+	}()
 	return i.into(ctx, env, s, entries)
 }
 
