@@ -4,7 +4,9 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -74,6 +76,7 @@ func (b *bench) environment() []string {
 }
 
 // run runs a program in the repository, with an environment that reaches nothing of the user's.
+// It then waits for any worker that was started, so that no measure pays for the one before.
 func (b *bench) run(input, program string, args ...string) cost {
 	if b.err != nil {
 		return cost{}
@@ -85,9 +88,18 @@ func (b *bench) run(input, program string, args ...string) cost {
 	if program != "gzip" {
 		cmd.Stdout = &stdout
 	}
+	// A worker inherits the pipe, which closes with the last process that has it.
+	watched, inherited, err := os.Pipe()
+	if b.check(err); err != nil {
+		return cost{}
+	}
+	cmd.ExtraFiles = []*os.File{inherited}
 	began := time.Now()
-	err := cmd.Run()
+	err = cmd.Run()
 	wall := time.Since(began)
+	b.check(inherited.Close())
+	_, unread := io.Copy(io.Discard, watched)
+	b.check(errors.Join(unread, watched.Close()))
 	if err != nil || program == b.baton && stderr.Len() > 0 {
 		b.check(fmt.Errorf("%s %s failed (%v): %s", filepath.Base(program), args[0], cmd.ProcessState, stderr.String()))
 		return cost{}

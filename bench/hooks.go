@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,7 +18,11 @@ import (
 	"github.com/baton/baton/internal/worker"
 )
 
-const rounds = 101
+const (
+	rounds = 101
+	// turnOutput is how much a command prints in an ordinary turn.
+	turnOutput = 8 << 10
+)
 
 // live is a session that the benchmark plays.
 type live struct {
@@ -62,62 +65,62 @@ func (s *live) fire(event string) cost {
 	return s.run(payload, s.baton, "hook", "claude-code")
 }
 
-// timed fires a hook, and then waits for its worker, so that no measure pays for the one before.
+// timed fires a hook, and checks that a start was told of the work.
 func (s *live) timed(event string) time.Duration {
 	c := s.fire(event)
 	if event == "SessionStart" && !strings.Contains(c.output, "discount") {
 		s.check(fmt.Errorf("the start hook gave no handoff: %q", c.output))
 	}
-	s.settle()
 	return c.wall
 }
 
-func (b *bench) settle() {
-	b.run("", b.baton, "log", "--limit", "1")
-	b.whileLocked(func() {})
-	time.Sleep(5 * time.Millisecond) // for a worker that has unlocked to exit
+// workerTurn returns the CPU time that a worker takes for a turn.
+func (s *live) workerTurn() time.Duration {
+	s.turn(turnOutput)
+	turn := flock.New(config.Home(s.home()).TurnLock())
+	s.check(turn.Lock())
+	s.fire("Stop") // with the lock taken it starts no worker
+	s.check(turn.Close())
+	return s.run("", s.baton, worker.Command).cpu
 }
 
-// whileLocked runs work while no worker runs or waits, and no hook starts one.
-func (b *bench) whileLocked(work func()) {
-	turn := flock.New(config.Home(b.home()).TurnLock())
-	b.check(turn.Lock())
-	defer turn.Close()
-	b.check(worker.Locked(context.Background(), config.Home(b.home()), func() error {
-		work()
-		return nil
-	}))
+func (s *live) endTurn() time.Duration {
+	s.turn(turnOutput)
+	return s.timed("Stop")
 }
 
 func (b *bench) hooks() {
-	const turnOutput, unreadTail = 8 << 10, 256 << 10
+	const unreadTail = 256 << 10
 	s := &live{bench: b, id: "working"}
-	s.turn(turnOutput)
-	s.timed("Stop")
+	s.endTurn()
 	took := b.medians(rounds, b.emptyProgram,
 		// An event that baton ignores costs what it takes to start the binary and read the payload.
 		func() time.Duration { return s.timed("Notification") },
 		func() time.Duration { return s.timed("UserPromptSubmit") },
-		func() time.Duration {
-			s.turn(turnOutput)
-			return s.timed("Stop")
-		})
+		s.endTurn)
 	b.ratio("prompt hook, to an empty Go program", took[2], took[0], "4x")
 	b.row("  our own work in it", ms(took[2]-took[1]), "1 ms", "")
 	b.ratio("end-of-turn hook, likewise", took[3], took[0], "4x")
 	b.row("  our own work in it", ms(took[3]-took[1]), "1 ms", "")
 
-	took = b.medians(rounds/4, b.emptyProgram, func() time.Duration {
-		s.turn(turnOutput)
-		b.whileLocked(func() { s.fire("Stop") }) // with the lock taken it starts no worker
-		return b.run("", b.baton, worker.Command).cpu
-	})
+	took = b.medians(rounds/4, b.emptyProgram, s.workerTurn)
 	b.ratio(fmt.Sprintf("worker's CPU time for a turn, after %d, likewise", rounds), took[1], took[0], "")
 
 	s.timed("SessionEnd")
 	next := &live{bench: b, id: "starting"}
 	took = b.medians(rounds, b.emptyProgram, func() time.Duration { return next.timed("SessionStart") })
 	b.ratio("start hook, all read and HEAD unmoved, likewise", took[1], took[0], "5x")
+
+	// The worker prepares a start only where the last hook fired, so this one has to ask the store.
+	other := *b
+	other.repo = b.scratch
+	elsewhere := &live{bench: &other, id: "elsewhere"}
+	took = b.medians(rounds, b.emptyProgram, func() time.Duration {
+		elsewhere.endTurn()
+		return next.timed("SessionStart")
+	})
+	b.check(other.err)
+	b.ratio("  after a turn in another project, likewise", took[1], took[0], "5x")
 
 	s.timed("UserPromptSubmit")
 	took = b.medians(rounds/4, b.emptyProgram, func() time.Duration {

@@ -8,32 +8,18 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/baton/baton/internal/safefile"
-	"github.com/baton/baton/internal/worker"
 )
 
 // longSession compares one more turn in a session of 50 MB with one in a session of about 1 MB.
 func (b *bench) longSession() {
-	const turnOutput = 8 << 10
 	own := *b // with a store of its own, so that the history's stays as it was
 	own.scratch = filepath.Join(b.scratch, "sessions")
-	sessions := []*live{own.joined("short", 1e6), own.joined("long", 50e6)}
-	var hooks, workers []func() time.Duration
-	for _, s := range sessions {
-		s.timed("Stop")
-		hooks = append(hooks, func() time.Duration {
-			s.turn(turnOutput)
-			return s.timed("Stop")
-		})
-		workers = append(workers, func() time.Duration {
-			s.turn(turnOutput)
-			own.whileLocked(func() { s.fire("Stop") }) // with the lock taken it starts no worker
-			return own.run("", own.baton, worker.Command).cpu
-		})
-	}
-	took := own.medians(rounds/8, append(hooks, workers...)...)
+	short, long := own.joined("short", 1e6), own.joined("long", 50e6)
+	short.timed("Stop")
+	long.timed("Stop")
+	took := own.medians(rounds/4, short.endTurn, long.endTurn, short.workerTurn, long.workerTurn)
 	own.ratio("end-of-turn hook in a session of 50 MB, to one of 1 MB", took[1], took[0], "1x")
 	own.ratio("  the worker's CPU time for that turn, likewise", took[3], took[2], "1x")
 	b.check(own.err)

@@ -5,9 +5,7 @@
 //
 //	go run ./bench HISTORY
 //	go run ./bench HISTORY LARGER   (how the costs grow from one history to the other)
-//	go run ./bench --sync       (only sync, which needs no history)
-//	go run ./bench --monitor    (likewise)
-//	go run ./bench --web        (likewise)
+//	go run ./bench --sync | --monitor | --web   (only that part, which needs no history)
 //	go run ./bench --postgres URL   (a scratch database, which it fills)
 //	go run ./bench --redaction TRANSCRIPTS
 //
@@ -17,6 +15,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,42 +23,68 @@ import (
 )
 
 func main() {
-	if len(os.Args) == 3 && os.Args[1] == "--redaction" {
-		os.Exit(measureRedaction(os.Args[2]))
-	}
-	if len(os.Args) != 2 && len(os.Args) != 3 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY [LARGER]")
+	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	steps := b.chosen()
+	if steps == nil {
+		fmt.Fprintln(os.Stderr, "usage: go run ./bench HISTORY [LARGER], or one of:")
+		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	if err := run(os.Args[1]); err != nil {
+	if err := b.take(steps); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(history string) (err error) {
-	scratch, err := os.MkdirTemp("", "baton-bench")
-	if err != nil {
+// chosen returns the steps that the command line asks for, or nil.
+func (b *bench) chosen() []func() {
+	sync := flag.Bool("sync", false, "measure sync between two homes")
+	monitor := flag.Bool("monitor", false, "measure the monitor's checks")
+	web := flag.Bool("web", false, "measure how the page opens a session")
+	postgres := flag.String("postgres", "", "measure a store on the scratch database at `URL`")
+	redaction := flag.String("redaction", "", "count the secrets caught, and the damage to the transcripts in `FOLDER`")
+	flag.Parse()
+	switch {
+	case flag.NFlag() == 0 && flag.NArg() == 1:
+		b.history = b.absolute(flag.Arg(0))
+		return []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.longSession, b.syncing, b.monitoring, b.browsing}
+	case flag.NFlag() == 0 && flag.NArg() == 2:
+		b.history = b.absolute(flag.Arg(0))
+		return []func(){b.build, func() { b.scaling(b.absolute(flag.Arg(1))) }}
+	case flag.NFlag() > 1 || flag.NArg() > 0:
+		return nil
+	case *sync:
+		return []func(){b.build, b.syncing}
+	case *monitor:
+		return []func(){b.build, b.monitoring}
+	case *web:
+		return []func(){b.build, b.browsing}
+	case *postgres != "":
+		return []func(){b.build, func() { b.onPostgreSQL(*postgres) }}
+	case *redaction != "":
+		b.history = *redaction
+		return []func(){b.planted, b.damage}
+	}
+	return nil
+}
+
+func (b *bench) absolute(path string) string {
+	path, err := filepath.Abs(path)
+	b.check(err)
+	return path
+}
+
+// take takes the steps in a scratch folder, until one fails, and prints the table.
+func (b *bench) take(steps []func()) (err error) {
+	if b.scratch, err = os.MkdirTemp("", "baton-bench"); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	only := history
-	if history, err = filepath.Abs(history); err != nil {
-		return err
+	if b.repo = b.scratch; b.history == "" {
+		b.history = b.scratch
 	}
-	b := &bench{history: history, scratch: scratch, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	fmt.Fprintln(b.table, "measure\tresult\ttarget\tfrom")
-	steps := []func(){b.build, b.prepare, b.importing, b.hooks, b.searching, b.longSession, b.syncing, b.monitoring, b.browsing}
-	if len(os.Args) == 3 {
-		steps = []func(){b.build, func() { b.scaling(os.Args[2]) }}
+	b.row("measure", "result", "target", "from")
+	for i := 0; i < len(steps) && b.err == nil; i++ {
+		steps[i]()
 	}
-	if step := map[string]func(){"--sync": b.syncing, "--monitor": b.monitoring, "--web": b.browsing, "--postgres": func() { b.onPostgreSQL(os.Args[len(os.Args)-1]) }}[only]; step != nil {
-		b.history, b.repo, steps = scratch, scratch, []func(){b.build, step}
-	}
-	for _, step := range steps {
-		if step(); b.err != nil {
-			break
-		}
-	}
-	return errors.Join(b.table.Flush(), b.err)
+	return errors.Join(b.table.Flush(), b.err, os.RemoveAll(b.scratch))
 }

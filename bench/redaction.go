@@ -11,26 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/redact"
 )
 
-// measureRedaction counts the planted secrets that are caught, and what is lost of the transcripts
-// in a folder. Each miss and each changed line goes to stderr. It returns the exit code.
-func measureRedaction(folder string) int {
-	b := &bench{history: folder, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	b.planted()
-	b.damage()
-	if b.check(b.table.Flush()); b.err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", b.err)
-		return 1
-	}
-	return 0
-}
-
+// planted counts the planted secrets that are caught. Each miss goes to stderr.
 func (b *bench) planted() {
 	random := rand.New(rand.NewPCG(rand.Uint64(), 0))
 	anywhere := maps.Clone(named)

@@ -23,8 +23,6 @@ type sized struct {
 
 // scaling compares a larger history with the bench's own.
 func (b *bench) scaling(larger string) {
-	larger, err := filepath.Abs(larger)
-	b.check(err)
 	small, large := b.sized(b.history, "small"), b.sized(larger, "large")
 	if b.err != nil {
 		return
@@ -42,7 +40,7 @@ func (b *bench) scaling(larger string) {
 	}{
 		{"import with nothing new", "", 5, func(h *sized) time.Duration { return h.run("", h.baton, "import").wall }},
 		{"prompt hook", "1x", rounds / 2, func(h *sized) time.Duration { return h.working.timed("UserPromptSubmit") }},
-		{"end-of-turn hook", "1x", rounds / 2, (*sized).endTurn},
+		{"end-of-turn hook", "1x", rounds / 2, func(h *sized) time.Duration { return h.working.endTurn() }},
 		{"start hook", "1x", rounds / 2, func(h *sized) time.Duration { return h.fresh.timed("SessionStart") }},
 		{"search for a rare word", "2x", rounds, func(h *sized) time.Duration { return h.search(h.nextPlanted()[0]) }},
 		{"search with a ten-word question", "4x", rounds, func(h *sized) time.Duration { return h.search(questions[h.round%len(questions)]) }},
@@ -70,7 +68,7 @@ func (b *bench) sized(history, name string) *sized {
 	own.prepare()
 	h := &sized{bench: &own, bytes: own.sizeOf(own.transcripts()...), working: &live{bench: &own, id: "working"}, fresh: &live{bench: &own, id: "starting"}}
 	h.imported = own.run("", own.baton, "import")
-	h.endTurn()
+	h.working.endTurn()
 	list, err := os.ReadFile(filepath.Join(history, "planted.tsv"))
 	for line := range strings.Lines(string(list)) {
 		h.planted = append(h.planted, strings.Fields(line))
@@ -78,11 +76,6 @@ func (b *bench) sized(history, name string) *sized {
 	b.check(err)
 	b.check(own.err)
 	return h
-}
-
-func (h *sized) endTurn() time.Duration {
-	h.working.turn(8 << 10)
-	return h.working.timed("Stop")
 }
 
 func (h *sized) nextPlanted() []string { return h.planted[h.round*7%len(h.planted)] }

@@ -10,7 +10,6 @@ import (
 	"os/signal"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/hook"
@@ -112,19 +111,7 @@ func (a *app) workerCommand() *cobra.Command {
 			if asked, err := hook.Answer(ctx, a.env); asked {
 				return err
 			}
-			if ours, err := worker.TakeTurn(ctx, a.env); err != nil || !ours {
-				return err
-			}
-			worker.Sweep(ctx, a.env)
-			_, _ = worker.Prune(ctx, a.env, false) // doctor tells of a failure
-			// None waits for another's model. Where one fails, notes, doctor or search says so.
-			var jobs errgroup.Group
-			jobs.Go(func() error { return worker.SyncIfDue(ctx, a.env) })
-			jobs.Go(func() error { return worker.Reflect(ctx, a.env) })
-			jobs.Go(func() error { return worker.KeepNotes(ctx, a.env) })
-			jobs.Go(func() error { return worker.Compress(ctx, a.env) })
-			_, err := worker.Embedding{}.Do(ctx, a.env)
-			return errors.Join(err, jobs.Wait())
+			return worker.Main(ctx, a.env)
 		}),
 	}
 }

@@ -68,8 +68,8 @@ func (c *Closer) Close(ctx context.Context, key session.Key, effort compress.Eff
 	return result, err
 }
 
-// Compress works through the sessions that are due, unless another process is at it.
-func Compress(ctx context.Context, env config.Env) error {
+// compressDue works through the sessions that are due, unless another process is at it.
+func compressDue(ctx context.Context, env config.Env) error {
 	c, err := NewCloser(env)
 	if err != nil || c.Model == nil {
 		return err

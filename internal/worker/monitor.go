@@ -23,8 +23,8 @@ func NewMonitor(env config.Env) monitor.Monitor {
 	}}
 }
 
-// Reflect draws the lessons from the turns that hooks have just reported, and does what the owner has asked for in a chat.
-func Reflect(ctx context.Context, env config.Env) error {
+// drawLessons draws the lessons from the turns that hooks have just reported, and does what the owner has asked for in a chat.
+func drawLessons(ctx context.Context, env config.Env) error {
 	if _, err := os.Stat(env.Home.Monitor()); errors.Is(err, os.ErrNotExist) {
 		return nil
 	}

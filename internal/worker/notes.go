@@ -14,8 +14,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// KeepNotes updates the notes that are due. It holds no lock of the worker's, so a slow model never holds up capture.
-func KeepNotes(ctx context.Context, env config.Env) error {
+// keepNotes updates the notes that are due. It holds no lock of the worker's, so a slow model never holds up capture.
+func keepNotes(ctx context.Context, env config.Env) error {
 	running, err := noteworthy(ctx, env)
 	var updates errgroup.Group
 	updates.SetLimit(4)

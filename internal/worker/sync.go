@@ -46,11 +46,6 @@ func (j syncJob) file(home config.Home, name string) string {
 	return filepath.Join(home.Sync(), j.prefix+name)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // WakeAt is [Wake] for a hook. On a device that is paired or has joined a hub, it also asks for a sync.
 func WakeAt(env config.Env, moment session.Moment) (err error) {
 	due := sendDue
@@ -113,8 +108,8 @@ func SyncTeam(ctx context.Context, env config.Env, r *replica.Replica, onlyNews 
 	return r.SyncTeam(ctx, post, onlyNews)
 }
 
-// SyncIfDue does the syncs that hooks have asked for, unless another worker is at it. Doctor tells of a failure.
-func SyncIfDue(ctx context.Context, env config.Env) error {
+// syncIfDue does the syncs that hooks have asked for, unless another worker is at it. Doctor tells of a failure.
+func syncIfDue(ctx context.Context, env config.Env) error {
 	var jobs errgroup.Group
 	for _, j := range syncJobs() {
 		jobs.Go(func() error { return j.runIfDue(ctx, env) })
@@ -125,14 +120,14 @@ func SyncIfDue(ctx context.Context, env config.Env) error {
 func (j syncJob) runIfDue(ctx context.Context, env config.Env) error {
 	exchange, send := j.file(env.Home, exchangeDue), j.file(env.Home, sendDue)
 	// The files are looked at after each unlock, as the spool is.
-	for exists(exchange) || exists(send) {
+	for safefile.Exists(exchange) || safefile.Exists(send) {
 		lock := lockAt(j.file(env.Home, "worker.lock"))
 		locked, err := lock.TryLock()
 		if err != nil || !locked {
 			return err
 		}
 		j.awaitDebounce(ctx, env.Home)
-		onlyNews := !exists(exchange)
+		onlyNews := !safefile.Exists(exchange)
 		if !onlyNews {
 			err = safefile.Remove(exchange)
 		}
@@ -150,7 +145,7 @@ func (j syncJob) runIfDue(ctx context.Context, env config.Env) error {
 
 // awaitDebounce lets turns that follow each other closely go together. The first goes at once, and a start or a close never waits.
 func (j syncJob) awaitDebounce(ctx context.Context, home config.Home) {
-	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !exists(j.file(home, exchangeDue)); time.Sleep(5 * lockPoll) {
+	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !safefile.Exists(j.file(home, exchangeDue)); time.Sleep(5 * lockPoll) {
 		if info, err := os.Stat(j.file(home, lastSend)); err != nil || time.Since(info.ModTime()) >= debounce {
 			return
 		}

@@ -1,5 +1,5 @@
 // Package worker does all the writing that hooks leave undone. There is no
-// daemon: a hook calls [Wake], which starts a process that calls [TakeTurn] and exits.
+// daemon: a hook calls [Wake], which starts a process that calls [Main] and exits.
 // One lock keeps the worker and imports from reading the same transcript at once.
 package worker
 
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/forget"
@@ -22,7 +23,7 @@ import (
 	"github.com/baton/baton/internal/store"
 )
 
-// Command is the hidden command that calls [TakeTurn].
+// Command is the hidden command that calls [Main].
 const Command = "worker"
 
 const lockPoll = 10 * time.Millisecond
@@ -67,9 +68,25 @@ func Start(env config.Env, variables ...string) error {
 	return startDetached(self, []string{Command}, environment, string(env.Home))
 }
 
-// TakeTurn waits for the lock, and then empties the spool and migrates the store. It reports
+// Main is all that a worker does: capture, and then what follows from it.
+func Main(ctx context.Context, env config.Env) error {
+	if ours, err := takeTurn(ctx, env); err != nil || !ours {
+		return err
+	}
+	Sweep(ctx, env)
+	_, _ = Prune(ctx, env, false) // doctor tells of a failure
+	// None waits for another's model. Where one fails, notes, doctor or search says so.
+	var jobs errgroup.Group
+	for _, job := range []func(context.Context, config.Env) error{syncIfDue, drawLessons, keepNotes, compressDue} {
+		jobs.Go(func() error { return job(ctx, env) })
+	}
+	_, err := Embedding{}.Do(ctx, env)
+	return errors.Join(err, jobs.Wait())
+}
+
+// takeTurn waits for the lock, and then empties the spool and migrates the store. It reports
 // false if another worker is waiting already, which will see to all that is due.
-func TakeTurn(ctx context.Context, env config.Env) (bool, error) {
+func takeTurn(ctx context.Context, env config.Env) (bool, error) {
 	turn := lockAt(env.Home.TurnLock())
 	defer turn.Close()
 	if ours, err := turn.TryLock(); err != nil || !ours {
