@@ -111,7 +111,7 @@ func (b *bench) hooks() {
 	took = b.medians(rounds, b.emptyProgram, func() time.Duration { return next.timed("SessionStart") })
 	b.ratio("start hook, all read and HEAD unmoved, likewise", took[1], took[0], "5x")
 
-	// The worker prepares a start only where the last hook fired, so this one has to ask the store.
+	// That turn outdates the answer that the worker has prepared, so this start has to ask the store.
 	other := *b
 	other.repo = b.scratch
 	elsewhere := &live{bench: &other, id: "elsewhere"}

@@ -16,8 +16,8 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// Opening and asking the store is half of a start's time. So the worker leaves the whole answer
-// for a start where the last hook fired. It holds while the store, the transcripts and the
+// Opening and asking the store is half of a start's time. So when a session begins or ends, the
+// worker leaves the whole answer for the next. It holds while the store, the transcripts and the
 // repository are all as they were. Any write to the store ends it, so one file is enough.
 
 // prepared is the answer. In its file it follows a line that says whom it is for.
