@@ -4,10 +4,16 @@ package e2e_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"github.com/baton/baton/internal/check"
+	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/store/pgtest"
+	"github.com/baton/baton/internal/worker"
 )
 
 const tearBlocks = "UPDATE blocks SET data = substr(data, 1, 30)"
@@ -122,4 +128,37 @@ func TestAFileInThePlaceOfAFolderIsRemoved(t *testing.T) {
 		w.listed(w.checked(1), "problems.#.ref").has(folder)
 		w.checked(0, "--repair")
 	}
+}
+
+func TestATranscriptWithABadBlockWaitsAndTheRestIsSynced(t *testing.T) {
+	_, laptop, desktop := pairedPair(t)
+	c := laptop.start().work(retryTask, "send.go", retryReply)
+	laptop.spoil(tearBlocks)
+	laptop.baton("share", "--transcripts", c.id)
+	laptop.remember(pnpmRule)
+	laptop.tries(0, "", "sync").has("is not sent", "baton check --repair")
+	desktop.baton("sync")
+	desktop.memories().has(pnpmRule)
+	laptop.checked(0, "--repair")
+	syncAll(laptop, desktop)
+	desktop.baton("show", c.id+":1-9").has(retryTask)
+}
+
+func TestARepairThatHasLostItsLockOnPostgreSQLWritesNothing(t *testing.T) {
+	url := pgtest.Database(t)
+	w := newWorld(t).with("BATON_DATABASE_URL=" + url)
+	w.baton("remember", "--yes", pnpmRule)
+	w.spoil("UPDATE memories SET status = 'rejected'")
+	env, err := config.NewEnv(func(name string) string {
+		return map[string]string{"HOME": w.path("home"), "BATON_HOME": string(w.home), "BATON_DATABASE_URL": url}[name]
+	})
+	w.check(err)
+	err = worker.WithRepairer(t.Context(), env, func(r check.Repairer) error {
+		w.spoil(`SELECT pg_terminate_backend(pid, 60000) FROM pg_locks
+			WHERE locktype = 'advisory' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`)
+		_, err := r.Do(t.Context())
+		return err
+	})
+	text{t, fmt.Sprint(err)}.has("connection was lost")
+	w.listed(w.checked(1), "problems.#.part").has("memory")
 }

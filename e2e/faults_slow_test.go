@@ -2,9 +2,44 @@
 
 package e2e_test
 
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
 const (
 	killsEach, fullDisksEach = 40, 8
 	historySessions          = 12
 	turnsAtOnce              = 8
 	tornPages                = 30
 )
+
+func TestAKillBetweenTheCommitsOfALongImportLosesAndDoublesNothing(t *testing.T) {
+	t.Parallel()
+	// Each transcript is read in several pieces, and all of them are stored in several transactions.
+	const sessions, turns, kills = 3, 2500, 15
+	for name, prepare := range map[string]func(*world) job{
+		"transcripts": func(w *world) job { return storing(w, "import") },
+		"an export": func(w *world) job {
+			w.baton("import")
+			path, _ := w.exportTo("export.jsonl")
+			return storing(w.elsewhere("imported"), "import", path)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.history(sessions, turns)
+			j, left := prepare(w), map[int64]int{}
+			events := func() int64 { return gjson.Get(j.run(j.command("baton", "check", "--json")), "events").Int() }
+			j.survivesKills(kills, 0, func() { left[events()]++ })
+			whole := events()
+			t.Logf("of %d events, the kills left: %v", whole, left)
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(left)), func(n int64) bool { return 0 < n && n < whole }) {
+				t.Error("none landed between two commits")
+			}
+		})
+	}
+}

@@ -47,17 +47,19 @@ type job struct {
 	outcome func() string
 }
 
+// storing returns a job whose outcome is the history.
+func storing(w *world, args ...string) job {
+	return job{world: w, args: args, outcome: func() string { return w.exported("about", "event", "episode", "work", "snapshot", "memory") }}
+}
+
 // jobs prepare one of each kind.
 func jobs() map[string]func(*testing.T) job {
 	const turns = 25
-	stored := func(w *world, args ...string) job {
-		return job{world: w, args: args, outcome: func() string { return w.exported("about", "event", "episode", "work", "snapshot", "memory") }}
-	}
 	return map[string]func(*testing.T) job{
 		"import": func(t *testing.T) job {
 			w := newWorld(t)
 			w.history(historySessions, turns)
-			return stored(w, "import")
+			return storing(w, "import")
 		},
 		"close": func(t *testing.T) job {
 			w := newWorld(t)
@@ -68,13 +70,13 @@ func jobs() map[string]func(*testing.T) job {
 					Time: time.Now().Add(-last.age), Moment: session.Prompted, Session: session.Key{Agent: "claude-code", ID: last.id}, Transcript: last.transcript, Dir: w.dir,
 				}))
 			}
-			return stored(w, "close", last.id)
+			return storing(w, "close", last.id)
 		},
 		"forget": func(t *testing.T) job {
 			w := newWorld(t)
 			w.history(historySessions/2, turns)
 			w.baton("import")
-			j := stored(w, "forget", "--yes", "--secret", forgottenSecret)
+			j := storing(w, "forget", "--yes", "--secret", forgottenSecret)
 			exported := j.outcome
 			j.outcome = func() string {
 				w.hasErased(forgottenSecret)
@@ -84,7 +86,7 @@ func jobs() map[string]func(*testing.T) job {
 		},
 		"migration": func(t *testing.T) job {
 			w := thawed(t, "store-8")
-			return stored(w, "log")
+			return storing(w, "log")
 		},
 		"sync": func(t *testing.T) job {
 			_, laptop, desktop := pairedPair(t, "--snapshots", "all")
@@ -143,29 +145,32 @@ func (j job) hasStoreOpen() bool {
 func TestAKillAtAnyPointLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	for name, prepare := range jobs() {
-		t.Run(name, func(t *testing.T) {
-			j := prepare(t)
-			if j.hasStoreOpen() {
-				j.check(j.sql("SELECT count(*) FROM sessions").Close()) // which removes what a reader has left
-			}
-			putBack, recovers := j.undisturbed()
-			putBack()
-			_, takes := j.killAfter(patience)
-			random, landed, late := rand.New(rand.NewPCG(12, uint64(len(name)))), 0, 0
-			for landed < killsEach && late < 10*killsEach+20 {
-				putBack()
-				share := random.Float64()
-				if killed, worked := j.killAfter(time.Duration(share * float64(takes))); killed {
-					landed++
-					recovers(fmt.Sprintf("killed %.0f%% of the way", 100*share))
-				} else {
-					late, takes = late+1, worked
-				}
-			}
-			if t.Logf("%d kills landed while it worked, and %d came too late", landed, late); landed < killsEach {
-				t.Error("too few landed")
-			}
-		})
+		t.Run(name, func(t *testing.T) { prepare(t).survivesKills(killsEach, uint64(len(name)), func() {}) })
+	}
+}
+
+// survivesKills kills a job at some seeded points, and calls killed after each, before anything has recovered.
+func (j job) survivesKills(kills int, seed uint64, killed func()) {
+	if j.hasStoreOpen() {
+		j.check(j.sql("SELECT count(*) FROM sessions").Close()) // which removes what a reader has left
+	}
+	putBack, recovers := j.undisturbed()
+	putBack()
+	_, takes := j.killAfter(patience)
+	random, landed, late := rand.New(rand.NewPCG(12, seed)), 0, 0
+	for landed < kills && late < 10*kills+20 {
+		putBack()
+		share := random.Float64()
+		if inTime, worked := j.killAfter(time.Duration(share * float64(takes))); inTime {
+			landed++
+			killed()
+			recovers(fmt.Sprintf("killed %.0f%% of the way", 100*share))
+		} else {
+			late, takes = late+1, worked
+		}
+	}
+	if j.t.Logf("%d kills landed while it worked, and %d came too late", landed, late); landed < kills {
+		j.t.Error("too few landed")
 	}
 }
 
@@ -233,8 +238,8 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 	}
 	// On a machine that is starved, a hook that ran into its deadline may not have got to write even its entry.
 	const fired = 4 + sessions*(2+2*turnsAtOnce)
-	stored := strings.Count(w.exported("event"), `"kind":"delta"`)
-	if t.Logf("%d of %d hooks are on record; %d ran into their deadline", stored, fired, starved.Load()); stored > fired || stored < fired-int(starved.Load()) {
+	recorded := strings.Count(w.exported("event"), `"kind":"delta"`)
+	if t.Logf("%d of %d hooks are on record; %d ran into their deadline", recorded, fired, starved.Load()); recorded > fired || recorded < fired-int(starved.Load()) {
 		t.Fail()
 	}
 }

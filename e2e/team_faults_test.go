@@ -195,3 +195,19 @@ func outlastFaults(t *testing.T, writes, rounds int) {
 	// Remembering the same words through the API renews their review, which is a further edition of the one memory.
 	hasEachOnce("the hub's stream", records, func(client int) bool { return client%5 == 0 })
 }
+
+func TestAStrikeThatWaitsIsNotSentOnceLessIsShared(t *testing.T) {
+	w, h := newTeam(t)
+	alice := w.teammate(h, "alice", "review", "--snapshots")
+	h.kill()
+	alice.commitRetries()
+	alice.baton("strike", "Retries use exponential backoff")
+	alice.tries(1, "", "sync")
+	alice.tries(1, "", "team", "add")
+	h.up()
+	alice.baton("sync")
+	text{t, h.exported()}.lacks("exponential")
+
+	alice.baton("team", "add", "--snapshots")
+	text{t, h.exported("strike")}.has("exponential")
+}

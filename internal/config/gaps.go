@@ -15,6 +15,8 @@ import (
 type Gaps struct {
 	path    string
 	changes []change
+	// cut is set if the last line has no end, as after a full disk.
+	cut bool
 }
 
 type change struct {
@@ -34,7 +36,7 @@ func SessionGaps(home Home, agent, id string) (Gaps, error) {
 
 func loadGaps(path string) (Gaps, error) {
 	data, err := safefile.Read(path)
-	gaps := Gaps{path: path}
+	gaps := Gaps{path: path, cut: len(data) > 0 && data[len(data)-1] != '\n'}
 	for line := range strings.Lines(string(data)) {
 		state, stamp, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
@@ -68,6 +70,9 @@ func (g Gaps) Switch(off bool, now time.Time) error {
 	state := "on "
 	if off {
 		state = "off "
+	}
+	if g.cut {
+		state = "\n" + state
 	}
 	return safefile.Append(g.path, state+now.UTC().Format(time.RFC3339Nano)+"\n")
 }

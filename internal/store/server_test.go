@@ -5,9 +5,11 @@ import (
 	"io"
 	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/baton/baton/internal/store/pgtest"
@@ -89,4 +91,45 @@ func TestAServerThatCannotServeIsGivenUpWithTheCause(t *testing.T) {
 		_, err := Open(t.Context(), envWith(t, url))
 		says(t, err, want)
 	}
+}
+
+// relay returns a URL that leads to the same server, until frozen is set. From then on it takes connections, and passes nothing on.
+func relay(t *testing.T, url string, frozen *atomic.Bool) string {
+	config := must(pgconn.ParseConfig(url))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { _ = listener.Close() })
+	pass := func(from, to net.Conn) {
+		defer to.Close()
+		for data := make([]byte, 4096); ; {
+			n, err := from.Read(data)
+			if err == nil && !frozen.Load() {
+				_, err = to.Write(data[:n])
+			}
+			if err != nil {
+				return
+			}
+		}
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := net.Dial(network, address); err == nil {
+				go pass(client, server)
+				go pass(server, client)
+			}
+		}
+	}()
+	return "postgres://" + config.User + ":" + config.Password + "@" + listener.Addr().String() + "/" + config.Database + "?sslmode=disable"
+}
+
+func TestAQueryEndsIfTheServerFreezes(t *testing.T) {
+	t.Parallel()
+	var frozen atomic.Bool
+	s := openAt(t, envWith(t, relay(t, pgtest.Database(t), &frozen)+"&connect_timeout=2"))
+	frozen.Store(true)
+	_, err := s.Era(t.Context())
+	says(t, err, "has stopped answering")
+	same(t, "away", IsAway(err), true)
+	frozen.Store(false)
+	must(s.Era(t.Context()))
 }

@@ -38,7 +38,7 @@ func HubURL(address string) (string, error) {
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
 		return "", errors.New("that is not a hub's URL, such as https://baton.example.com")
-	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
 		return "", errors.New("a hub's URL has no user, query or fragment; the token goes in BATON_TOKEN or on stdin")
 	case u.Scheme == "http" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback():
 		return "", fmt.Errorf("plain http would show the token and all that is shared to the network; use https://%s", u.Host)
