@@ -56,7 +56,7 @@ func thread(lead session.Work, earlier []session.Work, isTrunk func(branch strin
 
 // carry returns lead's items, and with them the decisions and open questions of
 // its thread that nothing since has superseded or resolved.
-func carry(lead session.Work, thread []session.Work) []session.Item {
+func (d *Desk) carry(lead session.Work, thread []session.Work) []session.Item {
 	items := slices.Clone(lead.Items)
 	var since []digest.Claim
 	for age, w := range slices.Concat([]session.Work{lead}, thread) {
@@ -67,14 +67,14 @@ func carry(lead session.Work, thread []session.Work) []session.Item {
 			if !carried && !settles {
 				continue
 			}
-			c := digest.ClaimOf(item)
+			c := d.clerk.claimOf(item)
 			if own = append(own, c); !carried {
 				continue
 			}
 			if item.Section == session.Next {
 				const label = "Left to do: " // a person who rewords the line may keep it
 				item.Section, item.Text = session.Questions, label+strings.TrimPrefix(item.Text, label)
-				c = digest.ClaimOf(item)
+				c = d.clerk.claimOf(item)
 			}
 			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {
 				item.From, item.Mark, item.Rank = &w.Key, markBeside(lead, w), max(1, min(item.Rank, 50)-5-age)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/cores"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/safefile"
@@ -29,13 +30,16 @@ func copyPath(home config.Home, project, branch string) string {
 // SaveCopies brings the plain copies of some places' handoffs up to date. With ahead
 // it also composes what the next start there will be told, so that the start need not.
 func SaveCopies(ctx context.Context, r store.Reader, home config.Home, places []session.Place, ahead bool) error {
-	saved := map[string]bool{}
+	var latest []session.Place
+	listed := map[string]bool{}
 	for _, place := range slices.Backward(places) {
-		if path := copyPath(home, place.Project, place.Branch); !saved[path] && !place.InChat() {
-			saved[path] = true
-			if err := saveCopy(ctx, r, home, place, ahead); err != nil {
-				return err
-			}
+		if path := copyPath(home, place.Project, place.Branch); !listed[path] && !place.InChat() {
+			listed[path], latest = true, append(latest, place)
+		}
+	}
+	for _, err := range cores.InOrder(latest, func(place session.Place) error { return saveCopy(ctx, r, home, place, ahead) }) {
+		if err != nil {
+			return err
 		}
 	}
 	return nil

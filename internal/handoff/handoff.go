@@ -35,6 +35,8 @@ type Desk struct {
 	recent []session.IndexLine
 	// saving is set while a handoff is composed that is to be saved.
 	saving *saved
+	// clerk is set while sessions are closed.
+	clerk *clerk
 	// chat is set for a conversation. said has its works, if they are not to be read through the view's scope.
 	chat *Conversation
 	said []session.Work

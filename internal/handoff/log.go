@@ -13,53 +13,9 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// Close adds a session's snapshots to the log, each with what was carried into it.
-func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
-	works, err := tx.WorksOf(ctx, store.Everywhere(), s)
-	if err != nil {
-		return err
-	}
-	episode, err := tx.EpisodeNumber(ctx, s)
-	if err != nil {
-		return err
-	}
-	for _, w := range works {
-		if w.Weight == session.Trivial {
-			continue // it replaces nothing, and the index has it
-		}
-		if w.InChat() {
-			if err := tx.AppendLog(ctx, s, chatEntry(w, episode)); err != nil {
-				return err
-			}
-			continue
-		}
-		d, err := deskAt(ctx, tx.Reader, w.Place)
-		if err != nil {
-			return err
-		}
-		stored, err := d.works(ctx, w.Branch, w.Ended, branchWorks)
-		if err != nil {
-			return err
-		}
-		earlier := relay(stored)
-		if i := slices.IndexFunc(earlier, func(other session.Work) bool { return other.Key == w.Key }); i >= 0 {
-			// Reindex has not seen a request that was taken up by being typed again.
-			if w = earlier[i]; w.Continues && !stored[i].Continues {
-				if err := saveIndexLines(ctx, tx, stored, earlier); err != nil {
-					return err
-				}
-			}
-		}
-		if err := tx.AppendLog(ctx, s, d.logEntry(w, earlier, episode)); err != nil {
-			return err
-		}
-	}
-	return tx.SetStage(ctx, s.Key, store.Closed)
-}
-
 // logEntry returns a work with what is carried into it from the earlier ones of its branch.
 func (d *Desk) logEntry(w session.Work, earlier []session.Work, episode int64) session.LogEntry {
-	w.Items = carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
+	w.Items = d.carry(w, thread(w, earlier, d.Project.IsTrunk, w.Ended))
 	text := d.write(state{branch: w.Branch, lead: w, older: d.backlogOf(earlier, branchWorks)}, snapshotTitle, Cap).Text
 	return session.LogEntry{Work: w, Episode: episode, Text: text}
 }

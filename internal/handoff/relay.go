@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/agent/all"
@@ -23,12 +24,14 @@ const filler = `continue carry keep going go ahead proceed resume pick left off 
 	task job finish stopped yeah yep yup okay sure sounds good great lgtm looks fine apply sorry implement plan approved
 	try retry thanks thank`
 
+var fillerTerms = sync.OnceValue(func() prose.Terms { return prose.TermsOf(append(all.ShortNames(), filler)...) })
+
 // namesNoTask reports whether a session's objective is only a word to go on.
 func namesNoTask(w session.Work) bool { return w.Continues && isFiller(w.Objective) }
 
 func isFiller(request string) bool {
 	terms := prose.TermsOf(request)
-	return len(terms)-terms.Shared(prose.TermsOf(append(all.ShortNames(), filler)...)) < 2 || strings.HasPrefix(request, goOn)
+	return len(terms)-terms.Shared(fillerTerms()) < 2 || strings.HasPrefix(request, goOn)
 }
 
 // relay returns works, which are newest first, with each hand-over between them written in.
@@ -180,40 +183,25 @@ func OfSession(ctx context.Context, r store.Reader, key session.Key, now time.Ti
 	return withEpisodes(ctx, r, Own(relay(slices.Insert(d.withoutSelf(earlier), 0, out.Whole))[0], now, room))
 }
 
-// Reindex writes the hand-overs that a session is part of into the index, which is read without a desk.
-func Reindex(ctx context.Context, tx *store.Tx, s store.Record) error {
-	own, err := tx.WorksOf(ctx, store.Everywhere(), s)
-	if err != nil {
-		return err
-	}
-	for _, w := range own {
-		if w.InChat() || !w.Continues && !w.CutOff {
-			continue
-		}
-		d, err := deskAt(ctx, tx.Reader, w.Place)
-		if err != nil {
-			return err
-		}
-		until := w.Ended
-		if w.CutOff {
-			until = until.Add(carriedFor) // its taker comes after it
-		}
-		stored, err := d.lineOf(ctx, w.Branch, until)
-		if err != nil {
-			return err
-		}
-		if err := saveIndexLines(ctx, tx, stored, relay(stored)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// handOver is a work whose index line reads differently once it is relayed.
+type handOver struct{ stored, told session.Work }
 
-// saveIndexLines saves the lines that read differently once the works are relayed.
-func saveIndexLines(ctx context.Context, tx *store.Tx, stored, relayed []session.Work) error {
+func handOversIn(stored, relayed []session.Work) (handOvers []handOver) {
 	for i, told := range relayed {
 		if told.Objective != stored[i].Objective || told.Outcome != stored[i].Outcome {
-			if err := saveIndexLine(ctx, tx, stored[i], told); err != nil {
+			handOvers = append(handOvers, handOver{stored[i], told})
+		}
+	}
+	return handOvers
+}
+
+// saveIndexLines saves the last that is told of each session.
+func saveIndexLines(ctx context.Context, tx *store.Tx, handOvers []handOver) error {
+	saved := map[session.Key]bool{}
+	for _, h := range slices.Backward(handOvers) {
+		if !saved[h.stored.Key] {
+			saved[h.stored.Key] = true
+			if err := saveIndexLine(ctx, tx, h.stored, h.told); err != nil {
 				return err
 			}
 		}

@@ -103,7 +103,11 @@ func (d *Desk) works(ctx context.Context, branch string, until time.Time, depth 
 	}
 	// nor does talk push out the last change.
 	if full && !slices.ContainsFunc(works, changed) {
-		last, err := d.View.Works(ctx, store.WorkQuery{Branches: q.Branches, Until: until, AtLeast: session.Changed, Limit: 1})
+		change := store.WorkQuery{Branches: q.Branches, Until: until, AtLeast: session.Changed, Limit: 1}
+		if d.clerk != nil {
+			change.Among = longestTalk
+		}
+		last, err := d.View.Works(ctx, change)
 		if err != nil {
 			return nil, err
 		}
@@ -254,5 +258,5 @@ func (d *Desk) arrange(s *state, works, inherited []session.Work) {
 			s.rest = append(s.rest, w)
 		}
 	}
-	s.lead.Items = carry(s.lead, s.thread)
+	s.lead.Items = d.carry(s.lead, s.thread)
 }

@@ -114,12 +114,13 @@ type runWriter struct {
 
 func (w *runWriter) post(number, frequency int, shape Shape) {
 	gap := uint64(number-w.last) << 1
+	data := w.data
 	if frequency > 1 {
-		w.data = binary.AppendUvarint(binary.AppendUvarint(w.data, gap|1), uint64(frequency))
+		data = binary.AppendUvarint(binary.AppendUvarint(data, gap|1), uint64(frequency))
 	} else {
-		w.data = binary.AppendUvarint(w.data, gap)
+		data = binary.AppendUvarint(data, gap)
 	}
-	w.data, w.count, w.last = append(w.data, byte(shape)), w.count+1, number
+	w.data, w.count, w.last = append(data, byte(shape)), w.count+1, number
 }
 
 // end returns the run, which the next one overwrites.

@@ -21,8 +21,15 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// eventsPerCommit lets small files share a transaction, since each one writes a segment of the index.
-const eventsPerCommit = 12_000
+const (
+	// eventsPerCommit lets small files share a transaction, since each one writes a segment of the index.
+	eventsPerCommit = 12_000
+	// bytesPerLot is how much of the transcripts is compressed and indexed in one go. Both work
+	// through large tables, and are much quicker while those are in the processor's cache.
+	bytesPerLot = 2 << 20
+	// manyBytes is how much an import must have to read for a look at all stored identities to pay.
+	manyBytes = 16 << 20
+)
 
 // Ingester reads transcripts into a store.
 type Ingester struct {
@@ -80,24 +87,26 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 	for _, u := range unread {
 		total += u.size
 	}
+	if total >= manyBytes && len(unread) > 1 {
+		forget, err := in.store.RememberIdentities(ctx)
+		if err != nil {
+			return err
+		}
+		defer forget()
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	pieces := readAhead(ctx, unread)
-	for p, more := <-pieces; more; {
-		if err := in.store.Update(ctx, func(tx *store.Tx) error {
-			for enough := in.report.Events + eventsPerCommit; more && in.report.Events < enough; p, more = <-pieces {
-				if err := in.commit(ctx, tx, p); err != nil {
-					return fmt.Errorf("%s: %w", p.file.Path, err)
-				}
-				if p.last {
-					in.report.Files, done = in.report.Files+1, done+p.file.size
-				}
-				if in.Progress != nil {
-					in.Progress(done, total)
-				}
-			}
-			return nil
-		}); err != nil {
+	pieces := startReading(ctx, unread)
+	stored := func(p piece) {
+		if p.last {
+			in.report.Files, done = in.report.Files+1, done+p.file.size
+		}
+		if in.Progress != nil {
+			in.Progress(done, total)
+		}
+	}
+	for pieces.more() {
+		if err := in.store.Update(ctx, func(tx *store.Tx) error { return in.storeSome(ctx, tx, pieces, stored) }); err != nil {
 			return fmt.Errorf("import: %w", err)
 		}
 		if in.report.Events >= eventsPerCommit {
@@ -105,6 +114,27 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// storeSome stores as many pieces as one transaction should.
+func (in *Ingester) storeSome(ctx context.Context, tx *store.Tx, pieces *readAhead, stored func(piece)) error {
+	pieces.setLead(usualLead)
+	defer pieces.setLead(commitLead)
+	var lot int64
+	for enough := in.report.Events + eventsPerCommit; in.report.Events < enough && pieces.more(); {
+		p := pieces.take()
+		if err := in.storePiece(ctx, tx, p); err != nil {
+			return fmt.Errorf("%s: %w", p.file.Path, err)
+		}
+		if lot += p.weight(); lot >= bytesPerLot {
+			if err := tx.StartAside(ctx); err != nil {
+				return err
+			}
+			lot = 0
+		}
+		stored(p)
+	}
+	return nil
 }
 
 // Record archives events that come from no transcript. Follow it with [Ingester.Outline].
@@ -117,8 +147,8 @@ func (in *Ingester) Record(ctx context.Context, part *agent.Part) error {
 	})
 }
 
-// commit stores a batch with its cursor: after a crash we have both or neither.
-func (in *Ingester) commit(ctx context.Context, tx *store.Tx, p piece) error {
+// storePiece stores a batch with its cursor: after a crash we have both or neither.
+func (in *Ingester) storePiece(ctx context.Context, tx *store.Tx, p piece) error {
 	told := func(failure error) bool { return failure.Error() == p.err.Error() }
 	if p.err != nil && !errors.Is(p.err, fs.ErrNotExist) && !slices.ContainsFunc(in.report.Failures, told) {
 		in.report.Failures = append(in.report.Failures, p.err)

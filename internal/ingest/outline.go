@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/baton/baton/internal/cores"
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -61,7 +62,7 @@ func (in *Ingester) outlineAll(ctx context.Context, tx *store.Tx, sessions []sto
 		}
 		return d
 	}
-	for s, d := range ahead(sessions, draft) {
+	for s, d := range cores.InOrder(sessions, draft) {
 		changed, err := in.outline(ctx, tx, s, d)
 		if err != nil {
 			return nil, err

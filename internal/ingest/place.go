@@ -75,6 +75,7 @@ func (ps *places) of(e session.Event, last session.Place, remote string) (sessio
 		if place.Branch = p.DefaultBranch(); place.Branch == "" || time.Since(e.Time) < 24*time.Hour {
 			place.Branch = p.Branch()
 		}
+		cleanNames(&place.Branch)
 	}
 	return place, p
 }

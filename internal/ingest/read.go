@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/cores"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -69,58 +70,20 @@ func inImportOrder(files []*unreadFile) {
 		return
 	}
 	newest, created := map[string]time.Time{}, map[*unreadFile]time.Time{}
-	for _, f := range files {
+	createdAt := func(f *unreadFile) time.Time {
+		probe, _ := f.Reader.Probe(f.Path) // Read will meet the same error, and report it
+		return probe.Created
+	}
+	for f, at := range cores.InOrder(files, createdAt) {
 		if dir := filepath.Dir(f.Path); f.modified.After(newest[dir]) {
 			newest[dir] = f.modified
 		}
-		probe, _ := f.Reader.Probe(f.Path) // Read will meet the same error, and report it
-		created[f] = probe.Created
+		created[f] = at
 	}
 	slices.SortStableFunc(files, func(a, b *unreadFile) int {
 		dirA, dirB := filepath.Dir(a.Path), filepath.Dir(b.Path)
 		return cmp.Or(newest[dirB].Compare(newest[dirA]), cmp.Compare(dirA, dirB), created[a].Compare(created[b]), a.modified.Compare(b.modified))
 	})
-}
-
-// piece is a cleaned batch of a file.
-type piece struct {
-	file  *unreadFile
-	batch agent.Batch
-	// last marks the end of the file, or of as much as could be read before err.
-	last bool
-	err  error
-}
-
-// readAhead parses and cleans files on another core while the caller stores them.
-func readAhead(ctx context.Context, files []*unreadFile) <-chan piece {
-	pieces := make(chan piece, 6)
-	send := func(p piece) error {
-		select {
-		case pieces <- p:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	go func() {
-		defer close(pieces)
-		for _, f := range files {
-			// Each batch is held back until it is known whether it is the last.
-			held := piece{file: f}
-			err := f.read(ctx, func(batch agent.Batch) (err error) {
-				if held.batch.Cursor != nil {
-					err = send(held)
-				}
-				held.batch = batch
-				return err
-			})
-			held.last, held.err = true, err
-			if ctx.Err() != nil || send(held) != nil {
-				return
-			}
-		}
-	}()
-	return pieces
 }
 
 // AsDatabase returns a failure as that of an agent's database, or nil if it is another.

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -87,10 +88,12 @@ func (v *View) draft(ctx context.Context, key session.Key) (digest.Outline, erro
 	}
 	var subagents []*folded
 	for _, s := range v.sessions {
-		if s.Parent == key.ID && s.Agent == key.Agent && s != f {
+		if s.Parent == key.ID && s.Agent == key.Agent && s.Source == key.Source && s != f {
 			subagents = append(subagents, s)
 		}
 	}
+	// Of two edits at one instant, the same one must always come first.
+	slices.SortFunc(subagents, func(a, b *folded) int { return cmp.Or(a.Began.Compare(b.Began), cmp.Compare(a.ID, b.ID)) })
 	return f.outline(subagents), nil
 }
 

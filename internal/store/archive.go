@@ -4,66 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/baton/baton/session"
 )
-
-// idsPerQuery is how many identities one statement looks for.
-const idsPerQuery = 64
-
-func identityOf(key session.Key, identity string) []byte {
-	if hash, hashed := strings.CutPrefix(identity, hashedMark); hashed {
-		return []byte(hash)
-	}
-	sum := sha256.Sum256([]byte(key.Agent + "\x00" + key.Source + "\x00" + identity))
-	return sum[:12]
-}
-
-func eventIdentity(key session.Key, e session.Event) []byte {
-	return identityOf(key, cmp.Or(e.Identity, e.ID))
-}
-
-// Unseen returns the events that the store does not have yet. If it has some
-// of them under another session, as it does for a fork, original is that session's id.
-func (r Reader) Unseen(ctx context.Context, key session.Key, events []session.Event) (unseen []session.Event, original string, err error) {
-	type owned struct {
-		identity []byte
-		session  string
-	}
-	scan := func(rows *sql.Rows) (o owned, err error) {
-		err = rows.Scan(&o.identity, &o.session)
-		return o, err
-	}
-	seen, unseen := make(map[string]bool, len(events)), make([]session.Event, 0, len(events))
-	for chunk := range slices.Chunk(events, idsPerQuery) {
-		var identities [][]byte
-		for _, e := range chunk {
-			identities = append(identities, eventIdentity(key, e))
-		}
-		condition, args := in("e.identity", identities)
-		stored, err := all(ctx, r, scan, "SELECT e.identity, s.native_id FROM events e JOIN sessions s ON s.id = e.session WHERE "+condition, args...)
-		if err != nil {
-			return nil, "", err
-		}
-		for _, o := range stored {
-			if seen[string(o.identity)] = true; o.session != key.ID {
-				original = o.session
-			}
-		}
-		for i, e := range chunk {
-			if !seen[string(identities[i])] {
-				seen[string(identities[i])], unseen = true, append(unseen, e)
-			}
-		}
-	}
-	return unseen, original, nil
-}
 
 // Retract hides events that the agent has withdrawn, and reports whether there
 // were any. Their blocks and postings are not rewritten.

@@ -94,7 +94,7 @@ func (tx *Tx) writeSegment(ctx context.Context, s *segment, pages func(emit func
 	size := 0
 	if err := pages(func(page index.Page) error {
 		size += len(page.Data)
-		return tx.exec(context.WithoutCancel(ctx), "INSERT INTO pages (segment, last_term, data) VALUES (?, ?, ?)", s.id, page.Last, page.Data)
+		return tx.exec(ctx, "INSERT INTO pages (segment, last_term, data) VALUES (?, ?, ?)", s.id, page.Last, page.Data)
 	}); err != nil {
 		return err
 	}

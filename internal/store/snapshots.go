@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"math"
 	"slices"
-	"sync"
+	"strconv"
 	"time"
 
 	"github.com/baton/baton/session"
@@ -54,6 +54,8 @@ type WorkQuery struct {
 	Until   time.Time
 	AtLeast session.Weight
 	Limit   int
+	// Among, unless it is 0, leaves out what is older than that many works that are more than trivial.
+	Among int
 }
 
 // Matches reports whether the query, limit aside, would pick w.
@@ -87,6 +89,10 @@ func (r Reader) Revision(ctx context.Context, scope Scope, q WorkQuery, self ses
 // Works returns the latest snapshots that the user has not dropped, newest first.
 func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
 	condition, args := q.where(scope)
+	if q.Among > 0 {
+		condition += " AND w.ended >= coalesce((SELECT w.ended FROM snapshots w WHERE " + condition + " AND w.weight > 0 ORDER BY w.ended DESC LIMIT 1 OFFSET " + strconv.Itoa(q.Among-1) + "), 0)"
+		args = slices.Repeat(args, 2)
+	}
 	// The inner query sorts the index alone, so that only the chosen rows are read.
 	newest, args := r.engine.newest("rowid", "snapshots w JOIN sessions s ON s.id = w.session WHERE "+condition+" AND w.weight >= ? AND NOT s.dropped",
 		append(args, q.AtLeast), scope, q)
@@ -129,34 +135,24 @@ func (r Reader) WorksOf(ctx context.Context, scope Scope, s Record) ([]session.W
 	return r.works(ctx, condition+" AND w.session = ?", append(args, s.Row)...)
 }
 
-// RememberWorks has the transaction decode each snapshot once, however often it is read. It must then change none.
-func (tx *Tx) RememberWorks() { tx.decoded = &sync.Map{} }
+const (
+	selectWork      = "SELECT s.open, w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered"
+	fromWorks       = " FROM snapshots w JOIN sessions s ON s.id = w.session WHERE "
+	newestWorkFirst = " ORDER BY w.ended DESC, w.session DESC, w.rowid"
+)
 
-func (r Reader) scanWork(rows *sql.Rows) (w session.Work, err error) {
-	var row int64
+func scanWork(rows *sql.Rows) (w session.Work, err error) {
 	var open bool
-	var skipped any
-	if r.decoded != nil {
-		if err := rows.Scan(&row, &open, &skipped, &skipped, &skipped, &skipped, &skipped); err != nil {
-			return w, err
-		}
-		if known, ok := r.decoded.Load(row); ok {
-			w = known.(session.Work)
-			w.Open, w.Items = open, slices.Clone(w.Items)
-			return w, nil
-		}
-	}
-	err = rows.Scan(&row, &open, inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered})
-	if w.Open = open; err == nil && r.decoded != nil {
-		r.decoded.Store(row, w)
-		w.Items = slices.Clone(w.Items)
-	}
+	err = rows.Scan(&open, inJSON{&w}, inJSON{&w.OpenTodos}, inJSON{&w.TouchedFiles}, inJSON{&w.Decisions}, inJSON{&w.ErrorsEncountered})
+	w.Open = open
 	return w, err
 }
 
 func (r Reader) works(ctx context.Context, condition string, args ...any) ([]session.Work, error) {
-	return all(ctx, r, r.scanWork, `SELECT w.rowid, s.open, w.work, w.open_todos, w.touched_files, w.decisions, w.errors_encountered
-		FROM snapshots w JOIN sessions s ON s.id = w.session WHERE `+condition+" ORDER BY w.ended DESC, w.session DESC, w.rowid", args...)
+	if r.remembered != nil {
+		return r.rememberedWorks(ctx, condition, args)
+	}
+	return all(ctx, r, scanWork, selectWork+fromWorks+condition+newestWorkFirst, args...)
 }
 
 // Index returns the index lines of the latest sessions, newest first. A limit below 1 means all.

@@ -20,10 +20,12 @@ import (
 type Reader struct {
 	q      *statements
 	engine engine
-	// decoded, if set, holds the snapshots that have been read, by row.
-	decoded *sync.Map
 	// passOver, if set, is told of each row that cannot be read, which is then left out.
 	passOver func(error)
+	// remembered is set by [Tx.RememberWorks].
+	remembered *remembered
+	// listed is set by [Store.RememberIdentities].
+	listed *identityFilter
 }
 
 // Scope is what a caller may see. The zero value sees nothing.
@@ -87,7 +89,7 @@ func limitOf(rows int) string { return " LIMIT " + strconv.Itoa(rows) }
 func all[T any](ctx context.Context, r Reader, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
 	var results []T
 	err := r.q.use(ctx, query, func(statement *sql.Stmt) error {
-		rows, err := statement.QueryContext(ctx, args...)
+		rows, err := statement.QueryContext(r.q.runUnder(ctx), args...)
 		if err != nil {
 			return err
 		}
@@ -136,7 +138,7 @@ func scanValue[T any](rows *sql.Rows) (value T, err error) {
 
 func (tx *Tx) exec(ctx context.Context, query string, args ...any) error {
 	return tx.q.use(ctx, query, func(statement *sql.Stmt) error {
-		_, err := statement.ExecContext(ctx, args...)
+		_, err := statement.ExecContext(tx.q.runUnder(ctx), args...)
 		return diagnosed(err)
 	})
 }

@@ -20,6 +20,8 @@ type statements struct {
 	lock sync.Mutex
 	// idle holds those that are not in use. One statement cannot give two sets of rows at once.
 	idle map[string]*sql.Stmt
+	// unhurried is set if a statement that has begun may run to its end.
+	unhurried bool
 }
 
 // mostIdle bounds what a server keeps, since a query with a list has a text for each length.
@@ -27,6 +29,14 @@ const mostIdle = 128
 
 func readerOf(q querier, e engine) Reader {
 	return Reader{q: &statements{querier: q, idle: map[string]*sql.Stmt{}}, engine: e}
+}
+
+// runUnder returns the context for one statement. To watch one that can be cancelled, SQLite's driver starts a goroutine.
+func (s *statements) runUnder(ctx context.Context) context.Context {
+	if s.unhurried && ctx.Err() == nil {
+		return context.Background()
+	}
+	return ctx
 }
 
 // use runs work with a query's statement.

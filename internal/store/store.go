@@ -45,8 +45,9 @@ type Tx struct {
 	Reader
 	tx      *sql.Tx
 	builder *index.Builder
-	// filling and running are what [Tx.AppendAside] has left to do.
-	filling, running *lot
+	// waiting and running are what [Tx.AppendAside] has left to do.
+	waiting []run
+	running *lot
 }
 
 // Open opens an environment's store for writing, and creates or migrates it if need be.
@@ -182,6 +183,7 @@ func (s *Store) transact(ctx context.Context, change func(*Tx) error) error {
 	}
 	defer end()
 	t := &Tx{Reader: readerOf(tx, s.engine), tx: tx, builder: s.builder}
+	t.q.unhurried, t.listed = !s.Shared(), s.listed
 	changed := false
 	defer func() {
 		if !changed {

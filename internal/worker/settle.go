@@ -2,10 +2,7 @@ package worker
 
 import (
 	"context"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
@@ -26,25 +23,11 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 	}
 	const perCommit = 128
 	for chunk := range slices.Chunk(outlined, perCommit) {
-		err := s.Update(ctx, func(tx *store.Tx) error {
-			tx.RememberWorks()
-			for _, record := range chunk {
-				if err := handoff.Reindex(ctx, tx, record); err != nil {
-					return err
-				}
-			}
-			// A close reads only snapshots, which no other close changes.
-			var closing errgroup.Group
-			closing.SetLimit(runtime.GOMAXPROCS(0))
-			for _, record := range chunk {
-				if in.IsOver(record) {
-					closing.Go(func() error { return handoff.Close(ctx, tx, record) })
-				}
-			}
-			return closing.Wait()
-		})
-		if err != nil {
+		if err := s.Update(ctx, func(tx *store.Tx) error { return handoff.Settle(ctx, tx, chunk, in.IsOver) }); err != nil {
 			return nil, err
+		}
+		if len(outlined) > perCommit {
+			s.CheckpointAside()
 		}
 	}
 	return places, handoff.SaveCopies(ctx, s.Reader, home, places, ended)
