@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -103,19 +104,41 @@ func (tx *Tx) addBlocks(ctx context.Context, s Record, blocks []block) error {
 	return nil
 }
 
-// list adds the events' rows one at a time: for a statement with several, SQLite would journal each page again.
+// rowsPerInsert is how many events one statement lists.
+const rowsPerInsert = 32
+
+// list adds the events' rows.
 func (tx *Tx) list(ctx context.Context, s Record, events []session.Event) error {
-	for _, e := range events {
-		var identity any // an event of no kind only holds its number, as an erased one does
-		if e.Kind != "" {
-			hash := eventIdentity(s.Key, e)
-			tx.listed.add(hash)
-			identity = hash
+	const row = "(?, ?, ?, ?, ?, ?, ?, ?, ?)"
+	one := tx.engine.bulkInsert() + " INTO events (identity, session, seq, native_id, kind, time, project, audience, branch) VALUES " + row
+	many := one + strings.Repeat(", "+row, rowsPerInsert-1)
+	var args []any
+	for len(events) > 0 {
+		// With no other lengths, there are just two statements to prepare.
+		query, count := many, rowsPerInsert
+		if len(events) < count {
+			query, count = one, 1
 		}
-		if err := tx.exec(ctx, `INSERT INTO events (identity, session, seq, native_id, kind, time, project, audience, branch) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			identity, s.Row, int64(e.Seq), e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch); err != nil {
+		args = args[:0]
+		for _, e := range events[:count] {
+			var identity any // an event of no kind only holds its number, as an erased one does
+			if e.Kind != "" {
+				hash := eventIdentity(s.Key, e)
+				tx.listed.add(hash)
+				identity = hash
+			}
+			args = append(args, identity, s.Row, int64(e.Seq), e.ID, string(e.Kind), toMillis(e.Time), e.Project, string(e.Audience), e.Branch)
+		}
+		if err := tx.exec(ctx, query, args...); err != nil {
 			return err
 		}
+		events = events[count:]
 	}
 	return nil
 }
+
+// bulkInsert keeps the rows before one that fails, which the transaction's end undoes.
+// To undo just the statement, SQLite would copy each page that it changes.
+func (sqlite) bulkInsert() string { return "INSERT OR FAIL" }
+
+func (server) bulkInsert() string { return "INSERT" }

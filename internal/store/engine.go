@@ -25,6 +25,8 @@ type engine interface {
 	// migration returns the script that applies one, and records its number.
 	migration(number int, file, script string) string
 
+	// bulkInsert returns how a statement begins that inserts many rows.
+	bulkInsert() string
 	// newest returns a query for a column of the latest snapshots, w, that a FROM clause picks in a scope.
 	newest(column, from string, args []any, scope Scope, q WorkQuery) (string, []any)
 
