@@ -41,7 +41,7 @@ func (Agent) Probe(path string) (agent.Probe, error) {
 
 // Read implements [agent.Reader].
 func (Agent) Read(ctx context.Context, path string, cursor []byte, emit func(agent.Batch) error) error {
-	return jsonl.Read(ctx, path, cursor, &parser{path: path}, emit)
+	return jsonl.Skim(ctx, path, cursor, &parser{path: path}, emit)
 }
 
 // Present implements [agent.Finder].

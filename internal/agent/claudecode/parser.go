@@ -3,10 +3,7 @@ package claudecode
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
@@ -21,10 +18,10 @@ type parser struct {
 	Unnamed agent.Namer `json:"unnamed,omitempty"`
 }
 
-// Record implements [jsonl.Parser].
-func (p *parser) Record(raw gjson.Result, batch *agent.Batch) bool {
+// Skim implements [jsonl.Skimmer].
+func (p *parser) Skim(fields []jsonl.Field, batch *agent.Batch) bool {
 	r := &record{}
-	r.gather(raw.Raw)
+	r.gather(fields)
 	var events []session.Event
 	switch r.kind {
 	case "user":
@@ -32,8 +29,8 @@ func (p *parser) Record(raw gjson.Result, batch *agent.Batch) bool {
 	case "assistant":
 		events = assistantEvents(r)
 	case "attachment":
-		if r.attachment.Parse().Get("type").Str == "queued_command" {
-			events = typedEvents(r, jsonl.Text(r.attachment.Parse().Get("prompt")))
+		if r.attachment.Member("type").Str() == "queued_command" {
+			events = typedEvents(r, r.attachment.Member("prompt").Text())
 		}
 	case "system":
 		events = systemEvents(r)
@@ -48,7 +45,7 @@ func (p *parser) Record(raw gjson.Result, batch *agent.Batch) bool {
 	if len(events) > 0 {
 		p.add(r, events, p.part(r, batch))
 	}
-	return r.message != "" || (r.kind != "user" && r.kind != "assistant")
+	return r.message.Exists() || (r.kind != "user" && r.kind != "assistant")
 }
 
 func (p *parser) part(r *record, batch *agent.Batch) *agent.Part {
@@ -64,17 +61,14 @@ func (p *parser) part(r *record, batch *agent.Batch) *agent.Part {
 
 func (p *parser) add(r *record, events []session.Event, part *agent.Part) {
 	if r.uuid == "" {
-		r.uuid = p.Unnamed.Name(p.Session, r.time.String(), string(r.message), events[0].Text)
+		r.uuid = p.Unnamed.Name(p.Session, r.time.String(), r.message.Parse().Raw, events[0].Text)
 	}
 	if r.branch == "HEAD" {
 		r.branch = "" // detached, so the last named branch stands
 	}
 	part.Session.Scripted = part.Session.Scripted || r.entrypoint == "sdk-cli"
 	for i, e := range events {
-		e.ID, e.Time, e.Dir, e.Branch = r.uuid, r.time, r.dir, r.branch
-		if i > 0 {
-			e.ID += "." + strconv.Itoa(i+1)
-		}
+		e.ID, e.Time, e.Dir, e.Branch = agent.NthID(r.uuid, i), r.time, r.dir, r.branch
 		if r.sidechain && e.Origin == session.FromOwner {
 			e.Origin = session.FromAssistant
 		}
@@ -85,7 +79,7 @@ func (p *parser) add(r *record, events []session.Event, part *agent.Part) {
 func assistantEvents(r *record) []session.Event {
 	m := messageOf(r.message)
 	if r.apiError {
-		return []session.Event{{Kind: session.Failure, Origin: session.FromTool, Text: jsonl.Text(m.content.Parse())}}
+		return []session.Event{{Kind: session.Failure, Origin: session.FromTool, Text: m.content.Text()}}
 	}
 	// The client itself writes these, such as "No response requested."
 	if m.model == "<synthetic>" {
@@ -108,7 +102,7 @@ func systemEvents(r *record) []session.Event {
 		text := strings.TrimSuffix(r.content.Str(), " (disable recaps in /config)")
 		return []session.Event{{Kind: session.Recap, Origin: session.FromAssistant, Text: text}}
 	case "api_error":
-		return []session.Event{{Kind: session.Failure, Origin: session.FromTool, Text: cmp.Or(r.failure.Parse().Get("formatted").Str, "API error")}}
+		return []session.Event{{Kind: session.Failure, Origin: session.FromTool, Text: cmp.Or(r.failure.Member("formatted").Str(), "API error")}}
 	}
 	return nil
 }

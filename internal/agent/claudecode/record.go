@@ -7,8 +7,7 @@ import (
 	"github.com/baton/baton/internal/agent/jsonl"
 )
 
-// record holds the members that we use. They are gathered in one pass, since a
-// search for each would cross the large ones again and again.
+// record holds the members that we use. It lasts only as long as its line.
 type record struct {
 	kind, subtype, uuid, session, subagent string
 	dir, branch, entrypoint, title         string
@@ -19,12 +18,12 @@ type record struct {
 	sidechain, meta, summary, apiError, denied, automatic bool
 	// personsWords is set when a refusal's text holds what the user said.
 	personsWords                                      bool
-	message, attachment, content, toolResult, failure jsonl.Value
+	message, attachment, content, toolResult, failure jsonl.Lent
 }
 
-func (r *record) gather(object string) {
-	for key, value := range jsonl.Members(object) {
-		switch key {
+func (r *record) gather(fields []jsonl.Field) {
+	for _, field := range fields {
+		switch value := field.Value; field.Name {
 		case "type":
 			if r.kind = value.Str(); isBookkeeping(r.kind) {
 				return
@@ -46,21 +45,21 @@ func (r *record) gather(object string) {
 		case "customTitle", "aiTitle", "summary":
 			r.title = value.Str()
 		case "timestamp":
-			r.time = jsonl.Time(value.Parse())
+			r.time = value.Time()
 		case "isSidechain":
-			r.sidechain = value.Parse().Bool()
+			r.sidechain = value.Bool()
 		case "isMeta":
-			r.meta = value.Parse().Bool()
+			r.meta = value.Bool()
 		case "isCompactSummary":
-			r.summary = value.Parse().Bool()
+			r.summary = value.Bool()
 		case "isApiErrorMessage":
-			r.apiError = value.Parse().Bool()
+			r.apiError = value.Bool()
 		case "toolDenialKind":
 			r.denied = true
 		case "userFeedback":
 			r.feedback = value.Str()
 		case "holdsPersonsWords":
-			r.personsWords = value.Parse().Bool()
+			r.personsWords = value.Bool()
 		case "promptSource":
 			r.automatic = value.Str() == "system"
 		case "message":
@@ -90,11 +89,11 @@ func isBookkeeping(kind string) bool {
 // message is what a record has of the model's API.
 type message struct {
 	model, stopReason string
-	content           jsonl.Value
+	content           jsonl.Lent
 }
 
-func messageOf(object jsonl.Value) (m message) {
-	for key, value := range jsonl.Members(string(object)) {
+func messageOf(object jsonl.Lent) (m message) {
+	for key, value := range object.Members() {
 		switch key {
 		case "model":
 			m.model = value.Str()
@@ -109,10 +108,10 @@ func messageOf(object jsonl.Value) (m message) {
 
 // blocks yields a message's content as a list, even where it is one string.
 func (m message) blocks(yield func(block) bool) {
-	if !strings.HasPrefix(string(m.content), "[") {
+	if !m.content.IsList() {
 		yield(blockOf(m.content))
 	}
-	for element := range jsonl.Elements(string(m.content)) {
+	for element := range m.content.Elements() {
 		if !yield(blockOf(element)) {
 			return
 		}
@@ -123,15 +122,15 @@ func (m message) blocks(yield func(block) bool) {
 type block struct {
 	kind, text, callID, tool string
 	failed                   bool
-	input, output            jsonl.Value
+	input, output            jsonl.Lent
 }
 
-func blockOf(element jsonl.Value) block {
-	if strings.HasPrefix(string(element), `"`) {
+func blockOf(element jsonl.Lent) block {
+	if element.IsString() {
 		return block{kind: "text", text: element.Str()}
 	}
 	var b block
-	for key, value := range jsonl.Members(string(element)) {
+	for key, value := range element.Members() {
 		switch key {
 		case "type":
 			b.kind = value.Str()
@@ -142,7 +141,7 @@ func blockOf(element jsonl.Value) block {
 		case "name":
 			b.tool = value.Str()
 		case "is_error":
-			b.failed = value.Parse().Bool()
+			b.failed = value.Bool()
 		case "input":
 			b.input = value
 		case "content":

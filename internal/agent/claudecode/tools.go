@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/jsonl"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
@@ -44,7 +45,7 @@ func callEvent(b block) session.Event {
 // resultEvents returns a tool's result, and after it whatever the user said in it.
 func (p *parser) resultEvents(r *record, b block) []session.Event {
 	tool := &session.Tool{CallID: b.callID, Outcome: session.Succeeded}
-	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: jsonl.Text(b.output.Parse()), Tool: tool}
+	result := session.Event{Kind: session.Result, Origin: session.FromTool, Text: b.output.Text(), Tool: tool}
 	var said []session.Event
 	if b.failed {
 		tool.Outcome = session.Failed
@@ -59,24 +60,24 @@ func (p *parser) resultEvents(r *record, b block) []session.Event {
 			said = typedEvents(r, cmp.Or(r.feedback, result.Text))
 		}
 	}
-	for key, value := range jsonl.Members(string(r.toolResult)) {
+	for key, value := range r.toolResult.Members() {
 		switch key {
 		case "file":
 			tool.Action = session.Read
 		case "backgroundTaskId":
 			tool.Outcome = session.Running
 		case "isAsync":
-			if value.Parse().Bool() {
+			if value.Bool() {
 				tool.Outcome = session.Running
 			}
 		case "interrupted":
-			if value.Parse().Bool() {
+			if value.Bool() {
 				tool.Outcome = session.Refused
 			}
 		case "task":
-			if subject := value.Parse().Get("subject").Str; subject != "" && !value.Parse().Get("status").Exists() {
+			if subject := value.Member("subject").Str(); subject != "" && !value.Member("status").Exists() {
 				tool.Action = session.UpdateTodos
-				tool.Todos = []session.Todo{{ID: value.Parse().Get("id").String(), Text: subject, Status: session.TodoPending}}
+				tool.Todos = []session.Todo{{ID: value.Member("id").Parse().String(), Text: subject, Status: session.TodoPending}}
 			}
 		case "plan":
 			// The user may have edited the plan before approving it.
@@ -93,10 +94,7 @@ func (p *parser) resultEvents(r *record, b block) []session.Event {
 func answerEvents(answers gjson.Result) []session.Event {
 	var events []session.Event
 	for _, answer := range jsonl.Args(answers) {
-		events = append(events, session.Event{
-			Kind: session.Answer, Origin: session.FromOwner, Text: answer.Value,
-			Tool: &session.Tool{Args: []session.Arg{{Name: "question", Value: answer.Name}}},
-		})
+		events = append(events, agent.Answer(answer.Name, answer.Value))
 	}
 	return events
 }

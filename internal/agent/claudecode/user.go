@@ -15,7 +15,7 @@ func (p *parser) userEvents(r *record) []session.Event {
 	}
 	m := messageOf(r.message)
 	if r.summary {
-		text := jsonl.Without(jsonl.Text(m.content.Parse()), "system-reminder")
+		text := jsonl.Without(m.content.Text(), "system-reminder")
 		return []session.Event{{Kind: session.Summary, Origin: session.FromAssistant, Text: text}}
 	}
 	var events []session.Event

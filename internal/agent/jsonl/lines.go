@@ -2,11 +2,13 @@ package jsonl
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
@@ -21,6 +23,8 @@ const (
 	longestDocument = 128 << 20
 	// A compressed file may unpack to longestLine and mostExpansion times its size. Transcripts reach about ten times.
 	mostExpansion = 1000
+	// bufferBytes holds nearly every line.
+	bufferBytes = 128 << 10
 	// widestWindow is that of zstd --long, and of its highest level.
 	widestWindow = 128 << 20
 )
@@ -45,6 +49,8 @@ type lineReader struct {
 	zstd    *zstd.Decoder
 }
 
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferBytes) }}
+
 // open starts at from if the file still agrees with it, and else at the top.
 func open(path string, from position) (*lineReader, error) {
 	// Opening a pipe would block until someone writes to it.
@@ -61,7 +67,8 @@ func open(path string, from position) (*lineReader, error) {
 		l.close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	l.reader = bufio.NewReaderSize(content, 64<<10)
+	l.reader = readers.Get().(*bufio.Reader)
+	l.reader.Reset(content)
 	return l, nil
 }
 
@@ -99,7 +106,8 @@ func EachLine(path string, visit func(number int, line string) error) error {
 	}
 	defer l.close()
 	for number := 1; ; number++ {
-		line, _, err := l.read()
+		data, _, err := l.read()
+		line := own(data)
 		if errors.Is(err, errLongLine) {
 			line, err = err.Error(), nil // which is no record
 		} else if err != nil && !errors.Is(err, io.EOF) {
@@ -113,10 +121,10 @@ func EachLine(path string, visit func(number int, line string) error) error {
 
 // next returns the next line. A last line with no newline is left for later,
 // unless it is already a whole record.
-func (l *lineReader) next() (string, error) {
+func (l *lineReader) next() ([]byte, error) {
 	line, size, err := l.read()
-	if errors.Is(err, io.EOF) && line != "" {
-		if _, intact := salvage(line); intact {
+	if errors.Is(err, io.EOF) && len(line) > 0 {
+		if _, intact := salvage(lend(line)); intact {
 			err = nil
 		}
 	}
@@ -126,24 +134,24 @@ func (l *lineReader) next() (string, error) {
 	return line, err
 }
 
-// read is like [bufio.Reader.ReadString], but keeps nothing of a line that is too long.
-func (l *lineReader) read() (line string, size int64, err error) {
-	var pieces []string
+// read returns a line, which holds until the next is read. It keeps nothing of one that is too long.
+func (l *lineReader) read() (line []byte, size int64, err error) {
+	var pieces [][]byte
 	for {
 		piece, err := l.reader.ReadSlice('\n')
 		if size += int64(len(piece)); size > longestLine {
 			pieces = nil
 		} else if pieces == nil && err == nil {
-			return string(piece), size, nil
+			return piece, size, nil
 		} else {
-			pieces = append(pieces, string(piece))
+			pieces = append(pieces, bytes.Clone(piece))
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 		case size > longestLine && (err == nil || errors.Is(err, io.EOF)):
-			return "", size, errLongLine
+			return nil, size, errLongLine
 		default:
-			return strings.Join(pieces, ""), size, err
+			return bytes.Join(pieces, nil), size, err
 		}
 	}
 }
@@ -169,6 +177,10 @@ func (l *lineReader) proof(offset int64) (string, error) {
 }
 
 func (l *lineReader) close() {
+	if l.reader != nil {
+		l.reader.Reset(nil)
+		readers.Put(l.reader)
+	}
 	if l.zstd != nil {
 		l.zstd.Close()
 	}

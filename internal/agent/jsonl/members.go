@@ -63,13 +63,15 @@ func Elements(array string) iter.Seq[Value] {
 }
 
 // Member returns one member of a valid object, decoded.
-func Member(object, name string) gjson.Result {
+func Member(object, name string) gjson.Result { return member(object, name).Parse() }
+
+func member(object, name string) Value {
 	for key, value := range Members(object) {
 		if key == name {
-			return value.Parse()
+			return value
 		}
 	}
-	return gjson.Result{}
+	return ""
 }
 
 func valueLength(text string) int {

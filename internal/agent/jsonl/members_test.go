@@ -27,8 +27,17 @@ func FuzzMembers(f *testing.F) {
 				got = append(got, string(element))
 			}
 		}
-		if !IsRecord(object) {
+		fields, valid := fieldsOf(object, nil)
+		if valid != IsRecord(object) {
+			t.Fatalf("fieldsOf finds it valid: %v", valid)
+		} else if !valid {
 			return
+		}
+		for name, value := range Members(object) {
+			if len(fields) == 0 || fields[0] != (Field{name, Lent{value}}) {
+				t.Fatalf("the fields from %q on are %q", name, fields)
+			}
+			fields = fields[1:]
 		}
 		gjson.Parse(object).ForEach(func(name, value gjson.Result) bool {
 			if want = append(want, name.Str, value.Raw, value.String()); value.IsArray() {
@@ -42,4 +51,17 @@ func FuzzMembers(f *testing.F) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
+}
+
+func TestWhatIsTakenFromALentValueOutlastsItsLine(t *testing.T) {
+	line := []byte(`{"plain":"kiln","escaped":"a\nb","blocks":[{"text":"glaze"}],"object":{"n":7}}`)
+	fields, _ := fieldsOf(lend(line), nil)
+	kept := []string{own(line)[2:7], fields[3].Value.Member("n").Parse().Raw}
+	for _, f := range fields {
+		kept = append(kept, f.Value.Str(), f.Value.Text(), f.Value.Parse().String())
+	}
+	clear(line)
+	if want := []string{"plain", "7", "kiln", "kiln", "kiln", "a\nb", "a\nb", "a\nb", "", "glaze", `[{"text":"glaze"}]`, "", "", `{"n":7}`}; !slices.Equal(kept, want) {
+		t.Errorf("got %q, want %q", kept, want)
+	}
 }

@@ -1,6 +1,6 @@
 // Package jsonl reads transcripts that are JSON Lines, from where it left off
 // and past the damage that real files have. A format supplies a [Parser], and
-// hands its files to [Read] and [Probe].
+// hands its files to [Read] and [Probe]; or a [Skimmer], and [Skim].
 package jsonl
 
 import (
@@ -39,6 +39,29 @@ type cursor struct {
 
 // Read implements [agent.Reader.Read] with a new parser.
 func Read(ctx context.Context, path string, saved []byte, parser Parser, emit func(agent.Batch) error) error {
+	return read(ctx, path, saved, parser, parsing(parser), emit)
+}
+
+// Skim is like [Read], with a new skimmer.
+func Skim(ctx context.Context, path string, saved []byte, skimmer Skimmer, emit func(agent.Batch) error) error {
+	return read(ctx, path, saved, skimmer, skimming(skimmer), emit)
+}
+
+// lineParser adds what a line holds to batch, and reports whether all of it was whole and known.
+type lineParser func(line []byte, batch *agent.Batch) bool
+
+func parsing(parser Parser) lineParser {
+	return func(line []byte, batch *agent.Batch) bool {
+		records, intact := salvage(own(line))
+		for _, record := range records {
+			intact = parser.Record(gjson.Parse(record), batch) && intact
+		}
+		return intact
+	}
+}
+
+// read keeps state in the cursor.
+func read(ctx context.Context, path string, saved []byte, state any, parse lineParser, emit func(agent.Batch) error) error {
 	var from cursor
 	_ = json.Unmarshal(saved, &from) // with no usable cursor, the whole file is read
 	lines, err := open(path, from.position)
@@ -47,21 +70,21 @@ func Read(ctx context.Context, path string, saved []byte, parser Parser, emit fu
 	}
 	defer lines.close()
 	if lines.offset > 0 {
-		if err := json.Unmarshal(from.State, parser); err != nil {
+		if err := json.Unmarshal(from.State, state); err != nil {
 			return fmt.Errorf("%s: saved reading position: %w", path, err)
 		}
-	} else if rereader, ok := parser.(Rereader); ok {
+	} else if rereader, ok := state.(Rereader); ok {
 		rereader.Reread(from.State)
 	}
 	if lines.offset == 0 {
 		saved = []byte("{}")
 	}
 	for {
-		batch, stopped := readBatch(ctx, lines, parser)
+		batch, stopped := readBatch(ctx, lines, parse)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if batch.Cursor, err = saveCursor(lines, parser); err != nil {
+		if batch.Cursor, err = saveCursor(lines, state); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		// Nothing is stored of a session before its first event, so a title that comes alone is read again with what follows.
@@ -87,7 +110,7 @@ func isOnlyATitle(batch agent.Batch) bool {
 	return part.Session.Title != "" && len(part.Events)+len(part.Retract) == 0
 }
 
-func readBatch(ctx context.Context, lines *lineReader, parser Parser) (agent.Batch, error) {
+func readBatch(ctx context.Context, lines *lineReader, parse lineParser) (agent.Batch, error) {
 	var batch agent.Batch
 	for limit := lines.offset + batchBytes; lines.offset < limit; {
 		if err := ctx.Err(); err != nil {
@@ -100,19 +123,15 @@ func readBatch(ctx context.Context, lines *lineReader, parser Parser) (agent.Bat
 		} else if err != nil {
 			return batch, err
 		}
-		records, intact := salvage(line)
-		for _, record := range records {
-			intact = parser.Record(gjson.Parse(record), &batch) && intact
-		}
-		if !intact {
+		if !parse(line, &batch) {
 			batch.Skipped++
 		}
 	}
 	return batch, nil
 }
 
-func saveCursor(lines *lineReader, parser Parser) ([]byte, error) {
-	state, err := json.Marshal(parser)
+func saveCursor(lines *lineReader, state any) ([]byte, error) {
+	saved, err := json.Marshal(state)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +139,7 @@ func saveCursor(lines *lineReader, parser Parser) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(cursor{position: at, State: state})
+	return json.Marshal(cursor{position: at, State: saved})
 }
 
 // Probe implements [agent.Reader.Probe]: a file is recognised if one of its
@@ -135,7 +154,8 @@ func Probe(path string, recognise func(record gjson.Result) bool) (agent.Probe, 
 	defer lines.close()
 	var found, skipped bool
 	for seen, blanks := 0, 0; seen < enoughLines && blanks < mostBlanks && (!probe.Recognised || probe.Created.IsZero()); {
-		line, err := lines.next()
+		data, err := lines.next()
+		line := own(data)
 		// In a file that is recognised, Read keeps what comes before a failure, and reports it.
 		if errors.Is(err, io.EOF) || err != nil && probe.Recognised {
 			break

@@ -24,9 +24,9 @@ func cutValue(text string, depth int) (rest string, valid bool) {
 	case '"':
 		return cutString(text)
 	case '{':
-		return cutList(text[1:], '}', depth)
+		return cutList(text[1:], '}', depth, nil)
 	case '[':
-		return cutList(text[1:], ']', depth)
+		return cutList(text[1:], ']', depth, nil)
 	case 't':
 		return strings.CutPrefix(text, "true")
 	case 'f':
@@ -38,7 +38,8 @@ func cutValue(text string, depth int) (rest string, valid bool) {
 }
 
 // cutList takes the members of an object, or the elements of an array, and the bracket that ends them.
-func cutList(text string, end byte, depth int) (rest string, valid bool) {
+// It adds the members to fields, unless that is nil.
+func cutList(text string, end byte, depth int, fields *[]Field) (rest string, valid bool) {
 	if depth == 0 {
 		return "", false
 	}
@@ -46,16 +47,23 @@ func cutList(text string, end byte, depth int) (rest string, valid bool) {
 		return rest, true
 	}
 	for more := true; more; rest, more = cutMark(rest, ',') {
+		var name string
 		if end == '}' {
+			from := rest
 			if rest, valid = cutString(rest); valid {
+				name = from[:len(from)-len(rest)]
 				rest, valid = cutMark(rest, ':')
 			}
 			if !valid {
 				return "", false
 			}
 		}
+		from := rest
 		if rest, valid = cutValue(rest, depth-1); !valid {
 			return "", false
+		}
+		if fields != nil {
+			*fields = append(*fields, Field{Value(name).Str(), Lent{Value(from[:len(from)-len(rest)])}})
 		}
 	}
 	return cutMark(rest, end)

@@ -15,9 +15,13 @@ func Text(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.Str
 	}
+	return joinTexts(Value(content.Raw), Value.Str)
+}
+
+func joinTexts(blocks Value, decode func(Value) string) string {
 	var texts []string
-	for block := range Elements(content.Raw) {
-		if text := Member(string(block), "text").Str; text != "" {
+	for block := range Elements(string(blocks)) {
+		if text := decode(member(string(block), "text")); text != "" {
 			texts = append(texts, text)
 		}
 	}
