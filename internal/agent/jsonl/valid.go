@@ -63,7 +63,11 @@ func cutList(text string, end byte, depth int, fields *[]Field) (rest string, va
 			return "", false
 		}
 		if fields != nil {
-			*fields = append(*fields, Field{Value(name).Str(), Lent{Value(from[:len(from)-len(rest)])}})
+			size := len(from) - len(rest)
+			for from[size-1] <= ' ' { // a list takes the space after it along
+				size--
+			}
+			*fields = append(*fields, Field{Value(name).Str(), Lent{Value(from[:size])}})
 		}
 	}
 	return cutMark(rest, end)
