@@ -2,6 +2,7 @@ package yamledit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -47,7 +48,10 @@ func (d *Document) insert(path []string, kind yaml.Kind, entry string) {
 		want = yaml.MappingNode
 	}
 	if into == nil {
-		d.splice(len(d.text), len(d.text), d.block("", missing, kind, entry))
+		// The parser stops after the first document, which may end before the file does.
+		if d.splice(len(d.text), len(d.text), d.block("", missing, kind, entry)); d.node == nil {
+			d.err = cmp.Or(d.err, errors.New("line 1: the settings are not a mapping"))
+		}
 		return
 	}
 	key, inFlow := d.keyAt(path)
