@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 )
@@ -19,24 +19,26 @@ func (a *app) aliasCommand() *cobra.Command {
 		Long: `Count an old folder's or remote's history as this project's. It is needed when a
 checkout has been moved or deleted; a remote that is renamed in place is followed.`,
 		Example: "  baton alias ~/old/shop\n  baton alias git@example.com:team/old-name.git",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			p, dir, err := here()
 			if err != nil {
 				return err
 			}
-			other := project.Named(dir, args[0])
-			link := "alias " + p.Key + " " + other.Key
-			err = a.write(ctx, func(tx *store.Tx) error {
+			// An alias opens the other project's history to this one's sessions.
+			if err := a.checkReach(!undo); err != nil {
+				return err
+			}
+			other := project.Named(dir, a.env.Expand(args[0]))
+			if other.Key == p.Key {
+				return fmt.Errorf("%s is part of this project; name the old folder or remote", args[0])
+			}
+			if err := a.write(ctx, func(tx *store.Tx) error {
 				if undo {
-					return tx.RemoveCheckout(ctx, link)
+					return ingest.Unalias(ctx, tx, p, other)
 				}
-				if name, err := tx.ProjectName(ctx, other.Key); err != nil || name == "" {
-					return errors.Join(err, fmt.Errorf("no history is filed under %s", other.Name))
-				}
-				return errors.Join(tx.SaveCheckout(ctx, link, p.Key, p.Name), tx.SaveCheckout(ctx, link, other.Key, other.Name))
-			})
-			if err != nil {
+				return ingest.Alias(ctx, tx, p, other)
+			}); err != nil {
 				return err
 			}
 			text := fmt.Sprintf("%s and %s now share their history.\n", other.Name, p.Name)

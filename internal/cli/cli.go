@@ -2,12 +2,13 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +23,6 @@ const (
 	exitFailed
 	exitWrongCall
 )
-
-// wrongCallError is a mistake in the arguments.
-type wrongCallError struct{ error }
 
 // errReported makes a command fail when it has already said why.
 var errReported = errors.New("reported")
@@ -44,8 +42,6 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	a := &app{getenv: getenv, stdin: stdin, stdout: stdout, stderr: stderr, interrupted: ctx.Done()}
 	root := a.root()
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
 	_, wrongCall := errors.AsType[wrongCallError](err)
 	switch {
@@ -54,7 +50,7 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	case errors.Is(err, errReported):
 		return exitFailed
 	case wrongCall || !a.started:
-		a.warnf("%v\nSee: %s --help", err, cmd.CommandPath())
+		a.warnf("%s\nSee: %s --help", strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return exitWrongCall
 	default:
 		a.warnf("%v", err)
@@ -67,6 +63,8 @@ type app struct {
 	getenv         func(string) string
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// answers buffers stdin from the first question on.
+	answers *bufio.Reader
 	// interrupted is closed at the first Ctrl-C.
 	interrupted <-chan struct{}
 
@@ -90,8 +88,6 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 	}
 }
 
-func wrongCall(format string, args ...any) error { return wrongCallError{fmt.Errorf(format, args...)} }
-
 // hookCommand is only the help for hooks: Main has taken the real calls.
 func (a *app) hookCommand() *cobra.Command {
 	return &cobra.Command{
@@ -106,7 +102,7 @@ func (a *app) workerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    worker.Command,
 		Hidden: true,
-		Args:   cobra.NoArgs,
+		Args:   takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if asked, err := hook.Answer(ctx, a.env); asked {
 				return err

@@ -41,7 +41,7 @@ func (a *app) closeCommand() *cobra.Command {
 		Long: "Write up a session now: the calling one, or else the latest here. If a model is chosen it reads what\n" +
 			"it has not read before. A session that ends is closed by itself, and one that goes on loses nothing.",
 		Example: "  baton close\n  baton close 3f2a91c0 --anew\n  baton close --all --dry-run",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			switch {
 			case all && (anew || len(args) > 0):

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -167,24 +165,6 @@ func (a *app) converse(ctx context.Context, panel consult.Panel, q consult.Quest
 	}
 }
 
-// inputLines reads aside, so that Ctrl-C need not wait for a line.
-func (a *app) inputLines() <-chan string {
-	read := make(chan string)
-	go func() {
-		defer close(read)
-		for input := bufio.NewReader(a.stdin); ; {
-			line, err := input.ReadString('\n')
-			if line != "" {
-				read <- strings.TrimSpace(line)
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	return read
-}
-
 func (a *app) showPrompt(ctx context.Context, panel consult.Panel, q consult.Question) error {
 	prompt, err := panel.Prompt(ctx, q)
 	if err != nil {
@@ -196,16 +176,14 @@ func (a *app) showPrompt(ctx context.Context, panel consult.Panel, q consult.Que
 		fmt.Fprintf(&text, "--- %s\n%s\n", m.Role, m.Content)
 	}
 	fmt.Fprintf(&text, "--- estimated tokens, for %s\n", prompt.Model)
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	var table strings.Builder
 	for _, tier := range prompt.Tiers {
-		if fmt.Fprintf(table, "%s\t%d", tier.Name, tier.Tokens); tier.Budget > 0 {
-			fmt.Fprintf(table, " of %d", tier.Budget)
+		if fmt.Fprintf(&table, "%s\t%d", tier.Name, tier.Tokens); tier.Budget > 0 {
+			fmt.Fprintf(&table, " of %d", tier.Budget)
 		}
-		fmt.Fprintln(table)
+		fmt.Fprintln(&table)
 	}
-	fmt.Fprintf(table, "total\t%d\n", prompt.Tokens)
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	fmt.Fprintf(&table, "total\t%d\n", prompt.Tokens)
+	text.WriteString(aligned(table.String()))
 	return a.printHistory(prompt, text.String())
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,28 +16,25 @@ import (
 
 func (a *app) rolesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "roles",
-		Short: "List the advisers and their models",
-		Args:  cobra.NoArgs,
+		Use:     "roles",
+		Short:   "List the advisers and their models",
+		Example: "  baton consult roles",
+		Args:    takes(0, 0),
 		RunE: a.atPanel(func(_ context.Context, panel consult.Panel, _ []string) error {
 			roles, err := panel.Roles()
 			if err != nil {
 				return err
 			}
-			var text strings.Builder
-			table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+			var table strings.Builder
 			for _, role := range roles {
 				if !*role.Enabled {
 					role.Model = "(disabled)"
 				}
-				fmt.Fprintf(table, "%s\t%s\t%s\n", role.Name, role.Model, strings.Join(role.Responsibilities, ", "))
-			}
-			if err := table.Flush(); err != nil {
-				return err
+				fmt.Fprintf(&table, "%s\t%s\t%s\n", role.Name, role.Model, strings.Join(role.Responsibilities, ", "))
 			}
 			return a.print(struct {
 				Roles []consult.Role `json:"roles"`
-			}{roles}, text.String())
+			}{roles}, aligned(table.String()))
 		}),
 	}
 }
@@ -54,9 +50,10 @@ type consultationLine struct {
 func (a *app) consultListCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List the sessions that can be continued",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the sessions that can be continued",
+		Example: "  baton consult list --all",
+		Args:    takes(0, 0),
 		RunE: a.atPanel(func(ctx context.Context, panel consult.Panel, _ []string) error {
 			if err := a.checkReach(all); err != nil {
 				return err
@@ -85,9 +82,10 @@ func (a *app) consultListCommand() *cobra.Command {
 
 func (a *app) consultShowCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "show SESSION",
-		Short: "Show a session's turns",
-		Args:  cobra.ExactArgs(1),
+		Use:     "show SESSION",
+		Short:   "Show a session's turns",
+		Example: "  baton consult show cto_1767225600_4711",
+		Args:    takes(1, 1),
 		RunE: a.atPanel(func(ctx context.Context, panel consult.Panel, args []string) error {
 			c, err := panel.Show(ctx, args[0])
 			if err != nil {
@@ -100,9 +98,10 @@ func (a *app) consultShowCommand() *cobra.Command {
 
 func (a *app) consultEndCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "end SESSION",
-		Short: "End a session, show its turns and move it to the archive",
-		Args:  cobra.ExactArgs(1),
+		Use:     "end SESSION",
+		Short:   "End a session, show its turns and move it to the archive",
+		Example: "  baton consult end cto_1767225600_4711",
+		Args:    takes(1, 1),
 		RunE: a.atPanel(func(ctx context.Context, panel consult.Panel, args []string) error {
 			ended, err := panel.End(ctx, args[0])
 			if err != nil {
@@ -130,7 +129,7 @@ func (a *app) decideCommand() *cobra.Command {
 		Use:     "decide ROLE DECISION",
 		Short:   "Record a decision, which the role is told of from then on",
 		Example: `  baton consult decide cto "Queue jobs in Postgres" --mode collaborative`,
-		Args:    cobra.MinimumNArgs(2),
+		Args:    takes(2, many),
 		RunE: a.atPanel(func(ctx context.Context, panel consult.Panel, args []string) (err error) {
 			m.Role, m.Subject = args[0], strings.Join(args[1:], " ")
 			if m, err = panel.Decide(ctx, m); err != nil {
@@ -150,7 +149,7 @@ func (a *app) sendCommand() *cobra.Command {
 		Use:     "send FROM TO SUBJECT [BODY]",
 		Short:   "Send a message between roles, which both are told of from then on",
 		Example: `  baton consult send ceo cto "Hosting costs" "Can we halve them by June?"`,
-		Args:    cobra.RangeArgs(3, 4),
+		Args:    takes(3, 4),
 		RunE: a.atPanel(func(ctx context.Context, panel consult.Panel, args []string) (err error) {
 			m.Role, m.To, m.Subject, m.Body = args[0], args[1], args[2], strings.Join(args[3:], "")
 			if m, err = panel.Send(ctx, m); err != nil {

@@ -88,7 +88,7 @@ func (a *app) briefing(ctx context.Context, ref string) (b handoff.Briefing, err
 
 func (a *app) sessionToContinue(ctx context.Context, desk *handoff.Desk, ref string) (session.Key, error) {
 	scope := desk.View.Scope
-	if a.checkReach(true) == nil {
+	if a.reachesAll() {
 		scope = store.Everywhere()
 	}
 	target, err := search.Resolve(ctx, desk.View.Reader, scope, ref)

@@ -21,7 +21,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Short:   "See baton at work on an invented example",
 		Long:    "See baton at work on an invented example. It runs the real hooks in a temporary folder,\nand touches nothing of yours.",
 		Example: "  baton demo\n  baton demo --serve",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.started = true; serve {
 				return a.serveDemo(cmd.Context(), f)

@@ -21,7 +21,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short:   "Check that capture works, and say how to mend it",
 		Long:    "Check that capture works and the MCP server is registered for each agent, and say how\nto mend it. It exits with 1 if it finds a problem.",
 		Example: "  baton doctor",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			// Reading catches up with the hooks and migrates the store. Examine finds the cause of any failure.
 			_ = worker.Read(ctx, a.env, func(error) {}, func(store.Reader) error { return nil })
@@ -60,10 +60,11 @@ func healthText(h setup.Health, now time.Time) string {
 		text.WriteString(modelHealthText(*h.Model, now))
 		list(h.Model.Problems)
 	}
+	var absent []string
 	for _, a := range h.Agents {
 		switch {
 		case !a.Present:
-			fmt.Fprintf(&text, "%s: not found\n", a.Agent)
+			absent = append(absent, a.Agent)
 			continue
 		case h.Paused && len(a.Problems) == 0:
 			fmt.Fprintf(&text, "%s: connected; capture is paused\n", a.Agent)
@@ -89,5 +90,30 @@ func healthText(h setup.Health, now time.Time) string {
 			fmt.Fprintf(&text, "  Note: %s\n  Recommended: %s\n", advice.What, advice.Fix)
 		}
 	}
+	if len(absent) == len(h.Agents) {
+		text.WriteString("No agent was found, so nothing is captured. Install one, start it once, and run: baton init\n")
+	}
+	if len(absent) > 0 {
+		fmt.Fprintf(&text, "Agents not found: %s\n", strings.Join(absent, ", "))
+	}
 	return text.String()
+}
+
+func modelHealthText(m setup.ModelHealth, now time.Time) string {
+	text := "Model " + m.ID + ": "
+	switch {
+	case len(m.Problems) > 0:
+		text += "failing; handoffs are written without it\n"
+	case m.LastCall.IsZero():
+		text += "chosen; no call lately\n"
+	default:
+		text += "works; last call " + handoff.Age(m.LastCall, now) + "\n"
+	}
+	if m.Waiting > 0 {
+		text += "  Waiting for it: " + handoff.Count(m.Waiting, "session") + "\n"
+	}
+	if len(m.GivenUp) > 0 {
+		text += fmt.Sprintf("  Given up on: %s. To try the latest again: baton close %s\n", handoff.Count(len(m.GivenUp), "session"), m.GivenUp[0])
+	}
+	return text
 }

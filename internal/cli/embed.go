@@ -17,7 +17,7 @@ func (a *app) embedCommand() *cobra.Command {
 		Short:   "Finish embedding the history, for a search by meaning",
 		Long:    "Finish embedding the history, for a search by meaning. With a model chosen this happens\nin the background too. It can be stopped at any time, and resumes.",
 		Example: "  BATON_EMBED=ollama/nomic-embed-text baton embed",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			draw, finish := a.progressBar("Embedding")
 			model, err := worker.Embedding{Wait: true, Progress: draw}.Do(ctx, a.env)

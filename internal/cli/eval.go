@@ -23,7 +23,7 @@ func (a *app) evalCommand() *cobra.Command {
 		Long: "Measure what baton keeps and passes on, in your own history. It calls no model and changes nothing.\n" +
 			"With a MEASURE, it shows that one over time, with every case behind it. The measures are:\n  " + strings.Join(eval.IDs(), ", "),
 		Example:   "  baton eval\n  baton eval decisions --by week\n  baton eval --all --json",
-		Args:      cobra.MaximumNArgs(1),
+		Args:      takes(0, 1),
 		ValidArgs: eval.IDs(),
 	}
 	cmd.RunE = a.run(func(ctx context.Context, args []string) (err error) {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/eval"
 	"github.com/baton/baton/internal/handoff"
@@ -86,7 +85,7 @@ func (a *app) hasSomethingToGive(ctx context.Context) error {
 // agreeToSpend takes an answer only from a terminal: a "y" down a pipe may be meant for something else.
 func (a *app) agreeToSpend(p eval.Pairing, yes bool) error {
 	plan := fmt.Sprintf("This runs `%s` %d times, with your rights and on your account", strings.Join(p.Command, " "), 2*p.Pairs)
-	if file, ok := a.stdin.(*os.File); !yes && (!ok || !term.IsTerminal(int(file.Fd()))) {
+	if !yes && !a.atTerminal() {
 		return fmt.Errorf("nothing was run, since there is no terminal to ask at. %s; --yes agrees to that", plan)
 	}
 	return a.confirm(plan+".\nEach run starts from the last commit, without your uncommitted changes. Go ahead?", yes)

@@ -15,7 +15,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:     "export",
 		Short:   "Write the history out as JSON Lines, which import reads again",
 		Example: "  baton export --all > history.jsonl",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) error { return transfer.Export(ctx, r, scope, a.stdout) })
 		}),

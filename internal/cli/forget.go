@@ -4,16 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/forget"
-	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -26,16 +21,17 @@ func (a *app) forgetCommand() *cobra.Command {
 	var yes, dryRun bool
 	var secret, project, contact string
 	cmd := &cobra.Command{
-		Use:   "forget REF | --secret [TEXT] | --project [FOLDER] | --contact WHO",
-		Short: "Erase a memory, message, session, project, contact or secret for good",
-		Long: `Erase a memory, message, session, project or pasted secret from the history and
-from all that was made of it. No import brings it back. It shows what will go, and asks.
+		Use:        "forget REF | --secret [TEXT] | --project [FOLDER] | --contact WHO",
+		SuggestFor: []string{"delete", "rm", "erase"},
+		Short:      "Erase a memory, message, session, project, contact or secret for good",
+		Long: `Erase a memory, message, session, project, contact or pasted secret from the history
+and from all that was made of it. No import brings it back. It shows what will go, and asks.
 
 With no TEXT, --secret reads it from a hidden prompt or from stdin, which keeps it out of
 your shell's history. It exits with 0 only once no file of baton's holds the text.`,
 		Example: "  baton forget 3f2a91c0-77de        # a session, with its subagents\n  baton forget 3f2a91c0-77de:12-14  # some of its messages\n" +
 			"  baton forget --secret             # asks for it\n  baton forget --project ~/old/shop",
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			request, err := a.forgetRequest(args, secret, project, contact)
 			if err != nil {
@@ -81,23 +77,12 @@ func (a *app) forgetRequest(args []string, secret, project, contact string) (q f
 	}
 	if q.What == fromStdin && q.Kind != forget.Project {
 		q.Kind = forget.Secret
-		if q.What, err = a.readSecret(); err != nil {
+		if q.What, err = a.readHidden("The secret (it is not shown): "); err != nil {
 			return q, fmt.Errorf("read the secret: %w", err)
 		}
 	}
 	q.Dir, err = os.Getwd()
 	return q, err
-}
-
-func (a *app) readSecret() (string, error) {
-	if file, ok := a.stdin.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		_, _ = fmt.Fprint(a.stderr, "The secret (it is not shown): ")
-		secret, err := term.ReadPassword(int(file.Fd()))
-		_, _ = fmt.Fprintln(a.stderr)
-		return string(secret), err
-	}
-	secret, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20))
-	return string(secret), err
 }
 
 // forgetResult is a plan and what came of it.
@@ -183,73 +168,4 @@ func (a *app) afterPendingErasure() error {
 		return fmt.Errorf("%w.\n%s", forget.ErrPending, toFinish)
 	}
 	return a.print(forgetResult{Erased: true}, "The erasure that was pending is done. Nothing else has that name or text.\n")
-}
-
-// planText says what goes. The words themselves are shown only to someone who has yet to agree.
-func planText(p *forget.Plan, withWords bool) string {
-	const mostListed = 12
-	var lines []string
-	add := func(line, opening string) {
-		if withWords && opening != "" {
-			line += ": “" + opening + "”"
-		}
-		lines = append(lines, line)
-	}
-	for _, m := range p.Memories {
-		add(fmt.Sprintf("the memory %s (%s)", m.Ref, m.Status), m.Opening)
-	}
-	for _, s := range p.Sessions {
-		what := "the text in the title or path of"
-		switch {
-		case s.Whole:
-			what = "all of"
-		case s.Erased > 0:
-			what = handoff.Count(s.Erased, "event") + " of"
-		case s.Redacted > 0:
-			what = "the text in " + handoff.Count(s.Redacted, "event") + " of"
-		}
-		add(fmt.Sprintf("%s session %s (%s, %s)", what, s.Ref, s.Agent, handoff.Age(s.Ended, time.Now())), s.Opening)
-	}
-	if p.Strikes > 0 {
-		add(handoff.Count(p.Strikes, "struck line"), "")
-	}
-	if p.Consults > 0 {
-		add("its part in "+handoff.Count(p.Consults, "record")+" of consulting", "")
-	}
-	if len(lines) == 0 {
-		return fmt.Sprintf("The history does not have this %s. It is to be kept out of later imports.\n", p.Kind)
-	}
-	text := fmt.Sprintf("Forgetting the %s takes out, with all that was made of it:\n%s", strings.TrimSpace(string(p.Kind)+" "+p.Name), indented(lines, mostListed))
-	if len(p.Repeats) > 0 {
-		text += "These messages repeat some of it, and stay unless you forget them too:\n" + indented(p.Repeats, mostListed)
-	}
-	return text
-}
-
-func agentFilesText(p *forget.Plan) string {
-	const mostListed = 20
-	text := ""
-	if len(p.StillIn) > 0 {
-		text = "The agents' own files still hold it, and baton does not change those:\n" + indented(p.StillIn, mostListed)
-	} else if len(p.Unchecked) == 0 && (p.Kind != forget.Memory || len(p.Sessions) > 0) {
-		text = "None of the agents' files that baton checked holds it.\n"
-	}
-	if len(p.Unchecked) > 0 {
-		text += "These files could not be read, and may hold it:\n" + indented(p.Unchecked, mostListed)
-	}
-	if len(p.Docs) > 0 {
-		text += "These solution docs still hold it, as do their copies in git and Hindsight. Edit or delete them:\n" + indented(p.Docs, mostListed)
-	}
-	if p.Kind == forget.Secret {
-		text += "If it is a password or a key, change it: the model's provider may have seen it.\n"
-	}
-	return text
-}
-
-func indented(lines []string, most int) string {
-	text := "  " + strings.Join(lines[:min(most, len(lines))], "\n  ") + "\n"
-	if len(lines) > most {
-		text += fmt.Sprintf("  and %d more, which --json lists\n", len(lines)-most)
-	}
-	return text
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -11,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -48,10 +51,11 @@ func (f handoffFlags) room() handoff.Size {
 func (a *app) handoffCommand() *cobra.Command {
 	var f handoffFlags
 	cmd := &cobra.Command{
-		Use:     "handoff",
-		Short:   "Show where the work on this branch stands",
-		Example: "  baton handoff\n  baton handoff --branch fix-login --history\n  baton handoff --branch api --branch web\n  baton handoff --last-reply --agent codex",
-		Args:    cobra.NoArgs,
+		Use:        "handoff",
+		SuggestFor: []string{"status", "context"},
+		Short:      "Show where the work on this branch stands",
+		Example:    "  baton handoff\n  baton handoff --branch fix-login --history\n  baton handoff --branch api --branch web\n  baton handoff --last-reply --agent codex",
+		Args:       takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if err := f.check(); err != nil {
 				return err
@@ -60,7 +64,7 @@ func (a *app) handoffCommand() *cobra.Command {
 				return a.conversationHandoff(ctx, f)
 			}
 			if f.session != "" {
-				return a.readIn(ctx, a.checkReach(true) == nil, func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
+				return a.readIn(ctx, a.reachesAll(), func(r store.Reader, scope store.Scope) error { return a.sessionHandoff(ctx, r, scope, f) })
 			}
 			return a.atDesk(ctx, func(desk *handoff.Desk) error { return a.branchHandoff(ctx, desk, f) })
 		}),
@@ -104,15 +108,17 @@ func (a *app) branchHandoff(ctx context.Context, desk *handoff.Desk, f handoffFl
 	if err != nil {
 		return err
 	}
-	if h.Text == "" && !a.json {
-		a.warnf("no work is recorded on %s; baton log lists the project's sessions", cmp.Or(strings.Join(branches, " or "), "this folder"))
+	if named := strings.Join(branches, " or "); h.Text == "" && named == "" {
+		a.sayNone("no work is recorded in this folder", "go to a project's, or see them all with baton wip --all")
+	} else if h.Text == "" {
+		a.sayNone("no work is recorded on "+named, "baton log lists the project's sessions")
 	}
 	return a.printHistory(h, h.Text)
 }
 
 func (a *app) lastReply(ctx context.Context, desk *handoff.Desk, branch, agent string) error {
 	desk.Self = a.callingSession()
-	reply, err := desk.LastReply(ctx, branch, agent)
+	reply, err := desk.LastReply(ctx, branch, all.FullName(agent))
 	if err != nil {
 		return err
 	}
@@ -121,9 +127,6 @@ func (a *app) lastReply(ctx context.Context, desk *handoff.Desk, branch, agent s
 	}
 	return a.printHistory(reply, reply.Text)
 }
-
-// callingSession returns the session whose shell runs this command, if any.
-func (a *app) callingSession() session.Key { return all.CallingSession(a.getenv) }
 
 func (a *app) sessionHandoff(ctx context.Context, r store.Reader, scope store.Scope, f handoffFlags) error {
 	target, err := search.Resolve(ctx, r, scope, f.session)
@@ -156,37 +159,28 @@ func (a *app) printLog(entries []session.LogEntry) error {
 	}{text, changes}, text)
 }
 
-func (a *app) dropCommand() *cobra.Command {
-	var undo bool
-	cmd := &cobra.Command{
-		Use:     "drop REF",
-		Short:   "Take a session's work out of handoffs",
-		Long:    "Take a session's work out of handoffs. It stays in the history, and search still finds it.",
-		Example: "  baton drop 3f2a91c0\n  baton drop --undo 3f2a91c0",
-		Args:    cobra.ExactArgs(1),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			var key session.Key
-			err := a.write(ctx, func(tx *store.Tx) error {
-				target, err := search.Resolve(ctx, tx.Reader, store.Everywhere(), args[0])
-				if err != nil {
-					return err
-				}
-				key = target.Session.Key
-				return handoff.Drop(ctx, tx, a.env.Home, target.Session, !undo)
-			})
-			if err != nil {
-				return err
-			}
-			text := fmt.Sprintf("Session %s is out of handoffs. To bring it back: baton drop --undo %[1]s\n", key.Ref())
-			if undo {
-				text = fmt.Sprintf("Session %s is back in handoffs.\n", key.Ref())
-			}
-			return a.print(struct {
-				session.Key
-				Dropped bool `json:"dropped"`
-			}{key, !undo}, text)
-		}),
+// conversationHandoff prints what a fresh session of a conversation would be told, to all of its audiences.
+func (a *app) conversationHandoff(ctx context.Context, f handoffFlags) error {
+	policy, err := config.LoadPolicy(a.env)
+	if err != nil {
+		return err
 	}
-	cmd.Flags().BoolVar(&undo, "undo", false, "put it back")
-	return cmd
+	return a.readIn(ctx, true, func(r store.Reader, scope store.Scope) error {
+		last, err := r.LastOfConversation(ctx, scope, f.conversation)
+		if errors.Is(err, store.ErrNotFound) {
+			return fmt.Errorf("no conversation is called %q; baton log --all --json has each session's", f.conversation)
+		} else if err != nil {
+			return err
+		}
+		conversation := handoff.Conversation{Agent: last.Agent, Chat: last.Chat, Audience: scope.Audience}
+		desk, err := handoff.OpenChat(ctx, r, conversation, session.Key{}, ingest.Peek{Env: a.env, Policy: policy, Until: time.Now().Add(time.Minute)})
+		if err != nil {
+			return err
+		}
+		h, err := desk.Branch(ctx, "", f.room())
+		if err != nil {
+			return err
+		}
+		return a.printHistory(h, h.Text)
+	})
 }

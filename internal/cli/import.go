@@ -16,9 +16,9 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var all, compress, yes, members bool
+	var compress, yes, members bool
 	cmd := &cobra.Command{
-		Use:     "import [PATH…]",
+		Use:     "import [PATH...]",
 		Short:   "Read transcripts into the history",
 		Long:    "Read transcripts into the history: the given files and folders, or with none, those of\nevery agent on this machine. What has been read before is not read again. An export is read too.",
 		Example: "  baton import\n  baton import chat.jsonl",
@@ -44,7 +44,7 @@ func (a *app) importCommand() *cobra.Command {
 			return errors.Join(append(report.Failures, err, a.print(result, text))...)
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "has no effect: an import covers every project")
+	tolerate(cmd, "all", "")
 	cmd.Flags().BoolVar(&compress, "compress", false, "then have the chosen model read these sessions, after an estimate")
 	cmd.Flags().BoolVar(&members, "members", false, "admit the hub's members that an export has, with their tokens and rights")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --compress, do not ask first")

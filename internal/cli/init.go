@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/internal/setup"
 	"github.com/baton/baton/internal/store"
@@ -59,11 +63,12 @@ func (a *app) initCommand() *cobra.Command {
 	var repo, everywhere bool
 	var modelID string
 	cmd := &cobra.Command{
-		Use:     "init",
-		Short:   "Connect baton to your agents, and import their history",
-		Long:    "Connect baton to the agents on this machine, and import their history. It shows its\nedits first, keeps every other setting, and is safe to repeat.",
-		Example: "  baton init\n  baton init --repo",
-		Args:    cobra.NoArgs,
+		Use:        "init",
+		SuggestFor: []string{"install", "setup"},
+		Short:      "Connect baton to your agents, and import their history",
+		Long:       "Connect baton to the agents on this machine, and import their history. It shows its\nedits first, keeps every other setting, and is safe to repeat.",
+		Example:    "  baton init\n  baton init --repo\n  baton init --model claude",
+		Args:       takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			only, err := a.limit(repo, everywhere)
 			if err != nil {
@@ -72,10 +77,10 @@ func (a *app) initCommand() *cobra.Command {
 			if err := setup.CheckModel(a.env, cmp.Or(modelID, "off")); err != nil {
 				return wrongCallError{err}
 			}
-			if err := a.connect(ctx, f, only); err != nil {
+			if err := a.connect(ctx, f, only, modelID); err != nil || modelID == "" {
 				return err
 			}
-			return a.offerModel(modelID, f)
+			return a.chooseModel(modelID, f.dryRun)
 		}),
 	}
 	f.register(cmd)
@@ -99,7 +104,7 @@ func (a *app) limit(repo, everywhere bool) ([]string, error) {
 	return policy.Only, err
 }
 
-func (a *app) connect(ctx context.Context, f editFlags, only []string) error {
+func (a *app) connect(ctx context.Context, f editFlags, only []string, modelID string) error {
 	plan, err := setup.Connect(a.env)
 	if err != nil {
 		return err
@@ -141,14 +146,27 @@ func (a *app) connect(ctx context.Context, f editFlags, only []string) error {
 	}
 	a.sayf("%s", reportText(report))
 	result.Applied, result.Imported = true, &report
+	text, err := a.firstHandoff(ctx)
+	text = "\n" + text + a.whatNext(plan.Binary.Path, modelID)
+	// What the user must still do comes last, where it is seen.
 	for _, name := range plan.Agents {
 		for _, problem := range setup.Diagnose(a.env, name) {
 			result.Problems = append(result.Problems, problem)
-			a.sayf("\nOne more step for %s: %s.\n%s.\n", name, problem.Fix, problem.What)
+			text += fmt.Sprintf("\nOne more step for %s: %s.\n%s.\n", name, problem.Fix, problem.What)
 		}
 	}
-	first, err := a.firstHandoff(ctx)
-	return errors.Join(append(plan.Failures, err, a.print(result, "\n"+first))...)
+	return errors.Join(append(plan.Failures, err, a.print(result, text))...)
+}
+
+func (a *app) whatNext(binary, modelID string) string {
+	text := "\nHandoffs need nothing more from you. To find what was said or done: baton search WORDS\n"
+	if settings, err := config.LoadSettings(a.env); err == nil && cmp.Or(modelID, model.Choice(a.env, settings.Model)) == "" {
+		text += "No model is needed. To have one also write up each session, see --model in: baton init --help\n"
+	}
+	if _, err := exec.LookPath("baton"); err != nil {
+		text += "baton is not on your PATH. The agents find it all the same; to run it by name, add " + filepath.Dir(binary) + "\n"
+	}
+	return text
 }
 
 // firstHandoff shows what init has made possible: this folder's handoff, or else the latest session's.
@@ -157,13 +175,16 @@ func (a *app) firstHandoff(ctx context.Context) (text string, err error) {
 	err = a.atDesk(ctx, func(desk *handoff.Desk) error {
 		h, err := desk.Branch(ctx, desk.Project.Branch(), handoff.Cap)
 		if err != nil || h.Text != "" {
-			text = "The next session here will start with this:\n\n" + h.Text
+			text = "The next session here will start with this:\n\n" + a.fenced(h.Text)
 			return err
+		} else if !a.reachesAll() {
+			text = "There is no work in this folder yet. Each session from now on leaves a handoff for the next.\n"
+			return nil
 		}
 		everywhere := ingest.Stored(desk.View.Reader, store.Everywhere())
 		latest, err := everywhere.Works(ctx, store.WorkQuery{Limit: 1})
 		for _, w := range latest {
-			text = "There is no work in this folder yet. Your latest, in " + w.Root + ", left this:\n\n" + handoff.Own(w, desk.Now, handoff.Cap).Text
+			text = "There is no work in this folder yet. Your latest, in " + w.Root + ", left this:\n\n" + a.fenced(handoff.Own(w, desk.Now, handoff.Cap).Text)
 		}
 		return err
 	})

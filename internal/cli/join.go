@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/replica/stream"
@@ -29,19 +26,19 @@ func (a *app) joinCommand() *cobra.Command {
 	var f joinFlags
 	cmd := &cobra.Command{
 		Use:   "join URL",
-		Short: "Share this project's memories and reviewed snapshots with your team's hub",
+		Short: "Join your team's hub, and share this project with it",
 		Long: `Join a team's hub, and share the current project with it, or those that --project names.
 The token comes from --token, BATON_TOKEN or stdin. Unlike the folder that your own devices
 sync through, a hub can read what it is given. Joining again replaces the token.`,
 		Example: "  baton join https://baton.example.com\n  baton join https://baton.example.com --project ~/src/shop --snapshots < token.txt",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE:    a.run(func(ctx context.Context, args []string) error { return a.joinHub(ctx, args[0], f) }),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.token, "token", "", "the `TOKEN`, which other users of this machine could then see; - reads it from stdin")
 	flags.StringVar(&f.ca, "ca", "", "trust only the private CA whose certificate is in `FILE`")
 	flags.StringArrayVar(&f.projects, "project", nil, "share a `PROJECT`, by its folder or remote")
-	flags.BoolP("yes", "y", false, "has no effect: join never asks")
+	tolerate(cmd, "yes", "y")
 	sharingFlags(cmd, &f.choice)
 	return cmd
 }
@@ -97,17 +94,8 @@ func (a *app) joinHub(ctx context.Context, address string, f joinFlags) (err err
 }
 
 func (a *app) token(given string) (token string, err error) {
-	const longest = 4 << 10
 	if token = cmp.Or(given, a.getenv("BATON_TOKEN")); token == "" || token == "-" {
-		var data []byte
-		if file, ok := a.stdin.(*os.File); ok && a.atTerminal() {
-			_, _ = fmt.Fprint(a.stderr, "Token: ")
-			data, err = term.ReadPassword(int(file.Fd()))
-			_, _ = fmt.Fprintln(a.stderr)
-		} else {
-			data, err = io.ReadAll(io.LimitReader(a.stdin, longest))
-		}
-		token = string(data)
+		token, err = a.readHidden("Token: ")
 	}
 	switch token = strings.TrimSpace(strings.TrimPrefix(token, "\ufeff")); {
 	case err != nil:

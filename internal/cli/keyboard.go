@@ -22,11 +22,7 @@ type keyboard struct {
 }
 
 func newKeyboard(in io.Reader, out io.Writer) *keyboard {
-	k := &keyboard{in: bufio.NewReader(in), out: out}
-	if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		k.terminal = file
-	}
-	return k
+	return &keyboard{in: bufio.NewReader(in), out: out, terminal: terminalOf(in)}
 }
 
 // choose returns the first letter of the option that is picked, or io.EOF. Ctrl-C picks the last.

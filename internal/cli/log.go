@@ -16,10 +16,11 @@ func (a *app) logCommand() *cobra.Command {
 	var all bool
 	var limit int
 	cmd := &cobra.Command{
-		Use:     "log",
-		Short:   "List sessions, one line each, newest first",
-		Example: "  baton log --limit 10\n  baton log --all --json",
-		Args:    cobra.NoArgs,
+		Use:        "log",
+		SuggestFor: []string{"list", "ls", "history", "sessions"},
+		Short:      "List sessions, one line each, newest first",
+		Example:    "  baton log --limit 10\n  baton log --all --json",
+		Args:       takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if limit < 0 {
 				return wrongCall("--limit cannot be negative")
@@ -36,8 +37,8 @@ func (a *app) logCommand() *cobra.Command {
 					}
 					fmt.Fprintln(&text, handoff.IndexText(line))
 				}
-				if len(lines) == 0 && !a.json {
-					a.warnf("no sessions are recorded here; try baton log --all, or baton import")
+				if len(lines) == 0 {
+					a.sayNoSessions(all, "log")
 				}
 				return a.printHistory(struct {
 					Sessions []session.IndexLine `json:"sessions"`
@@ -46,6 +47,14 @@ func (a *app) logCommand() *cobra.Command {
 		}),
 	}
 	allFlag(cmd, &all)
-	cmd.Flags().IntVar(&limit, "limit", 0, "list only the latest N")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "list only the latest `N`")
 	return cmd
+}
+
+func (a *app) sayNoSessions(all bool, command string) {
+	if all {
+		a.sayNone("no sessions are recorded", "baton import reads the earlier ones")
+	} else {
+		a.sayNone("no sessions are recorded in this project", "baton "+command+" --all covers every one")
+	}
 }

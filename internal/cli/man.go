@@ -16,7 +16,7 @@ func (a *app) manCommand() *cobra.Command {
 		Use:     "man",
 		Short:   "Print the man page",
 		Example: "  baton man | man -l -",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.started = true
 			_, err := io.WriteString(a.stdout, manPage(cmd.Root()))

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/baton/baton/internal/agent"
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/mcp"
 	"github.com/baton/baton/internal/worker"
@@ -17,7 +20,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Use:     "mcp",
 		Short:   "Serve the history to an agent over MCP",
 		Example: "  claude mcp add baton -- baton mcp",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		PreRun: func(*cobra.Command, []string) {
 			if home != "" {
 				a.getenv = config.WithHome(a.getenv, home)
@@ -43,4 +46,16 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar(&audience, "audience", "", "whose conversation this is, if not the owner's; others see only what was said with them")
 	cmd.Flags().StringVar(&role, "role", "", "list session_consult, and have this adviser answer unless another is named")
 	return cmd
+}
+
+// mcpAudience returns who a server is for. The flag cannot widen what a chat's shell may see, and without
+// it a chat agent's one server, which all of its conversations share, is for nobody in particular.
+func (a *app) mcpAudience(agentName string, flag session.Audience) session.Audience {
+	if audience := a.audience(); audience != session.OwnerOnly {
+		return audience
+	}
+	if host, _ := all.Host(agentName); flag == "" && agent.IsAssistant(host) {
+		return session.Unknown
+	}
+	return cmp.Or(flag, session.OwnerOnly)
 }

@@ -28,28 +28,37 @@ or '*' for all. It need have no history yet. Review includes write, and write in
 		Example: `  baton members add ada --review git@example.com:team/shop.git
   baton members add builder --agent --write example.com/team/shop
   baton members revoke builder`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: a.run(a.listMembers),
 	}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "List the members and their rights", Args: cobra.NoArgs, RunE: a.run(a.listMembers)},
+		&cobra.Command{Use: "list", Short: "List the members and their rights", Example: "  baton members list", Args: takes(0, 0), RunE: a.run(a.listMembers)},
 		a.addMemberCommand(), a.grantCommand(),
 		&cobra.Command{
-			Use: "ungrant NAME PROJECT…", Short: "Take away a member's right in some projects", Args: cobra.MinimumNArgs(2),
+			Use:     "ungrant NAME PROJECT...",
+			Short:   "Take away a member's right in some projects",
+			Example: "  baton members ungrant ada example.com/team/shop",
+			Args:    takes(2, many),
 			RunE: a.changeMember(func(ctx context.Context, tx *store.Tx, args []string) (session.Member, error) {
 				var projects []string
 				for _, name := range args[1:] {
-					projects = append(projects, projectNamed(name))
+					projects = append(projects, remoteOrName(name))
 				}
 				return team.TakeAway(ctx, tx, args[0], projects)
 			}),
 		},
 		&cobra.Command{
-			Use: "rotate NAME", Short: "Give a member a new token in place of the old, even one who was revoked", Args: cobra.ExactArgs(1),
-			RunE: a.issueToken(team.Rotate),
+			Use:     "rotate NAME",
+			Short:   "Give a member a new token in place of the old, even one who was revoked",
+			Example: "  baton members rotate ada",
+			Args:    takes(1, 1),
+			RunE:    a.issueToken(team.Rotate),
 		},
 		&cobra.Command{
-			Use: "revoke NAME", Short: "Shut a member out; what they wrote stays", Args: cobra.ExactArgs(1),
+			Use:     "revoke NAME",
+			Short:   "Shut a member out; what they wrote stays",
+			Example: "  baton members revoke builder",
+			Args:    takes(1, 1),
 			RunE: a.changeMember(func(ctx context.Context, tx *store.Tx, args []string) (session.Member, error) {
 				return team.Revoke(ctx, tx, args[0], time.Now())
 			}),
@@ -61,7 +70,10 @@ func (a *app) addMemberCommand() *cobra.Command {
 	var rights rightFlags
 	var agent bool
 	cmd := &cobra.Command{
-		Use: "add NAME", Short: "Admit a person or an agent, and show their token once", Args: cobra.ExactArgs(1),
+		Use:     "add NAME",
+		Short:   "Admit a person or an agent, and show their token once",
+		Example: "  baton members add ada --review example.com/team/shop",
+		Args:    takes(1, 1),
 		RunE: a.issueToken(func(ctx context.Context, tx *store.Tx, name string) (team.Issued, error) {
 			grants, err := a.grants(ctx, tx.Reader, rights)
 			if err != nil {
@@ -78,7 +90,10 @@ func (a *app) addMemberCommand() *cobra.Command {
 func (a *app) grantCommand() *cobra.Command {
 	var rights rightFlags
 	cmd := &cobra.Command{
-		Use: "grant NAME", Short: "Set a member's right in some projects, to more than it was or less", Args: cobra.ExactArgs(1),
+		Use:     "grant NAME",
+		Short:   "Set a member's right in some projects, to more than it was or less",
+		Example: "  baton members grant ada --read example.com/team/shop",
+		Args:    takes(1, 1),
 		RunE: a.changeMember(func(ctx context.Context, tx *store.Tx, args []string) (session.Member, error) {
 			grants, err := a.grants(ctx, tx.Reader, rights)
 			if err != nil {
@@ -106,7 +121,7 @@ func (a *app) grants(ctx context.Context, r store.Reader, f rightFlags) (grants 
 	rights := []session.Right{session.MayRead, session.MayWrite, session.MayReview}
 	for i, names := range [][]string{f.read, f.write, f.review} {
 		for _, name := range names {
-			grant, err := team.GrantOf(ctx, r, rights[i], projectNamed(name))
+			grant, err := team.GrantOf(ctx, r, rights[i], remoteOrName(name))
 			if err != nil {
 				return nil, err
 			}
@@ -119,8 +134,8 @@ func (a *app) grants(ctx context.Context, r store.Reader, f rightFlags) (grants 
 	return grants, nil
 }
 
-// projectNamed turns a path into the name of the project that is there, and leaves any other name as it is.
-func projectNamed(name string) string {
+// remoteOrName turns a path into the name of the project that is there, and leaves any other name as it is.
+func remoteOrName(name string) string {
 	if first, _, _ := strings.Cut(filepath.ToSlash(name), "/"); first == "." || first == ".." || filepath.IsAbs(name) {
 		if dir, err := filepath.Abs(name); err == nil {
 			return project.Locate(dir).Name

@@ -35,7 +35,7 @@ session is written up in the workspace's memory files. At the critical level it 
 once it is saved and idle, and the fresh one is handed its summary. Other agents' sessions
 are only measured. The rules are in memory/session-monitor-config.json in the workspace.`,
 		Example: "  baton monitor --dry-run\n  baton monitor --once --yes\n  baton monitor --schedule",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 	}
 	cmd.RunE = a.run(func(ctx context.Context, _ []string) error {
 		switch {
@@ -57,7 +57,10 @@ are only measured. The rules are in memory/session-monitor-config.json in the wo
 	flags.BoolVar(&f.unschedule, "unschedule", false, "remove that schedule")
 	flags.DurationVar(&f.quiet, "quiet-for", 0, "retire only a session that has been silent this long (1m, but with --once 0)")
 	cleanup := &cobra.Command{
-		Use: "cleanup", Short: "Clean up sessions: check once, now", Args: cobra.NoArgs,
+		Use:     "cleanup",
+		Short:   "Clean up sessions: check once, now",
+		Example: "  baton monitor cleanup --dry-run",
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			f.once = true
 			return a.monitor(ctx, f)
@@ -156,7 +159,10 @@ func (a *app) scheduleMonitor(ctx context.Context, f monitorFlags) error {
 
 func (a *app) monitorStatsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "stats [KEY]", Short: "Show session stats: sizes, levels, and what takes up the large ones", Args: cobra.MaximumNArgs(1),
+		Use:     "stats [KEY]",
+		Short:   "Show session stats: sizes, levels, and what takes up the large ones",
+		Example: "  baton monitor stats",
+		Args:    takes(0, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			report, err := a.newMonitor(monitorFlags{}).Stats(ctx, strings.Join(args, ""))
 			if err != nil {
@@ -169,8 +175,10 @@ func (a *app) monitorStatsCommand() *cobra.Command {
 
 func (a *app) summarizeCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "summarize [KEY | NAME]", Aliases: []string{"summarise"}, Args: cobra.MaximumNArgs(1),
-		Short: "Summarize a conversation into its memory file, and print that; without a key, the latest",
+		Use:     "summarize [KEY | NAME]",
+		Aliases: []string{"summarise"}, Args: takes(0, 1),
+		Short:   "Summarize a conversation into its memory file, and print that; without a key, the latest",
+		Example: "  baton monitor summarize",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			page, s, err := a.newMonitor(monitorFlags{}).Summarize(ctx, strings.Join(args, ""))
 			if err != nil {
@@ -189,7 +197,10 @@ func (a *app) summarizeCommand() *cobra.Command {
 
 func (a *app) learnedCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "learned", Short: "What have we learned? Print session-learning.md", Args: cobra.NoArgs,
+		Use:     "learned",
+		Short:   "What have we learned? Print session-learning.md",
+		Example: "  baton monitor learned",
+		Args:    takes(0, 0),
 		RunE: a.run(func(context.Context, []string) error {
 			pages, err := a.newMonitor(monitorFlags{}).Learned()
 			text := ""

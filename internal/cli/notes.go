@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/agent/all"
-	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/notes"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
@@ -39,7 +36,7 @@ func (a *app) notesCommand() *cobra.Command {
 		Short:   "Show a running session's live notes",
 		Long:    "Show the live notes of a session: the one that runs this command, or else the project's\nlatest. They are a Markdown file, and your edits to it are kept.",
 		Example: "  baton notes\n  baton notes --session 3f2a91c0 --now\n  baton notes --wait --timeout 1m",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if f.timeout <= 0 {
 				return wrongCall("--timeout must be more than 0")
@@ -74,7 +71,7 @@ func (a *app) notes(ctx context.Context, f notesFlags) (notesResult, error) {
 	case err != nil:
 		return notesResult{Notes: notes.Notes{Items: []session.Item{}}}, err
 	case f.now:
-		if err = a.readTranscript(ctx, s); err == nil {
+		if err = worker.ImportSession(ctx, a.env, s); err == nil {
 			_, err = notes.Keeper{Env: a.env, Patience: f.timeout}.Update(ctx, s.Key, notes.Now)
 		}
 	case f.wait:
@@ -92,7 +89,7 @@ func (a *app) notes(ctx context.Context, f notesFlags) (notesResult, error) {
 
 // sessionMeant returns the session named, or else the calling one, or else the project's latest.
 func (a *app) sessionMeant(ctx context.Context, ref string) (s store.Record, err error) {
-	err = a.readIn(ctx, ref != "" && a.checkReach(true) == nil, func(r store.Reader, scope store.Scope) error {
+	err = a.readIn(ctx, ref != "" && a.reachesAll(), func(r store.Reader, scope store.Scope) error {
 		if ref != "" {
 			target, err := search.Resolve(ctx, r, scope, ref)
 			s = target.Session
@@ -101,43 +98,10 @@ func (a *app) sessionMeant(ctx context.Context, ref string) (s store.Record, err
 		if s, err = store.OrZero(r.Session(ctx, a.callingSession())); err != nil || s.Row != 0 {
 			return err
 		}
-		live, err := r.LiveSessions(ctx, scope, time.Now().Add(-time.Hour))
-		if err != nil {
-			return err
-		}
-		lines, err := r.Recent(ctx, scope, recentForNotes)
-		if err != nil {
-			return err
-		}
-		if len(lines) == 0 && len(live) == 0 {
+		if s, err = handoff.LatestSession(ctx, r, scope, time.Now()); errors.Is(err, store.ErrNotFound) {
 			return errors.New("no session is recorded in this project; baton log --all lists the others")
 		}
-		// A session that has only just started has no index line, and gives way to one that has.
-		i := slices.IndexFunc(live, func(s store.Record) bool {
-			return len(lines) == 0 || slices.ContainsFunc(lines, func(line session.IndexLine) bool { return line.Key == s.Key })
-		})
-		if i >= 0 {
-			s = live[i]
-			return nil
-		}
-		s, err = r.Session(ctx, lines[0].Key)
 		return err
 	})
 	return s, err
-}
-
-const recentForNotes = 20
-
-// readTranscript stores what a session has said since its last hook.
-func (a *app) readTranscript(ctx context.Context, s store.Record) error {
-	host, hooked := all.Host(s.Agent)
-	if !hooked || s.Transcript == "" {
-		return nil
-	}
-	policy, err := config.LoadPolicy(a.env)
-	if err != nil {
-		return err
-	}
-	report, err := worker.Import{Policy: policy, Files: []ingest.File{{Reader: host, Path: s.Transcript}}}.Do(ctx, a.env)
-	return errors.Join(append(report.Failures, err)...)
 }

@@ -1,19 +1,14 @@
 package cli
 
 import (
-	"bufio"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
+	"text/tabwriter"
 	"time"
 
-	"golang.org/x/term"
-
-	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/terminal"
 	"github.com/baton/baton/session"
 )
@@ -35,17 +30,16 @@ func show(out io.Writer, text string) error {
 	return err
 }
 
-// printHistory is print for text that comes from the history. In an agent's shell
-// it is fenced, which marks it as a record and keeps it from being captured again.
-func (a *app) printHistory(value any, text string) error {
-	if text != "" && a.inAgent() {
-		text = session.Fence(text) + "\n"
-	}
-	return a.print(value, text)
-}
+// printHistory is print for text that comes from the history.
+func (a *app) printHistory(value any, text string) error { return a.print(value, a.fenced(text)) }
 
-// inAgent reports whether an agent, and not a person, is running the command.
-func (a *app) inAgent() bool { return all.InShell(a.getenv) }
+// fenced marks text as a record in an agent's shell, which also keeps it from being captured again.
+func (a *app) fenced(text string) string {
+	if text == "" || !a.inAgent() {
+		return text
+	}
+	return session.Fence(text) + "\n"
+}
 
 func (a *app) warnf(format string, args ...any) {
 	_ = show(a.stderr, "baton: "+fmt.Sprintf(format, args...)+"\n") // there is nowhere else to say it
@@ -60,46 +54,9 @@ func (a *app) sayf(format string, args ...any) {
 	_ = show(out, fmt.Sprintf(format, args...)) // printing the result meets the same error
 }
 
-// confirm asks before a change, unless yes is set.
-func (a *app) confirm(question string, yes bool) error {
-	if yes {
-		return nil
-	}
-	_ = show(a.stderr, question+" [y/N] ")
-	answer, err := a.readLine()
-	switch answer = strings.ToLower(strings.TrimSpace(answer)); {
-	case answer == "y" || answer == "yes":
-		return nil
-	case errors.Is(err, context.Canceled):
-		_, _ = fmt.Fprintln(a.stderr)
-	case err != nil:
-		_, _ = fmt.Fprintln(a.stderr)
-		return errors.New("nothing was changed, since there was no answer; --yes agrees without asking")
-	}
-	a.warnf("nothing was changed")
-	return errReported
-}
-
-// readLine reads the answer to a question. Ctrl-C ends it with [context.Canceled].
-func (a *app) readLine() (string, error) {
-	var line string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		line, err = bufio.NewReader(a.stdin).ReadString('\n')
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return line, err
-	case <-a.interrupted:
-		return "", context.Canceled
-	}
-}
-
 // progressBar returns a function that draws progress on a terminal, and one that clears it.
 func (a *app) progressBar(title string) (draw func(done, total int64), finish func()) {
-	if file, ok := a.stderr.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if terminalOf(a.stderr) == nil {
 		return func(int64, int64) {}, func() {}
 	}
 	const width = 30
@@ -127,4 +84,31 @@ func size(bytes int64) string {
 		return fmt.Sprintf("%.0f kB", float64(bytes)/1e3)
 	}
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
+}
+
+// sayNone explains an empty result to a person, and says where else to look.
+func (a *app) sayNone(what, hint string) {
+	if !store.Exists(a.env) {
+		hint = "there is no history yet, and baton init imports it"
+	}
+	if !a.json {
+		a.warnf("%s", strings.TrimSuffix(what+"; "+hint, "; "))
+	}
+}
+
+// aligned lines up the columns of a text, which tabs separate.
+func aligned(rows string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = io.WriteString(table, rows) // it writes to memory
+	_ = table.Flush()
+	return text.String()
+}
+
+func indented(lines []string, most int) string {
+	text := "  " + strings.Join(lines[:min(most, len(lines))], "\n  ") + "\n"
+	if len(lines) > most {
+		text += fmt.Sprintf("  and %d more, which --json lists\n", len(lines)-most)
+	}
+	return text
 }

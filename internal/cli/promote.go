@@ -2,10 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +22,7 @@ func (a *app) promoteCommand() *cobra.Command {
 		Long: `Accept a proposal, together with the supersession that baton review offers for it.
 Given a session, mark its snapshot as reviewed.`,
 		Example: "  baton promote mem-k3v9x2qa\n  baton promote mem-k3v9x2qa --text \"Use pnpm\"\n  baton promote 3f2a91c0",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			reviewer, err := a.reviewer(ctx)
 			if err != nil {
@@ -49,7 +46,7 @@ Given a session, mark its snapshot as reviewed.`,
 	flags.BoolVar(&terms.Global, "all", false, "make it hold in every project")
 	flags.StringArrayVar(&terms.Supersedes, "supersedes", nil, "the id of a memory that it replaces")
 	flags.BoolVar(&keep, "keep", false, "keep the memories that it would supersede")
-	flags.BoolP("yes", "y", false, "has no effect: promote never asks")
+	tolerate(cmd, "yes", "y")
 	return cmd
 }
 
@@ -97,7 +94,7 @@ func (a *app) rejectCommand() *cobra.Command {
 		Short:   "Turn a proposal down for good, or take a memory out of use",
 		Long:    "Turn a proposal down for good, or take a memory out of use. Its text is kept, so that it\nis not proposed again; baton forget erases it.",
 		Example: "  baton reject mem-k3v9x2qa",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			reviewer, err := a.reviewer(ctx)
 			if err != nil {
@@ -123,60 +120,4 @@ func (a *app) reject(ctx context.Context, reviewer memory.Reviewer, id string) (
 		err = monitor.Publish(ctx, a.env)
 	}
 	return m, fmt.Sprintf("Rejected. To take that back: baton promote %s\n", id), err
-}
-
-func (a *app) strikeCommand() *cobra.Command {
-	var undo, list bool
-	cmd := &cobra.Command{
-		Use:   "strike WORDS",
-		Short: "Take a wrong line or a settled question out of handoffs",
-		Long: `Take a wrong line or a settled question out of handoffs, for good. Name it by some of its
-words. From an agent's shell the line is only hidden, until a person confirms that in baton review.`,
-		Example: "  baton strike should the cache be shared\n  baton strike --undo line-4hq7m2zd\n  baton strike --list",
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			words := strings.TrimSpace(strings.Join(args, " "))
-			if list != (words == "") || list && undo {
-				return wrongCall("give some words of the line, or --list alone")
-			} else if list {
-				return a.listStrikes(ctx)
-			}
-			s, err := a.strike(ctx, words, undo, false)
-			if err != nil {
-				return err
-			}
-			return a.printHistory(s, memory.StrikeText(s))
-		}),
-	}
-	cmd.Flags().BoolVar(&undo, "undo", false, "bring the line back")
-	cmd.Flags().BoolVar(&list, "list", false, "list the lines that are out")
-	return cmd
-}
-
-func (a *app) strike(ctx context.Context, words string, undo, all bool) (s session.Strike, err error) {
-	reviewer, notPerson := a.reviewer(ctx)
-	err = a.amend(ctx, all, func(tx *store.Tx, scope store.Scope) (err error) {
-		switch {
-		case undo:
-			s, err = memory.Restore(ctx, tx, scope, words, notPerson != nil)
-		case notPerson != nil:
-			s, err = memory.Hide(ctx, tx, scope, words, a.callerName(), time.Now())
-		default:
-			s, err = reviewer.Strike(ctx, tx, scope, words)
-		}
-		return err
-	})
-	return s, err
-}
-
-func (a *app) listStrikes(ctx context.Context) error {
-	return a.readIn(ctx, false, func(r store.Reader, scope store.Scope) error {
-		strikes, err := memory.Strikes(ctx, r, scope, session.Hidden, session.Struck)
-		var text strings.Builder
-		for _, s := range strikes {
-			fmt.Fprintf(&text, "%s  %s by %s: %s\n", s.ID, s.Status, s.By, s.Words())
-		}
-		return errors.Join(err, a.printHistory(struct {
-			Strikes []session.Strike `json:"strikes"`
-		}{strikes}, text.String()))
-	})
 }

@@ -23,7 +23,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		Long: `Take the events of old sessions out of the archive, as [retention] in config.toml says. Their
 summaries stay. With those settings on, baton does this by itself after a turn or an import.`,
 		Example: "  baton prune --dry-run",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			k, err := worker.Keeper(a.env)
 			result := retention.Result{Sessions: []retention.Expiry{}}
@@ -40,9 +40,7 @@ summaries stay. With those settings on, baton does this by itself after a turn o
 					return a.print(result, previewText(result, k))
 				})
 			}
-			if err := worker.CatchUp(ctx, a.env, patience); err != nil {
-				a.warnBehind(err)
-			}
+			a.catchUp(ctx)
 			if result, err = worker.Prune(ctx, a.env, true); err != nil {
 				return err
 			}

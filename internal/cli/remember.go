@@ -1,21 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -32,7 +28,7 @@ func (a *app) rememberCommand() *cobra.Command {
 Typed at a terminal, or with --yes, it holds at once. From a script without --yes, and
 from an agent's shell even with it, it is a proposal that waits for baton review.`,
 		Example: "  baton remember \"Deploys go through staging first\"\n  baton remember --all \"I prefer tabs\"",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(1, many),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			p, dir, err := here()
 			if err != nil {
@@ -95,7 +91,7 @@ func (a *app) remember(ctx context.Context, m session.Memory) error {
 	}); err != nil {
 		return err
 	}
-	return a.print(outcome, text)
+	return errors.Join(a.print(outcome, text), monitor.Publish(ctx, a.env))
 }
 
 // promotedText says what a new memory has replaced, and which others it may be at odds with.
@@ -121,10 +117,13 @@ func (a *app) memoriesCommand() *cobra.Command {
 		Use:     "memories",
 		Short:   "List the memories that hold here",
 		Example: "  baton memories\n  baton memories --all",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			return a.readIn(ctx, all, func(r store.Reader, scope store.Scope) error {
 				memories, err := memory.InForce(ctx, r, scope)
+				if err != nil {
+					return err
+				}
 				var text strings.Builder
 				for _, m := range memories {
 					where := ""
@@ -140,60 +139,12 @@ func (a *app) memoriesCommand() *cobra.Command {
 				if len(memories) == 0 && !a.json {
 					a.warnf("there are no memories here; baton remember makes one")
 				}
-				return errors.Join(err, a.printHistory(struct {
+				return a.printHistory(struct {
 					Memories []session.Memory `json:"memories"`
-				}{memories}, text.String()))
+				}{memories}, text.String())
 			})
 		}),
 	}
 	allFlag(cmd, &all)
 	return cmd
-}
-
-// amend runs body in a transaction, in the current project or with all in every one. Handoffs then show the change.
-func (a *app) amend(ctx context.Context, all bool, body func(*store.Tx, store.Scope) error) error {
-	p, _, err := here()
-	if err != nil {
-		return err
-	}
-	return worker.Amend(ctx, a.env, a.callingSession(), func(tx *store.Tx) error {
-		scope, err := a.scope(ctx, tx.Reader, all)
-		if err != nil {
-			return err
-		}
-		if err := body(tx, scope); err != nil {
-			return err
-		}
-		// A memory may be all that is known of a project, and must follow it when its remote changes.
-		if memories, err := tx.Memories(ctx, store.Scope{Projects: []string{p.Key}, Audience: session.OwnerOnly}, ""); err != nil ||
-			!slices.ContainsFunc(memories, func(m session.Memory) bool { return m.Project == p.Key }) {
-			return err
-		}
-		return tx.SaveCheckout(ctx, p.Checkout(), p.Key, ingest.Clean(p.Name))
-	})
-}
-
-// reviewer returns the person at the command line, or an error if it is an agent.
-func (a *app) reviewer(ctx context.Context) (memory.Reviewer, error) {
-	if a.inAgent() {
-		return memory.Reviewer{}, errors.New("only a person can do that; the user can run it in a terminal of their own")
-	}
-	p, _, err := here()
-	name, _ := p.Git(ctx, "config", "user.name") // there may be no git, or no name
-	unnamed := "the user"
-	if a.env.DatabaseURL() != "" {
-		unnamed = "the hub's administrator" // as in a container; each teammate's agent would take "the user" for its own
-	}
-	name = cmp.Or(strings.TrimSpace(name), a.getenv("USER"), a.getenv("USERNAME"), unnamed)
-	return memory.Reviewer{Name: ingest.Clean(name), Now: time.Now()}, err
-}
-
-// callerName names whoever runs a command without being known for a person.
-func (a *app) callerName() string {
-	return cmp.Or(all.ShellOf(a.getenv), "a script")
-}
-
-func (a *app) atTerminal() bool {
-	file, ok := a.stdin.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -44,7 +44,7 @@ func (a *app) retroCommand() *cobra.Command {
 keeping. Then pass the docs to Hindsight, if it is running, and suggest what the agents
 could learn from them. Nothing that is suggested is done until you accept it.`,
 		Example: "  baton retro --dry-run\n  baton retro --agent hermes --since 2w\n  baton retro --apply 3f2a91",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.retro(ctx, f) }),
 	}
 	allFlag(cmd, &f.all)

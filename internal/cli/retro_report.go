@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/prose"
@@ -23,7 +22,7 @@ func (a *app) concludeRetro(ctx context.Context, result worker.Retrospect, f ret
 		a.warnf("%s", note)
 	}
 	if len(result.Sessions) == 0 {
-		a.warnf("no session was found; in a repository, --all or --agent hermes reaches beyond its own")
+		a.warnf("no session was found; --all looks in every project, and --agent hermes in that assistant's chats")
 	}
 	short := strings.NewReplacer(dir+string(filepath.Separator), "").Replace
 	text := sessionsText(result, short)
@@ -118,20 +117,18 @@ func suggestionsText(suggestions []*retro.Suggestion, short func(string) string)
 	if len(suggestions) == 0 {
 		return ""
 	}
-	var text, diffs strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nID\tKIND\tSUGGESTION")
+	var table, diffs strings.Builder
+	fmt.Fprintln(&table, "\nID\tKIND\tSUGGESTION")
 	for _, s := range suggestions {
 		what := s.Text
 		if s.Diff != "" {
 			what = "Patch the skill, as below."
 			diffs.WriteString("\n" + s.ID + ":\n" + s.Diff)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n\t\tevidence: %s\n", s.ID, s.Kind, what, strings.Join(s.Evidence, ", "))
+		fmt.Fprintf(&table, "%s\t%s\t%s\n\t\tevidence: %s\n", s.ID, s.Kind, what, strings.Join(s.Evidence, ", "))
 		if s.Target != "" {
-			fmt.Fprintf(table, "\t\tfor: %s\n", short(s.Target))
+			fmt.Fprintf(&table, "\t\tfor: %s\n", short(s.Target))
 		}
 	}
-	_ = table.Flush() // it writes to memory
-	return text.String() + diffs.String() + "\nTo accept some, run the same command with --apply ID,… or --review.\n"
+	return aligned(table.String()) + diffs.String() + "\nTo accept some, run the same command with --apply ID,… or --review.\n"
 }

@@ -21,10 +21,10 @@ func (a *app) reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "Accept, edit or reject what agents and models have proposed",
-		Long: `Go through what agents and models have proposed, each with its evidence and for one key.
+		Long: `Go through what agents and models have proposed, each with its evidence. One key rules on it.
 With --json it only lists them; baton promote and baton reject then rule on one.`,
 		Example: "  baton review\n  baton review --json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			d, err := a.docket(ctx, all)
 			if err != nil {

@@ -18,18 +18,25 @@ func (a *app) root() *cobra.Command {
 		Long: `baton reads the transcripts that your agents already write, keeps them, and hands
 each new session a short, true account of where the work stands.
 
-Start with baton init. After that, handoffs need nothing from you.`,
-		Example: `  baton handoff
-  baton search why did we drop the retry queue
-  baton wip
-  baton log
-  baton show 3f2a91c0
-  baton why webhook/send.go:42
-  baton serve`,
+Start with baton init, or look at baton demo first. After init, handoffs need
+nothing from you.`,
+		Example: `  baton handoff                     # where does this branch stand?
+  baton search retry queue          # did we try this before?
+  baton wip                         # what is unfinished?
+  baton log                         # what did each session do?
+  baton show 3f2a91c0               # what did this one say?
+  baton why webhook/send.go:42      # who wrote this line, and why?
+  baton serve                       # all of it, in a browser`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(explainFlag)
+	root.AddCommand(a.workerCommand())
+	help := helpCommand()
+	root.SetHelpCommand(help)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	for _, t := range []task{
 		taskOf("Every day", a.handoffCommand(), a.searchCommand(), a.wipCommand(), a.logCommand(), a.showCommand(), a.whyCommand(), a.serveCommand()),
@@ -42,6 +49,7 @@ Start with baton init. After that, handoffs need nothing from you.`,
 		taskOf("Look after the history", a.statsCommand(), a.evalCommand(), a.checkCommand(), a.backupCommand(), a.restoreCommand(),
 			a.exportCommand(), a.pruneCommand(), a.embedCommand(), a.aliasCommand()),
 		taskOf("For agents", a.hookCommand(), a.mcpCommand()),
+		taskOf("About baton", a.versionCommand(), a.manCommand(), completionCommand(root), help),
 	} {
 		root.AddGroup(&cobra.Group{ID: t.title, Title: t.title + ":"})
 		for _, cmd := range t.commands {
@@ -49,6 +57,5 @@ Start with baton init. After that, handoffs need nothing from you.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.versionCommand(), a.manCommand(), a.workerCommand())
 	return root
 }

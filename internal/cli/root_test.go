@@ -8,9 +8,15 @@ import (
 
 func TestEachCommandHasAnExampleWithFlagsThatItTakes(t *testing.T) {
 	root := new(app).root()
+	commands := slices.Clone(root.Commands())
 	for _, cmd := range root.Commands() {
-		if !cmd.Hidden && !strings.Contains(cmd.Example, "baton "+cmd.Name()) {
-			t.Errorf("%s has no example", cmd.Name())
+		if cmd.Name() != "completion" {
+			commands = append(commands, cmd.Commands()...)
+		}
+	}
+	for _, cmd := range commands {
+		if !cmd.Hidden && !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example", cmd.CommandPath())
 		}
 		for line := range strings.Lines(cmd.Example) {
 			_, call, _ := strings.Cut(line, "baton ")

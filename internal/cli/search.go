@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"math"
 	"runtime/debug"
 	"strings"
 
@@ -16,12 +15,13 @@ func (a *app) searchCommand() *cobra.Command {
 	var all bool
 	var form search.Form
 	cmd := &cobra.Command{
-		Use:   "search QUERY",
-		Short: "Find what was said or done",
+		Use:        "search QUERY",
+		SuggestFor: []string{"find", "grep", "recall"},
+		Short:      "Find what was said or done",
 		Long: `Find what was said or done. Ask a plain question, or give a path, an identifier, an
 error or a commit hash. Words in "double quotes" must appear just so.`,
 		Example: "  baton search why did we drop the retry queue\n  baton search --role tool --since 2w ECONNRESET",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    takes(1, many),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if form.Text = strings.Join(args, " "); form.Limit < 1 {
 				return wrongCall("--limit must be at least 1")
@@ -40,10 +40,8 @@ error or a commit hash. Words in "double quotes" must appear just so.`,
 				for _, note := range results.Notes {
 					a.warnf("%s", note)
 				}
-				if len(results.Hits) == 0 && !a.json && s.Reach == search.OwnProject {
-					a.warnf("nothing was found in this project; --all searches every one")
-				} else if len(results.Hits) == 0 && !a.json {
-					a.warnf("nothing was found")
+				if len(results.Hits) == 0 {
+					a.sayNoHits(form, s.Reach)
 				}
 				return a.printHistory(results, results.Text())
 			})
@@ -61,6 +59,17 @@ error or a commit hash. Words in "double quotes" must appear just so.`,
 	flags.StringVar(&form.Layer, "layer", "", "only state, episode, artifact or memory")
 	flags.StringVar(&form.Role, "role", "", "only user, assistant or tool")
 	return cmd
+}
+
+func (a *app) sayNoHits(form search.Form, reach search.Reach) {
+	what, hint := "nothing was found", ""
+	if form.Agent+form.Branch+form.Since+form.Until+form.File+form.Layer+form.Role != "" {
+		what += " with those filters"
+	}
+	if reach == search.OwnProject {
+		what, hint = what+" in this project", "--all searches every one"
+	}
+	a.sayNone(what, hint)
 }
 
 // withSearcher runs body with a searcher for the current folder, or with all for every project.
@@ -82,31 +91,4 @@ func (a *app) withSearcher(ctx context.Context, all bool, body func(search.Searc
 		}
 		return body(s.For(a.audience()))
 	})
-}
-
-func (a *app) showCommand() *cobra.Command {
-	var all bool
-	cmd := &cobra.Command{
-		Use:   "show REF",
-		Short: "Show a session, or some of its messages",
-		Long: `Show a session, or some of its messages. A REF is one of:
-
-  SESSION          its id, or enough of the start of it
-  SESSION:N-M      its events N to M; also N alone, and N- for all from N
-  SESSION:cN       its chunk N
-  SESSION#MESSAGE  one message, by the agent's own id`,
-		Example: "  baton show 3f2a91c0\n  baton show 3f2a91c0:12-20",
-		Args:    cobra.ExactArgs(1),
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			return a.withSearcher(ctx, all || !a.inAgent(), func(s search.Searcher) error {
-				shown, err := s.Show(ctx, args[0], math.MaxInt)
-				if err != nil {
-					return err
-				}
-				return a.printHistory(shown, shown.Text)
-			})
-		}),
-	}
-	cmd.Flags().BoolVar(&all, "all", false, "look in every project, as it does anyway outside an agent's shell")
-	return cmd
 }

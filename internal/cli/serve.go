@@ -34,7 +34,7 @@ machine alone, and answers only to the token in the link that it prints.
 With BATON_DATABASE_URL or --hub it is a team's hub instead: it serves the page, the API, MCP
 and sync to those whom baton members has admitted, and logs to stderr.`,
 		Example: "  baton serve\n  baton serve --addr 127.0.0.1:0 --json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.serve(ctx, f) }),
 	}
 	cmd.Flags().StringVar(&f.address, "addr", "", "listen on `HOST:PORT` (default "+web.UsualAddress+", or a free port)")
@@ -98,7 +98,7 @@ func (a *app) tokenHolder(ctx context.Context) (team.Caller, error) {
 	}
 	a.warnf("an agent has started this, so the page only reads; to review there, the user can run baton serve in a terminal of their own")
 	agent := team.Caller{Member: session.Member{Name: a.callerName(), Agent: true}}
-	err := a.readIn(ctx, a.checkReach(true) == nil, func(_ store.Reader, scope store.Scope) error {
+	err := a.readIn(ctx, a.reachesAll(), func(_ store.Reader, scope store.Scope) error {
 		if scope.AllProjects {
 			scope.Projects = []string{session.AllProjects}
 		}

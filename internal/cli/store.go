@@ -3,12 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
+	"slices"
 
-	"github.com/spf13/cobra"
-
-	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -23,18 +21,14 @@ func (a *app) read(ctx context.Context, body func(store.Reader) error) error {
 	return worker.Read(ctx, a.env, a.warnBehind, body)
 }
 
-func (a *app) warnBehind(err error) { a.warnf("the latest turns could not be stored: %v", err) }
-
-// checkReach refuses all projects to an agent, unless the user has allowed them.
-func (a *app) checkReach(all bool) error {
-	if !all || !a.inAgent() || a.audience() != session.OwnerOnly {
-		return nil
+// catchUp stores what the hooks have left, for a command that can do without it.
+func (a *app) catchUp(ctx context.Context) {
+	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
+		a.warnBehind(err)
 	}
-	if settings, err := config.LoadSettings(a.env); err != nil || !settings.Search.OtherProjects {
-		return errors.Join(err, fmt.Errorf("an agent may see other projects only if the user sets other_projects = true under [search] in %s", a.env.SettingsFile))
-	}
-	return nil
 }
+
+func (a *app) warnBehind(err error) { a.warnf("the latest turns could not be stored: %v", err) }
 
 // readIn is like read, in the current project or with all in every one.
 func (a *app) readIn(ctx context.Context, all bool, body func(store.Reader, store.Scope) error) error {
@@ -80,6 +74,25 @@ func here() (project.Project, string, error) {
 	return project.Locate(dir), dir, err
 }
 
-func allFlag(cmd *cobra.Command, all *bool) {
-	cmd.Flags().BoolVar(all, "all", false, "cover every project, not just this folder's")
+// amend runs body in a transaction, in the current project or with all in every one. Handoffs then show the change.
+func (a *app) amend(ctx context.Context, all bool, body func(*store.Tx, store.Scope) error) error {
+	p, _, err := here()
+	if err != nil {
+		return err
+	}
+	return worker.Amend(ctx, a.env, a.callingSession(), func(tx *store.Tx) error {
+		scope, err := a.scope(ctx, tx.Reader, all)
+		if err != nil {
+			return err
+		}
+		if err := body(tx, scope); err != nil {
+			return err
+		}
+		// A memory may be all that is known of a project, and must follow it when its remote changes.
+		if memories, err := tx.Memories(ctx, store.Scope{Projects: []string{p.Key}, Audience: session.OwnerOnly}, ""); err != nil ||
+			!slices.ContainsFunc(memories, func(m session.Memory) bool { return m.Project == p.Key }) {
+			return err
+		}
+		return tx.SaveCheckout(ctx, p.Checkout(), p.Key, ingest.Clean(p.Name))
+	})
 }

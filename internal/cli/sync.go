@@ -6,17 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/replica"
 	"github.com/baton/baton/internal/replica/way"
 	"github.com/baton/baton/internal/schedule"
@@ -34,7 +29,7 @@ func (a *app) syncCommand() *cobra.Command {
 		Long: `Sync by every way that this device knows, and with its hub. Given a way, it syncs by that one, and remembers it.
 Sessions do this by themselves when they start and end. To add a device, see baton pair.`,
 		Example: "  baton sync\n  baton sync --ssh desktop\n  baton sync --listen :7468\n  baton sync --schedule",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if err := a.checkWay(&w); err != nil {
 				return err
@@ -77,22 +72,16 @@ Sessions do this by themselves when they start and end. To add a device, see bat
 	return cmd
 }
 
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
-
 // syncBy syncs by one way, which is remembered if it works, or with none by all and with the hub.
 func (a *app) syncBy(ctx context.Context, w replica.Way) error {
-	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
-		a.warnf("the latest turns could not be stored: %v", err)
-	}
+	a.catchUp(ctx)
 	var tally replica.Tally
 	ways, paired, joined := []replica.Way{w}, replica.Paired(a.env.Home), w.Target() == "" && replica.Joined(a.env.Home)
 	err := worker.WithAnyReplica(ctx, a.env, func(r *replica.Replica) (err error) {
 		if w.Target() == "" {
 			ways = r.Ways
 		}
-		if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if file := terminalOf(a.stderr); file != nil {
 			r.Progress = func(t replica.Tally) {
 				_, _ = fmt.Fprintf(file, "\r\x1b[KSyncing: %d sent, %d received", t.Sent, t.Received)
 			}
@@ -164,52 +153,10 @@ func (a *app) removeWay(target string) error {
 	if path, _ := filepath.Abs(a.env.Expand(target)); !d.RemoveWay(target) && !d.RemoveWay(path) {
 		return fmt.Errorf("there is no way called %q; baton devices lists them", target)
 	}
-	return errors.Join(d.Save(a.env.Home), a.print(struct {
+	if err := d.Save(a.env.Home); err != nil {
+		return err
+	}
+	return a.print(struct {
 		Ways []replica.Way `json:"ways"`
-	}{append([]replica.Way{}, d.Ways...)}, "That way is removed.\n"))
-}
-
-// listen returns nil for no address.
-func listen(address string) (net.Listener, error) {
-	if address == "" {
-		return nil, nil
-	} else if err := way.Check(replica.Way{Peer: address}); err != nil {
-		return nil, wrongCallError{err}
-	}
-	return net.Listen("tcp", address)
-}
-
-// reachableAt returns where another machine finds a listener, which was asked for at address.
-func reachableAt(address string, listener net.Listener) string {
-	host, _, _ := net.SplitHostPort(address) // listen has checked it
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host, _ = os.Hostname()
-	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return net.JoinHostPort(host, port)
-}
-
-// answer opens the replica for each caller, so that an invitation made meanwhile counts.
-func (a *app) answer(ctx context.Context, conn io.ReadWriteCloser, done func(*replica.Replica)) error {
-	_ = worker.CatchUp(ctx, a.env, patience) // capture reports its own troubles
-	return worker.WithReplica(ctx, a.env, func(r *replica.Replica) error {
-		defer done(r)
-		return cmp.Or(way.Answer(ctx, r, conn), r.Settle(ctx))
-	})
-}
-
-func (a *app) answerAll(ctx context.Context, listener net.Listener) error {
-	a.warnf("listening on %s; Ctrl-C stops", listener.Addr())
-	var printing sync.Mutex
-	return way.Listen(ctx, listener, func(conn net.Conn) {
-		var tally replica.Tally
-		err := a.answer(ctx, conn, func(r *replica.Replica) { tally = r.Tally })
-		printing.Lock()
-		defer printing.Unlock()
-		if a.warnOf(tally); err != nil {
-			a.warnf("%s: %v", conn.RemoteAddr(), err)
-		} else {
-			a.warnf("%s: sent %s and received %d", conn.RemoteAddr(), handoff.Count(tally.Sent, "record"), tally.Received)
-		}
-	})
+	}{append([]replica.Way{}, d.Ways...)}, "That way is removed.\n")
 }

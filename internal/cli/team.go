@@ -23,7 +23,7 @@ func (a *app) teamCommand() *cobra.Command {
 		Use:     "team",
 		Short:   "Show what this device shares with its hub, add or drop a project, or leave",
 		Example: "  baton team\n  baton team add --snapshots",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.showTeam(ctx, "") }),
 	}
 	var choice replica.Sharing
@@ -45,16 +45,18 @@ func (a *app) teamCommand() *cobra.Command {
 	}
 	sharingFlags(add, &choice)
 	drop := &cobra.Command{
-		Use:   "drop [PROJECT...]",
-		Short: "Stop sharing the current project, or some others",
-		RunE:  a.run(func(ctx context.Context, args []string) error { return a.dropProjects(ctx, orHere(args)) }),
+		Use:     "drop [PROJECT...]",
+		Short:   "Stop sharing the current project, or some others",
+		Example: "  baton team drop ~/src/shop",
+		RunE:    a.run(func(ctx context.Context, args []string) error { return a.dropProjects(ctx, orHere(args)) }),
 	}
 	var yes bool
 	leave := &cobra.Command{
-		Use:   "leave",
-		Short: "Delete this device's token, and keep what it has",
-		Args:  cobra.NoArgs,
-		RunE:  a.run(func(ctx context.Context, _ []string) error { return a.leaveTeam(ctx, yes) }),
+		Use:     "leave",
+		Short:   "Delete this device's token, and keep what it has",
+		Example: "  baton team leave",
+		Args:    takes(0, 0),
+		RunE:    a.run(func(ctx context.Context, _ []string) error { return a.leaveTeam(ctx, yes) }),
 	}
 	leave.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	cmd.AddCommand(add, drop, leave)
@@ -160,9 +162,7 @@ func (a *app) showTeam(ctx context.Context, then string) error {
 
 // syncTeam syncs with the hub alone, and says how each project stands.
 func (a *app) syncTeam(ctx context.Context) error {
-	if err := worker.CatchUp(ctx, a.env, patience); err != nil {
-		a.warnBehind(err)
-	}
+	a.catchUp(ctx)
 	var tally replica.Tally
 	err := worker.WithAnyReplica(ctx, a.env, func(r *replica.Replica) error {
 		defer func() { tally = r.Tally }()

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/retro"
 	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/setup"
@@ -22,9 +21,13 @@ func (a *app) uninstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Take baton's hooks and MCP server out of your agents",
-		Example: "  baton uninstall --dry-run",
-		Args:    cobra.NoArgs,
+		Long:    "Take baton's hooks, MCP server and schedules out of your agents and your system.\nThe history stays, unless --purge is given.",
+		Example: "  baton uninstall\n  baton uninstall --purge",
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if purge && !f.dryRun && a.inAgent() {
+				return errors.New("only a person can delete the history; the user can run this in a terminal of their own")
+			}
 			plan := setup.Disconnect(a.env)
 			if len(plan.Edits) == 0 {
 				a.sayf("No hook or MCP server of baton's was found.\n")
@@ -54,41 +57,13 @@ func (a *app) uninstallCommand() *cobra.Command {
 			if a.env.DatabaseURL() != "" {
 				text = fmt.Sprintf("\nThe history is kept in %s, which others may share. To delete it, drop that database.\n", store.Place(a.env))
 			}
-			result.Applied = true
+			if result.Applied = true; len(plan.Edits) > 0 {
+				text = "\nThose lines are taken out." + text
+			}
 			return errors.Join(append(plan.Failures, a.print(result, text))...)
 		}),
 	}
 	f.register(cmd)
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the history and baton's settings")
 	return cmd
-}
-
-func (a *app) pauseCommand() *cobra.Command {
-	return a.switchCommand("pause", "Stop capturing until baton resume", true,
-		"Capture is paused. What is said from now on is never stored, not even by a later import.\n")
-}
-
-func (a *app) resumeCommand() *cobra.Command {
-	return a.switchCommand("resume", "Start capturing again", false, "Capture is on.\n")
-}
-
-func (a *app) switchCommand(name, short string, paused bool, text string) *cobra.Command {
-	return &cobra.Command{
-		Use:     name,
-		Short:   short,
-		Example: "  baton " + name,
-		Args:    cobra.NoArgs,
-		RunE: a.run(func(context.Context, []string) error {
-			pauses, err := config.Pauses(a.env.Home)
-			if err == nil {
-				err = pauses.Switch(paused, time.Now())
-			}
-			if err != nil {
-				return err
-			}
-			return a.print(struct {
-				Paused bool `json:"paused"`
-			}{paused}, text)
-		}),
-	}
 }

@@ -14,11 +14,11 @@ func (a *app) whyCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
 		Use:   "why PATH[:LINE] | COMMIT",
-		Short: "Tell what was asked and decided when a file, a line or a commit was written",
+		Short: "Tell who wrote a file, a line or a commit, and why",
 		Long: `Tell which sessions changed a file, a folder, a line or a commit, oldest first,
 with what was asked and what was decided. baton show opens each [REF].`,
 		Example: "  baton why internal/retry.go\n  baton why internal/retry.go:42\n  baton why internal/retry.go:42-50\n  baton why HEAD~2",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if limit < 1 {
 				return wrongCall("--limit must be at least 1")

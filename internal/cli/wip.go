@@ -14,7 +14,7 @@ func (a *app) wipCommand() *cobra.Command {
 		Use:     "wip",
 		Short:   "List unfinished work across branches, worktrees and agents",
 		Example: "  baton wip\n  baton wip --all --json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if err := a.checkReach(all); err != nil {
 				return err
@@ -28,8 +28,10 @@ func (a *app) wipCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if wip.Text == "" && !a.json {
-					a.warnf("no work is unfinished; baton log lists the sessions")
+				if wip.Text == "" && all {
+					a.sayNone("no work is unfinished", "baton log --all lists the sessions")
+				} else if wip.Text == "" {
+					a.sayNone("no work is unfinished in this project", "--all covers every one")
 				}
 				return a.printHistory(wip, wip.Text)
 			})

@@ -3,9 +3,13 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/baton/baton/internal/terminal"
+	"github.com/baton/baton/session"
 )
 
 // FuzzTransport checks that every line is either taken or answered, and that none costs the session its next request.
@@ -37,6 +41,32 @@ func FuzzTransport(f *testing.F) {
 			if !json.Valid(answer) {
 				t.Errorf("answered %q", answer)
 			}
+		}
+	})
+}
+
+// FuzzPages checks that the pages of any text each fit a reply, and have all of its words between them.
+func FuzzPages(f *testing.F) {
+	f.Add("a line\n", uint16(3000))
+	f.Add("é→", uint16(5000))
+	f.Fuzz(func(t *testing.T, piece string, times uint16) {
+		text := strings.Repeat(terminal.Plain(piece), min(int(times), 5*pageBytes/(len(piece)+1)))
+		var whole strings.Builder
+		for n, more := 1, true; more; n++ {
+			page, err := paged(text, n)
+			if err != nil || len(page) > pageBytes {
+				t.Fatalf("page %d has %d bytes: %v", n, len(page), err)
+			}
+			_, err = paged(text, n+1)
+			if page, more = session.Inside(page), err == nil; more {
+				page = page[:strings.LastIndex(page, "More: ")]
+			}
+			whole.WriteString(page)
+		}
+		squeezed := func(text string) string { return strings.Join(strings.Fields(text), "") }
+		// A fence's tags are defused.
+		if !strings.Contains(strings.ToLower(text), "baton") && squeezed(whole.String()) != squeezed(text) {
+			t.Errorf("the pages have %q", whole.String())
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
@@ -78,7 +79,7 @@ func view(ctx context.Context, desk *handoff.Desk, in handoffInput) (string, err
 		work, err := desk.WIP(ctx)
 		return work.Text, err
 	case in.View == "reply":
-		reply, err := desk.LastReply(ctx, branch, in.Agent)
+		reply, err := desk.LastReply(ctx, branch, all.FullName(in.Agent))
 		return reply.Text, err
 	case in.isPlain():
 		h, err := desk.Branches(ctx, []string{branch}, handoff.Cap)

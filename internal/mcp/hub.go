@@ -12,7 +12,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/search"
@@ -128,37 +127,6 @@ func (h *Hub) show(ctx context.Context, req *sdk.CallToolRequest, in showInput) 
 	return h.searching(ctx, req, in.answer)
 }
 
-// handoff also gives the memories, since no start hook has. It leaves out no session: the one
-// that is open may be that of an agent which crashed, and whose work the caller is to take up.
-func (h *Hub) handoff(ctx context.Context, req *sdk.CallToolRequest, in handoffInput) (string, error) {
-	return h.read(ctx, req, func(ctx context.Context, c *call, r store.Reader) (string, error) {
-		return c.handoff(ctx, r, in, session.Key{})
-	})
-}
-
-func (c *call) handoff(ctx context.Context, r store.Reader, in handoffInput, self session.Key) (string, error) {
-	desk := handoff.Stored(r, c.scope, c.project.Key, c.project.Name)
-	if desk.Self, in.Branch = self, c.setting("branch"); in.Branch == "" && in.isPlain() {
-		// With no checkout to go by, the branch is that of the latest work.
-		latest, err := r.Works(ctx, c.scope, store.WorkQuery{AtLeast: session.Discussed, Limit: 1})
-		if err != nil {
-			return "", err
-		} else if len(latest) > 0 {
-			in.Branch = latest[0].Branch
-		}
-	}
-	text, err := view(ctx, desk, in)
-	if err == nil && in.isPlain() {
-		var memories string
-		memories, err = memory.Brief(ctx, r, c.scope, "", text, memory.Budget)
-		text += memories
-	}
-	if err != nil {
-		return "", err
-	}
-	return in.page(text)
-}
-
 func (h *Hub) checkpoint(ctx context.Context, req *sdk.CallToolRequest, in checkpointInput) (string, error) {
 	if in.Action == "wrong" {
 		return h.hide(ctx, req, in.Text)
@@ -182,9 +150,7 @@ func (h *Hub) checkpoint(ctx context.Context, req *sdk.CallToolRequest, in check
 	if err != nil || in.Action != "start" {
 		return text, err
 	}
-	return h.read(ctx, req, func(ctx context.Context, c *call, r store.Reader) (string, error) {
-		return c.handoff(ctx, r, handoffInput{}, self)
-	})
+	return h.tell(ctx, req, handoffInput{}, self)
 }
 
 func (h *Hub) hide(ctx context.Context, req *sdk.CallToolRequest, words string) (string, error) {

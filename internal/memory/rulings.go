@@ -163,6 +163,20 @@ func (p Reviewer) Reject(ctx context.Context, tx *store.Tx, m session.Memory) (s
 	return m, errors.Join(tx.SaveMemory(ctx, m), restoreLine(ctx, tx, m.ID))
 }
 
+// Reviewable returns the ids of all that a review of a session would cover now.
+func Reviewable(ctx context.Context, r store.Reader, s store.Record) (ids []string, err error) {
+	works, err := r.WorksOf(ctx, store.Everywhere(), s)
+	// A teammate's index line is not made from the snapshots.
+	if err == nil && len(works) > 0 && works[0].Member != "" {
+		out, _, outlineErr := ingest.Stored(r, store.Everywhere()).Outline(ctx, s.Key)
+		works, err = append(works, out.Whole), outlineErr
+	}
+	for _, w := range works {
+		ids = append(ids, w.Reviewable()...)
+	}
+	return ids, err
+}
+
 // Approve marks a session's snapshots, as they now stand, as reviewed.
 func (p Reviewer) Approve(ctx context.Context, tx *store.Tx, s store.Record) error {
 	works, err := tx.WorksOf(ctx, store.Everywhere(), s)
@@ -172,15 +186,8 @@ func (p Reviewer) Approve(ctx context.Context, tx *store.Tx, s store.Record) err
 		return fmt.Errorf("session %s has no snapshot to review", s.Ref())
 	}
 	review := session.Review{Reviewer: p.Name, Time: p.Now.UTC()}
-	// A teammate's index line is not made from the snapshots.
-	if works[0].Member != "" {
-		out, _, err := ingest.Stored(tx.Reader, store.Everywhere()).Outline(ctx, s.Key)
-		if works = append(works, out.Whole); err != nil {
-			return err
-		}
-	}
-	for _, w := range works {
-		review.Items = append(review.Items, w.Reviewable()...)
+	if review.Items, err = Reviewable(ctx, tx.Reader, s); err != nil {
+		return err
 	}
 	if earlier, err := tx.ReviewOf(ctx, s); err != nil || earlier.Reviewer == p.Name && slices.Equal(earlier.Items, review.Items) {
 		return err

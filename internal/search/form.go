@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/internal/project"
@@ -52,7 +53,7 @@ type Form struct {
 func (s Searcher) Query(f Form) (q Query, err error) {
 	q = Query{
 		Text: f.Text, Limit: f.Limit, PerSession: f.PerSession, Layer: Layer(f.Layer), Role: Role(f.Role),
-		Filter: store.Filter{Agent: f.Agent, Branches: s.Project.NamesOf(f.Branch)},
+		Filter: store.Filter{Agent: all.FullName(f.Agent), Branches: s.Project.NamesOf(f.Branch)},
 	}
 	if strings.TrimSpace(f.Text) == "" {
 		return q, errors.New("the query is empty")

@@ -60,19 +60,59 @@ func diffLines(old, updated []string) string {
 		}
 	}
 	var out strings.Builder
+	var removed, added []string
+	flush := func() {
+		for _, line := range folded(removed) {
+			out.WriteString("  - " + line + "\n")
+		}
+		for _, line := range folded(added) {
+			out.WriteString("  + " + line + "\n")
+		}
+		removed, added = nil, nil
+	}
 	for i, j := 0, 0; i < len(old) || j < len(updated); {
 		switch {
 		case i < len(old) && j < len(updated) && old[i] == updated[j]:
+			flush()
 			i, j = i+1, j+1
 		case j == len(updated) || i < len(old) && common[i+1][j] >= common[i][j+1]:
-			out.WriteString("  - " + old[i] + "\n")
-			i++
+			removed, i = append(removed, old[i]), i+1
 		default:
-			out.WriteString("  + " + updated[j] + "\n")
-			j++
+			added, j = append(added, updated[j]), j+1
 		}
 	}
+	flush()
 	return out.String()
+}
+
+// folded puts each object or list that fits on one line, so that a hook takes one and not a dozen.
+func folded(lines []string) (short []string) {
+	for len(lines) > 0 {
+		line, n := firstValue(lines)
+		short, lines = append(short, line), lines[n:]
+	}
+	return short
+}
+
+// firstValue joins the n lines of the object or list that lines start with. Anything else is one line.
+func firstValue(lines []string) (joined string, n int) {
+	opens := func(line string) bool { return strings.HasSuffix(line, "{") || strings.HasSuffix(line, "[") }
+	joined = lines[0]
+	for depth, n := 1, 1; opens(lines[0]) && n < len(lines) && len(joined) < longestLine; n++ {
+		line := strings.TrimSpace(lines[n])
+		if strings.HasPrefix(line, "}") || strings.HasPrefix(line, "]") {
+			depth--
+		} else if !opens(joined) {
+			joined += ", "
+		}
+		if joined += line; opens(line) {
+			depth++
+		}
+		if depth == 0 {
+			return joined, n + 1
+		}
+	}
+	return lines[0], 1
 }
 
 // lines ignores a comma at the end of each, which appending to a list adds to the line before.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,34 +12,34 @@ import (
 	"github.com/baton/baton/internal/team"
 )
 
-// Call is one request to the API.
-type Call struct {
-	*Server
+// call is one request to the API.
+type call struct {
+	*server
 	Request *http.Request
 	Caller  team.Caller
 	query   url.Values
 }
 
 // Context ends when the caller has gone.
-func (c *Call) Context() context.Context { return c.Request.Context() }
+func (c *call) Context() context.Context { return c.Request.Context() }
 
-// Param returns a parameter of the query.
-func (c *Call) Param(name string) string { return c.query.Get(name) }
+// param returns a parameter of the query.
+func (c *call) param(name string) string { return c.query.Get(name) }
 
-// Decode reads the body into what form points to. A misspelt field is an error, lest it pass for one that was left out.
-func (c *Call) Decode(form any) error {
-	decoder := json.NewDecoder(c.Request.Body)
+// decode reads the body into what form points to. A misspelt field is an error, lest it pass for one that was left out.
+func (c *call) decode(form any) error {
+	body, err := io.ReadAll(c.Request.Body)
+	if err != nil {
+		return unreadable(err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\ufeff"))))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(form)
-	if err == nil {
+	if err = decoder.Decode(form); err == nil {
 		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
 			err = errors.New("it has more than one value")
 		}
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return err
 	}
 	return badRequest("the body is not the JSON object that this route takes: %v", err)
 }
@@ -49,4 +50,12 @@ func list[T any](items []T) []T {
 		return []T{}
 	}
 	return items
+}
+
+// unreadable returns the error for a body that could not be read to its end.
+func unreadable(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return err
+	}
+	return badRequest("the body could not be read: %v", err)
 }

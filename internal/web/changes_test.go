@@ -85,3 +85,24 @@ func TestALongOutputIsClippedUnlessAskedForWhole(t *testing.T) {
 		t.Error("the whole is clipped")
 	}
 }
+
+// FuzzChanges checks that however an edit is spelled, its lines have signs and its counts are theirs.
+func FuzzChanges(f *testing.F) {
+	f.Add("*** Begin Patch\n*** Update File: a\n*** Move to: b\n@@\n-old\r\n+new\n\n\\ x\n*** End Patch", "", "")
+	f.Add("", "@@ -1 +1 @@\n-a\n+b", `[{"oldText":"a","newText":"b"},1]`)
+	f.Fuzz(func(t *testing.T, text, before, after string) {
+		for _, e := range []session.Event{
+			edit("Edit", text, "old_string", before, "new_string", after), edit("MultiEdit", "", "edits", after), edit("apply_patch", "", "cart.py", before),
+		} {
+			for _, c := range changesOf(e) {
+				signs := map[byte]int{}
+				for _, line := range c.Lines {
+					signs[line[0]]++
+				}
+				if signs['+'] != c.Added || signs['-'] != c.Removed || c.Added+c.Removed+signs[' ']+signs['@'] != len(c.Lines) {
+					t.Errorf("got %+v", c)
+				}
+			}
+		}
+	})
+}

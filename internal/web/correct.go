@@ -22,7 +22,7 @@ type correction struct {
 }
 
 // correct strikes, rewords or adds a line.
-func (c *Call) correct() (any, error) {
+func (c *call) correct() (any, error) {
 	var form correction
 	var made session.Strike
 	err := c.change(&form, func(tx *store.Tx) error {
@@ -39,7 +39,7 @@ func (c *Call) correct() (any, error) {
 	return made, err
 }
 
-func (c *Call) draft(r store.Reader, form correction) (session.Strike, error) {
+func (c *call) draft(r store.Reader, form correction) (session.Strike, error) {
 	scope := c.Caller.Scope(session.MayRead)
 	t, err := c.find(r, form.Key)
 	if err != nil {
@@ -54,26 +54,26 @@ func (c *Call) draft(r store.Reader, form correction) (session.Strike, error) {
 	case err != nil:
 		return session.Strike{}, err
 	case i < 0:
-		return session.Strike{}, Errorf(http.StatusNotFound, "session %s has no snapshot there to add to", t.Session.Ref())
+		return session.Strike{}, failf(http.StatusNotFound, "session %s has no snapshot there to add to", t.Session.Ref())
 	}
 	return memory.Gap(works[i], form.Section)
 }
 
 // confirm agrees with an agent that a line is wrong.
-func (c *Call) confirm() (any, error) {
+func (c *call) confirm() (any, error) {
 	return c.ruleOnStrike(func(tx *store.Tx, reviewer memory.Reviewer, id string) (session.Strike, error) {
 		return reviewer.Strike(c.Context(), tx, c.Caller.Scope(session.MayReview), id)
 	})
 }
 
 // restore takes a correction back.
-func (c *Call) restore() (any, error) {
+func (c *call) restore() (any, error) {
 	return c.ruleOnStrike(func(tx *store.Tx, _ memory.Reviewer, id string) (session.Strike, error) {
 		return memory.Restore(c.Context(), tx, c.Caller.Scope(session.MayReview), id, false)
 	})
 }
 
-func (c *Call) ruleOnStrike(ruling func(*store.Tx, memory.Reviewer, string) (session.Strike, error)) (any, error) {
+func (c *call) ruleOnStrike(ruling func(*store.Tx, memory.Reviewer, string) (session.Strike, error)) (any, error) {
 	var form named
 	var ruled session.Strike
 	err := c.change(&form, func(tx *store.Tx) error {
@@ -83,7 +83,7 @@ func (c *Call) ruleOnStrike(ruling func(*store.Tx, memory.Reviewer, string) (ses
 		}
 		i := slices.IndexFunc(strikes, func(s session.Strike) bool { return s.ID == form.ID })
 		if i < 0 {
-			return Errorf(http.StatusNotFound, "no correction in force is called %q", form.ID)
+			return failf(http.StatusNotFound, "no correction in force is called %q", form.ID)
 		}
 		reviewer, err := c.Caller.Reviewer(strikes[i].Project, time.Now())
 		if err == nil {
@@ -95,10 +95,14 @@ func (c *Call) ruleOnStrike(ruling func(*store.Tx, memory.Reviewer, string) (ses
 }
 
 // approve marks a session's snapshots as reviewed.
-func (c *Call) approve() (any, error) {
-	var key session.Key
-	return struct{}{}, c.change(&key, func(tx *store.Tx) error {
-		t, err := c.find(tx.Reader, key)
+func (c *call) approve() (any, error) {
+	var form struct {
+		session.Key
+		// Version is that of the heading that the reviewer was shown.
+		Version string `json:"version"`
+	}
+	return struct{}{}, c.change(&form, func(tx *store.Tx) error {
+		t, err := c.find(tx.Reader, form.Key)
 		if err != nil {
 			return err
 		}
@@ -109,7 +113,7 @@ func (c *Call) approve() (any, error) {
 		// The mark covers all of them, so it takes the right in each one's project, seen or not.
 		works, err := tx.WorksOf(c.Context(), store.Everywhere(), t.Session)
 		if err == nil && len(works) == 0 {
-			err = Errorf(http.StatusConflict, "session %s has no snapshot to review", t.Session.Ref())
+			err = failf(http.StatusConflict, "session %s has no snapshot to review", t.Session.Ref())
 		}
 		for _, w := range works {
 			err = cmp.Or(err, c.Caller.Check(session.MayReview, w.Project))
@@ -117,12 +121,23 @@ func (c *Call) approve() (any, error) {
 		if err != nil {
 			return err
 		}
+		if version, err := c.versionOf(tx.Reader, t.Session); err != nil {
+			return err
+		} else if form.Version != "" && form.Version != version {
+			return failf(http.StatusConflict, "the snapshot of session %s has changed since it was shown; reload, and read it again", t.Session.Ref())
+		}
 		return reviewer.Approve(c.Context(), tx, t.Session)
 	})
 }
 
+// versionOf names all that a review of a session would cover now.
+func (c *call) versionOf(r store.Reader, s store.Record) (string, error) {
+	ids, err := memory.Reviewable(c.Context(), r, s)
+	return session.Hash(ids...), err
+}
+
 // drop takes a session out of handoffs, or puts it back.
-func (c *Call) drop() (any, error) {
+func (c *call) drop() (any, error) {
 	var form struct {
 		session.Key
 		Undo bool `json:"undo"`

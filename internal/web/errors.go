@@ -26,20 +26,20 @@ func veiled(r *http.Request, cause error) error {
 	if store.IsAway(cause) || r.Context().Err() != nil {
 		return errAway
 	}
-	return Errorf(http.StatusInternalServerError, "the server failed; its log says why")
+	return failf(http.StatusInternalServerError, "the server failed; its log says why")
 }
 
-// Errorf returns an error that is sent with a status.
-func Errorf(status int, format string, args ...any) error {
+// failf returns an error that is sent with a status.
+func failf(status int, format string, args ...any) error {
 	return statusError{status, fmt.Errorf(format, args...)}
 }
 
 func badRequest(format string, args ...any) error {
-	return Errorf(http.StatusBadRequest, format, args...)
+	return failf(http.StatusBadRequest, format, args...)
 }
 
-// StatusOf returns the status that an error is sent with.
-func StatusOf(err error) int {
+// statusOf returns the status that an error is sent with.
+func statusOf(err error) int {
 	if known, ok := errors.AsType[statusError](err); ok {
 		return known.status
 	}
@@ -58,9 +58,9 @@ func StatusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-// Refuse answers with an error.
-func Refuse(w http.ResponseWriter, err error) {
-	status, text := StatusOf(err), err.Error()
+// refuse answers with an error.
+func refuse(w http.ResponseWriter, err error) {
+	status, text := statusOf(err), err.Error()
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		text = fmt.Sprintf("the body is longer than %d bytes", tooLarge.Limit)
 		w.Header().Set("Connection", "close") // or the rest of it would be waited for

@@ -54,7 +54,7 @@ func show(e session.Event, whole bool) shownEvent {
 }
 
 // events returns a run of a session's events. It opens only the blocks that hold them, so it takes as long anywhere in any session.
-func (c *Call) events() (any, error) {
+func (c *call) events() (any, error) {
 	limit, limitErr := c.number("limit", 40, 1, mostListed)
 	from, fromErr := c.number("from", 0, 1, math.MaxInt32)
 	at, err := c.number("at", 0, 1, math.MaxInt32)
@@ -92,7 +92,7 @@ func (c *Call) events() (any, error) {
 }
 
 // eventsNamed returns those of a session's events that have some ids, in order.
-func (c *Call) eventsNamed(r store.Reader, s store.Record, ids []string) ([]shownEvent, error) {
+func (c *call) eventsNamed(r store.Reader, s store.Record, ids []string) ([]shownEvent, error) {
 	const mostCited = 40
 	scope, events := c.Caller.Scope(session.MayRead), []shownEvent{}
 	var numbers []int

@@ -26,7 +26,7 @@ type witness struct {
 	Events []shownEvent `json:"events"`
 }
 
-func (c *Call) evidence() (any, error) {
+func (c *call) evidence() (any, error) {
 	out := evidence{Sources: []witness{}}
 	err := c.read(func(r store.Reader) error {
 		sources, err := c.sourcesOf(r, &out)
@@ -36,7 +36,7 @@ func (c *Call) evidence() (any, error) {
 				continue
 			}
 			t, err := c.find(r, source.Key)
-			if StatusOf(err) == http.StatusNotFound {
+			if statusOf(err) == http.StatusNotFound {
 				continue // it is on another device, or out of the caller's scope
 			} else if err != nil {
 				return err
@@ -54,20 +54,20 @@ func (c *Call) evidence() (any, error) {
 }
 
 // sourcesOf looks up the memory or the line that the query names, and returns what it rests on.
-func (c *Call) sourcesOf(r store.Reader, out *evidence) ([]session.Source, error) {
-	if id := c.Param("memory"); id != "" {
+func (c *call) sourcesOf(r store.Reader, out *evidence) ([]session.Source, error) {
+	if id := c.param("memory"); id != "" {
 		m, err := c.memory(r, id)
 		out.Memory = &m
 		return m.Sources, err
 	}
-	if c.Param("line") == "" {
+	if c.param("line") == "" {
 		return nil, badRequest("name a memory, or a session and a line")
 	}
 	t, err := c.find(r, c.sessionKey())
 	if err != nil {
 		return nil, err
 	}
-	line, err := c.lineOf(r, t.Session, c.Param("line"))
+	line, err := c.lineOf(r, t.Session, c.param("line"))
 	if out.Line = &line; line.From == nil {
 		line.From = &t.Session.Key
 	}
@@ -75,7 +75,7 @@ func (c *Call) sourcesOf(r store.Reader, out *evidence) ([]session.Source, error
 }
 
 // lineOf finds a line wherever one of a session's is shown, the cheapest places first.
-func (c *Call) lineOf(r store.Reader, s store.Record, id string) (session.Item, error) {
+func (c *call) lineOf(r store.Reader, s store.Record, id string) (session.Item, error) {
 	ctx, scope := c.Context(), c.Caller.Scope(session.MayRead)
 	current, missing := memory.Line(ctx, r, scope, s, id)
 	if !errors.Is(missing, store.ErrNotFound) {

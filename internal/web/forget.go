@@ -31,9 +31,9 @@ type erased struct {
 }
 
 // forget says what an erasure would take, or does it.
-func (c *Call) forget() (any, error) {
+func (c *call) forget() (any, error) {
 	var form erasure
-	if err := c.Decode(&form); err != nil {
+	if err := c.decode(&form); err != nil {
 		return nil, err
 	}
 	ref, kind, err := c.refOf(form)
@@ -46,7 +46,7 @@ func (c *Call) forget() (any, error) {
 	}
 	// A text that names nothing is taken for a secret, as this would be if it had gone meanwhile.
 	if plan.Kind != kind {
-		return nil, Errorf(http.StatusConflict, "%q no longer names a %s", ref, kind)
+		return nil, failf(http.StatusConflict, "%q no longer names a %s", ref, kind)
 	}
 	out := erased{Plan: plan, Paired: replica.Paired(c.Env.Home) || replica.Joined(c.Env.Home)}
 	if !form.Confirm {
@@ -59,7 +59,7 @@ func (c *Call) forget() (any, error) {
 	return out, err
 }
 
-func (c *Call) refOf(form erasure) (ref string, kind forget.Kind, err error) {
+func (c *call) refOf(form erasure) (ref string, kind forget.Kind, err error) {
 	if (form.Memory == "") == (form.ID == "") {
 		return "", "", badRequest("name either a memory or a session")
 	}

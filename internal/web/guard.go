@@ -33,8 +33,8 @@ func isFromElsewhere(r *http.Request) bool {
 	return (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Mode") != "navigate"
 }
 
-// Token returns the bearer token of a request, or "".
-func Token(r *http.Request) string {
+// bearerToken returns the bearer token of a request, or "".
+func bearerToken(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(token)
 	}

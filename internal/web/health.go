@@ -16,7 +16,7 @@ import (
 	"github.com/baton/baton/internal/worker"
 )
 
-func (c *Call) stats() (any, error) {
+func (c *call) stats() (any, error) {
 	var out struct {
 		Agents []store.AgentStats `json:"agents"`
 	}
@@ -27,7 +27,7 @@ func (c *Call) stats() (any, error) {
 	return out, err
 }
 
-func (c *Call) measures() (any, error) {
+func (c *call) measures() (any, error) {
 	var report eval.Report
 	err := c.readIn(func(r store.Reader, scope store.Scope) (err error) {
 		report, err = eval.Run(c.Context(), r, scope, eval.Options{Checkouts: c.Caller.Local})
@@ -37,7 +37,7 @@ func (c *Call) measures() (any, error) {
 }
 
 // sizes returns the agents' sessions that are nearest to their thresholds.
-func (c *Call) sizes() (any, error) {
+func (c *call) sizes() (any, error) {
 	page, err := c.paging(12)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ type daySpent struct {
 }
 
 // spend returns the last 30 days of the ledger.
-func (c *Call) spend() (any, error) {
+func (c *call) spend() (any, error) {
 	const days = 30
 	settings, err := config.LoadSettings(c.Env)
 	if err != nil {
@@ -78,7 +78,7 @@ func (c *Call) spend() (any, error) {
 	}{model.Choice(c.Env, settings.Model), settings.Model.DailyTokens, spent, model.Uses(calls)}, err
 }
 
-func (c *Call) devices() (any, error) {
+func (c *call) devices() (any, error) {
 	out := struct {
 		replica.Status
 		Hub *replica.TeamStatus `json:"hub,omitempty"`
@@ -105,7 +105,7 @@ type docEntry struct {
 }
 
 // docs lists the solution docs, the latest first.
-func (c *Call) docs() (any, error) {
+func (c *call) docs() (any, error) {
 	entries := []docEntry{}
 	err := c.readIn(func(r store.Reader, scope store.Scope) error {
 		docs, err := c.solutions(r, scope)
@@ -120,7 +120,7 @@ func (c *Call) docs() (any, error) {
 	}{entries}, err
 }
 
-func (c *Call) solutions(r store.Reader, scope store.Scope) ([]*solution.Doc, error) {
+func (c *call) solutions(r store.Reader, scope store.Scope) ([]*solution.Doc, error) {
 	checkouts, err := c.checkouts(r, scope)
 	if err != nil {
 		return nil, err

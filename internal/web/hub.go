@@ -63,7 +63,7 @@ func (h *Hub) Serve(ctx context.Context, address string, opened func(url string)
 		end()
 	})()
 	defer h.Log.Info("stopped")
-	return Run(serving, listener, h.Handler())
+	return serveUntilDone(serving, listener, h.Handler())
 }
 
 func (h *Hub) listen(address string) (net.Listener, error) {
@@ -85,7 +85,7 @@ const healthPath = "/healthz"
 
 // Handler answers all of a hub's requests.
 func (h *Hub) Handler() http.Handler {
-	s := &Server{
+	s := &server{
 		Env: h.env(), Version: h.Version, MostQuery: h.Limits.Query,
 		Read:   h.Team.Store.View,
 		Update: func(r *http.Request, change func(*store.Tx) error) error { return h.Team.Write(r.Context(), change) },
@@ -98,7 +98,7 @@ func (h *Hub) Handler() http.Handler {
 		case r.URL.Path == healthPath && (r.Method == http.MethodGet || r.Method == http.MethodHead):
 			h.health(w, r)
 		case !h.answersTo(r.Host):
-			Refuse(w, Errorf(http.StatusForbidden, "this hub does not answer to that name; whoever runs it can add it with --host"))
+			refuse(w, failf(http.StatusForbidden, "this hub does not answer to that name; whoever runs it can add it with --host"))
 		default:
 			api.ServeHTTP(w, h.asSent(r))
 		}
@@ -153,5 +153,5 @@ func (h *Hub) health(w http.ResponseWriter, r *http.Request) {
 // refuseAsAway keeps the cause for the log, since it may name the database.
 func refuseAsAway(w http.ResponseWriter, r *http.Request, cause error) {
 	entryOf(r).err = cause
-	Refuse(w, errAway)
+	refuse(w, errAway)
 }

@@ -17,7 +17,7 @@ const requestPatience = 2 * time.Minute
 
 // gate admits the members who are within their limits, and reads no body for that.
 // A good token is never refused for the bad ones that others send, from whatever address.
-func (h *Hub) gate() Gate {
+func (h *Hub) gate() gate {
 	members, strangers := newAllowances(h.Limits.Rate), newAllowances(h.Limits.Failures)
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -26,7 +26,7 @@ func (h *Hub) gate() Gate {
 				if wait := strangers.spend(h.clientOf(r), time.Now()); wait > 0 {
 					tooMany(w, wait, "more than %d requests a minute have come from this address without a good token", h.Limits.Failures)
 				} else {
-					Refuse(w, Errorf(http.StatusUnauthorized, "send a member's token, as Authorization: Bearer TOKEN; this one is missing, unknown or revoked"))
+					refuse(w, failf(http.StatusUnauthorized, "send a member's token, as Authorization: Bearer TOKEN; this one is missing, unknown or revoked"))
 				}
 				return
 			} else if err != nil {
@@ -47,7 +47,7 @@ func (h *Hub) gate() Gate {
 			defer cancel()
 			r = r.WithContext(ctx)
 			if err := h.unpack(w, r); err != nil {
-				Refuse(w, err)
+				refuse(w, err)
 				return
 			}
 			next.ServeHTTP(w, r)
@@ -58,12 +58,12 @@ func (h *Hub) gate() Gate {
 func (h *Hub) identify(r *http.Request) (team.Caller, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), lookUpPatience)
 	defer cancel()
-	return team.Identify(ctx, h.Team.Store.Reader, Token(r))
+	return team.Identify(ctx, h.Team.Store.Reader, bearerToken(r))
 }
 
 func tooMany(w http.ResponseWriter, wait time.Duration, format string, limit int) {
 	w.Header().Set("Retry-After", strconv.Itoa(int((wait+time.Second-1)/time.Second)))
-	Refuse(w, Errorf(http.StatusTooManyRequests, format, limit))
+	refuse(w, failf(http.StatusTooManyRequests, format, limit))
 }
 
 // unpack has a compressed body read as plain, so that its route's limit bounds what it unpacks to.
@@ -72,7 +72,7 @@ func (h *Hub) unpack(w http.ResponseWriter, r *http.Request) error {
 	case encoding == "" || encoding == "identity":
 		return nil
 	case encoding != "gzip":
-		return Errorf(http.StatusUnsupportedMediaType, "a body may be compressed with gzip only")
+		return failf(http.StatusUnsupportedMediaType, "a body may be compressed with gzip only")
 	case r.ContentLength > h.Limits.Body:
 		return &http.MaxBytesError{Limit: h.Limits.Body}
 	}
@@ -84,12 +84,4 @@ func (h *Hub) unpack(w http.ResponseWriter, r *http.Request) error {
 	r.Body = plain
 	r.Header.Del("Content-Encoding")
 	return nil
-}
-
-// unreadable returns the error for a body that could not be read to its end.
-func unreadable(err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return err
-	}
-	return badRequest("the body could not be read: %v", err)
 }

@@ -18,8 +18,8 @@ import (
 func (h *Hub) Routes() []Route {
 	return append(Routes(),
 		Route{Method: http.MethodPost, Path: "/mcp", Needs: session.MayRead, MostBody: h.Limits.Body, Handler: h.mcp()},
-		Route{Method: http.MethodPost, Path: stream.HubPath, Needs: session.MayRead, MostBody: h.Limits.Body, Answer: (*Call).sync},
-		Route{Method: http.MethodPost, Path: "/api/events", Needs: session.MayWrite, MostBody: h.Limits.Body, Answer: (*Call).postEvents},
+		Route{Method: http.MethodPost, Path: stream.HubPath, Needs: session.MayRead, MostBody: h.Limits.Body, Answer: (*call).sync},
+		Route{Method: http.MethodPost, Path: "/api/events", Needs: session.MayWrite, MostBody: h.Limits.Body, Answer: (*call).postEvents},
 	)
 }
 
@@ -29,20 +29,20 @@ func (h *Hub) mcp() http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		reply, err := tools.Answer(r)
 		if errors.Is(err, mcp.ErrNotOneCall) {
-			Refuse(w, badRequest("%v", err))
+			refuse(w, badRequest("%v", err))
 			return
 		} else if err != nil {
-			Refuse(w, unreadable(err))
+			refuse(w, unreadable(err))
 			return
 		}
 		switch entryOf(r).tool = reply.Tool; {
 		case reply.Failure == nil:
 			reply.Send(w)
 		case errors.Is(reply.Failure, mcp.ErrLongQuery):
-			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "%v", reply.Failure))
+			refuse(w, failf(http.StatusRequestEntityTooLarge, "%v", reply.Failure))
 		default:
 			entryOf(r).err = reply.Failure
-			Refuse(w, veiled(r, reply.Failure))
+			refuse(w, veiled(r, reply.Failure))
 		}
 	}
 }
@@ -58,8 +58,12 @@ type posted struct {
 }
 
 // postEvents stores lines of the generic format: all of them, or none.
-func (c *Call) postEvents() (any, error) {
+func (c *call) postEvents() (any, error) {
 	const mostSessions = 100
+	open, err := c.flag("open")
+	if err != nil {
+		return nil, err
+	}
 	body, err := io.ReadAll(c.Request.Body)
 	if err != nil {
 		return nil, unreadable(err)
@@ -71,7 +75,7 @@ func (c *Call) postEvents() (any, error) {
 	case len(batch.Parts) == 0:
 		return nil, badRequest("the body is empty; send one message a line, as docs/generic-format.md describes")
 	case len(batch.Parts) > mostSessions:
-		return nil, Errorf(http.StatusRequestEntityTooLarge, "one request may add to %d sessions", mostSessions)
+		return nil, failf(http.StatusRequestEntityTooLarge, "one request may add to %d sessions", mostSessions)
 	}
 	answer := posted{Warning: batch.Warning}
 	err = c.Update(c.Request, func(tx *store.Tx) error {
@@ -81,7 +85,7 @@ func (c *Call) postEvents() (any, error) {
 		}
 		answer.Project = p.Key
 		for _, part := range batch.Parts {
-			added, err := team.Post(c.Context(), tx, p, part.Session.ID, part.Events, c.Param("open") == "true", time.Now())
+			added, err := team.Post(c.Context(), tx, p, part.Session.ID, part.Events, open, time.Now())
 			if err != nil {
 				return err
 			}

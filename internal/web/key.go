@@ -25,11 +25,13 @@ func newKey(caller team.Caller) *key {
 
 func (k *key) gate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		has := func(secret string) bool { return subtle.ConstantTimeCompare([]byte(Token(r)), []byte(secret)) == 1 }
+		has := func(secret string) bool {
+			return subtle.ConstantTimeCompare([]byte(bearerToken(r)), []byte(secret)) == 1
+		}
 		if has(k.ticket) && !k.spent.Swap(true) {
 			w.Header().Set("Baton-Token", k.token)
 		} else if !has(k.token) {
-			Refuse(w, Errorf(http.StatusUnauthorized, "send the token that baton serve printed, as Authorization: Bearer TOKEN"))
+			refuse(w, failf(http.StatusUnauthorized, "send the token that baton serve printed, as Authorization: Bearer TOKEN"))
 			return
 		}
 		next.ServeHTTP(w, r.WithContext(team.With(r.Context(), k.caller)))

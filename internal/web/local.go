@@ -53,7 +53,7 @@ func (l Local) Serve(ctx context.Context, address string, opened func(Opened) er
 		return err
 	}
 	defer worker.KeepSweeping(ctx, l.Env)()
-	return Run(ctx, listener, l.handler(k))
+	return serveUntilDone(ctx, listener, l.handler(k))
 }
 
 func listenOnLoopback(address string) (net.Listener, error) {
@@ -84,7 +84,7 @@ func isLoopback(host string) bool {
 // handler serves those who have the token, and who call this machine by a name that no other can have.
 // The port is not checked, so that it can be forwarded.
 func (l Local) handler(k *key) http.Handler {
-	s := &Server{
+	s := &server{
 		Env: l.Env, Version: l.Version, Dir: l.Dir,
 		Read: func(ctx context.Context, body func(store.Reader) error) error {
 			return worker.Read(ctx, l.Env, l.Warn, body)
@@ -98,15 +98,15 @@ func (l Local) handler(k *key) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			setPolicies(w.Header())
-			Refuse(w, Errorf(http.StatusForbidden, "this server answers only to localhost and loopback addresses"))
+			refuse(w, failf(http.StatusForbidden, "this server answers only to localhost and loopback addresses"))
 			return
 		}
 		handler.ServeHTTP(w, r)
 	})
 }
 
-// Run serves until ctx ends, and then lets the requests that are under way finish.
-func Run(ctx context.Context, listener net.Listener, handler http.Handler) error {
+// serveUntilDone serves until ctx ends, and then lets the requests that are under way finish.
+func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	const toFinish = 10 * time.Second
 	server := &http.Server{
 		Handler:           handler,

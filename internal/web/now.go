@@ -26,7 +26,7 @@ type branchEntry struct {
 }
 
 // branches lists the one that a visitor is likeliest to want, and then the others, the latest first.
-func (c *Call) branches() (any, error) {
+func (c *call) branches() (any, error) {
 	var entries []branchEntry
 	err := c.readOne(func(r store.Reader, scope store.Scope, _ string) error {
 		places, placesErr := r.Places(c.Context(), scope)
@@ -66,7 +66,7 @@ func (c *Call) branches() (any, error) {
 }
 
 // objectiveOf returns a work's objective. Where that is only a word to go on, the index has the task that was taken up.
-func (c *Call) objectiveOf(r store.Reader, scope store.Scope, w session.Work) (string, error) {
+func (c *call) objectiveOf(r store.Reader, scope store.Scope, w session.Work) (string, error) {
 	if !w.Continues {
 		return w.Objective, nil
 	}
@@ -83,8 +83,8 @@ func (c *Call) objectiveOf(r store.Reader, scope store.Scope, w session.Work) (s
 
 // atDesk runs body with the desk of the query's project and branch: that of a session starting
 // in one of its checkouts, or where there is none, one over what is stored.
-func (c *Call) atDesk(body func(desk *handoff.Desk, branch string) error) error {
-	dir, branch, named := "", c.Param("branch"), c.query.Has("branch")
+func (c *call) atDesk(body func(desk *handoff.Desk, branch string) error) error {
+	dir, branch, named := "", c.param("branch"), c.query.Has("branch")
 	err := c.readOne(func(r store.Reader, scope store.Scope, key string) error {
 		if (session.Place{Project: key}).InChat() {
 			return c.atChat(r, scope, body)
@@ -102,11 +102,8 @@ func (c *Call) atDesk(body func(desk *handoff.Desk, branch string) error) error 
 			return err
 		}
 		if !named {
-			latest, err := r.Works(c.Context(), scope, store.WorkQuery{AtLeast: session.Discussed, Limit: 1})
-			if err != nil {
+			if branch, err = handoff.LatestBranch(c.Context(), r, scope); err != nil {
 				return err
-			} else if len(latest) > 0 {
-				branch = latest[0].Branch
 			}
 		}
 		return body(handoff.Stored(r, scope, key, name), branch)
@@ -118,7 +115,7 @@ func (c *Call) atDesk(body func(desk *handoff.Desk, branch string) error) error 
 	return worker.AtDesk(c.Context(), c.Env, dir, func(error) {}, func(desk *handoff.Desk) error { return body(desk, branch) })
 }
 
-func (c *Call) atChat(r store.Reader, scope store.Scope, body func(*handoff.Desk, string) error) error {
+func (c *call) atChat(r store.Reader, scope store.Scope, body func(*handoff.Desk, string) error) error {
 	last, lastErr := c.lastOfChat(r, scope)
 	policy, err := config.LoadPolicy(c.Env)
 	if err = errors.Join(lastErr, err); err != nil {
@@ -141,11 +138,11 @@ type preview struct {
 	Off string `json:"off,omitempty"`
 }
 
-func (c *Call) handoff() (any, error) {
+func (c *call) handoff() (any, error) {
 	var p preview
 	var tails []ingest.File
 	err := c.atDesk(func(desk *handoff.Desk, branch string) (err error) {
-		desk.Self.Agent = c.Param("agent")
+		desk.Self.Agent = c.param("agent")
 		p.Preview, err = desk.Preview(c.Context(), branch)
 		tails = desk.View.Tails()
 		return err
@@ -166,7 +163,7 @@ func (c *Call) handoff() (any, error) {
 	return p, err
 }
 
-func (c *Call) wip() (any, error) {
+func (c *call) wip() (any, error) {
 	wip := handoff.WIP{Work: []handoff.Unfinished{}, Shared: []handoff.SharedFile{}, Notes: []string{}}
 	err := c.atDesk(func(desk *handoff.Desk, _ string) (err error) {
 		if desk.Project.Key != "" { // a chat has no work in flight
@@ -178,7 +175,7 @@ func (c *Call) wip() (any, error) {
 }
 
 // snapshots returns how a branch's snapshot has changed, the latest change first.
-func (c *Call) snapshots() (any, error) {
+func (c *call) snapshots() (any, error) {
 	page, err := c.paging(20)
 	if err != nil {
 		return nil, err

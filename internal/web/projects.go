@@ -22,7 +22,7 @@ type projectEntry struct {
 	Right session.Right `json:"right"`
 }
 
-func (c *Call) projects() (any, error) {
+func (c *call) projects() (any, error) {
 	entries := []projectEntry{}
 	err := c.read(func(r store.Reader) error {
 		uses, err := r.ProjectUses(c.Context(), c.Caller.Scope(session.MayRead))
@@ -42,7 +42,7 @@ func (c *Call) projects() (any, error) {
 	}{entries}, err
 }
 
-func (c *Call) describe(r store.Reader, use store.ProjectUse) (projectEntry, error) {
+func (c *call) describe(r store.Reader, use store.ProjectUse) (projectEntry, error) {
 	e := projectEntry{ProjectUse: use, Right: c.Caller.RightIn(use.Key), Chat: session.Place{Project: use.Key}.InChat()}
 	scope, err := c.Caller.ScopeIn(c.Context(), r, session.MayRead, use.Key)
 	if err != nil {
@@ -59,7 +59,7 @@ func (c *Call) describe(r store.Reader, use store.ProjectUse) (projectEntry, err
 	return e, err
 }
 
-func (c *Call) nameOf(r store.Reader, key string) (string, error) {
+func (c *call) nameOf(r store.Reader, key string) (string, error) {
 	name, err := r.ProjectName(c.Context(), key)
 	if i := slices.IndexFunc(c.Caller.Grants, func(g session.Grant) bool { return g.Project == key }); i >= 0 {
 		name = cmp.Or(name, c.Caller.Grants[i].Name)
@@ -67,7 +67,7 @@ func (c *Call) nameOf(r store.Reader, key string) (string, error) {
 	return cmp.Or(name, key), err
 }
 
-func (c *Call) lastOfChat(r store.Reader, scope store.Scope) (store.Record, error) {
+func (c *call) lastOfChat(r store.Reader, scope store.Scope) (store.Record, error) {
 	sessions, err := r.Sessions(c.Context(), scope)
 	if len(sessions) == 0 {
 		return store.Record{}, err
@@ -75,15 +75,15 @@ func (c *Call) lastOfChat(r store.Reader, scope store.Scope) (store.Record, erro
 	return sessions[len(sessions)-1], err
 }
 
-func (c *Call) read(body func(store.Reader) error) error { return c.Read(c.Context(), body) }
+func (c *call) read(body func(store.Reader) error) error { return c.Read(c.Context(), body) }
 
 // readIn is like read, in the project that the query names, or else in all of the caller's.
-func (c *Call) readIn(body func(store.Reader, store.Scope) error) error {
+func (c *call) readIn(body func(store.Reader, store.Scope) error) error {
 	return c.read(func(r store.Reader) error {
-		if c.Param("project") == "" {
+		if c.param("project") == "" {
 			return body(r, c.Caller.Scope(session.MayRead))
 		}
-		_, scope, err := c.scopeOf(r, c.Param("project"))
+		_, scope, err := c.scopeOf(r, c.param("project"))
 		if err != nil {
 			return err
 		}
@@ -92,10 +92,10 @@ func (c *Call) readIn(body func(store.Reader, store.Scope) error) error {
 }
 
 // readOne is like readIn, for what makes sense of one project only. The local owner's is that of the server's folder, unless they name another.
-func (c *Call) readOne(body func(r store.Reader, scope store.Scope, key string) error) error {
+func (c *call) readOne(body func(r store.Reader, scope store.Scope, key string) error) error {
 	return c.read(func(r store.Reader) (err error) {
 		var scope store.Scope
-		key := c.Param("project")
+		key := c.param("project")
 		switch {
 		case key != "" || !c.Caller.Local:
 			key, scope, err = c.scopeOf(r, key)
@@ -112,7 +112,7 @@ func (c *Call) readOne(body func(r store.Reader, scope store.Scope, key string) 
 
 // scopeOf returns the key of a project and the caller's view of it. A member may also give its name.
 // A mistyped key is an error, lest it pass for an empty history.
-func (c *Call) scopeOf(r store.Reader, key string) (string, store.Scope, error) {
+func (c *call) scopeOf(r store.Reader, key string) (string, store.Scope, error) {
 	if !c.Caller.Local {
 		p, err := c.Caller.Project(c.Context(), r, session.MayRead, key)
 		if key = p.Key; err != nil {
@@ -126,7 +126,7 @@ func (c *Call) scopeOf(r store.Reader, key string) (string, store.Scope, error) 
 	}
 	uses, err := r.ProjectUses(c.Context(), scope)
 	if err == nil && len(uses) == 0 {
-		err = Errorf(http.StatusNotFound, "no project has the key %q; /api/projects lists them", key)
+		err = failf(http.StatusNotFound, "no project has the key %q; /api/projects lists them", key)
 	}
 	return key, scope, err
 }
@@ -138,7 +138,7 @@ type checkout struct {
 }
 
 // checkouts returns those that a scope's work was done in: the server's own first, and then the latest. A member has none.
-func (c *Call) checkouts(r store.Reader, scope store.Scope) (found []checkout, err error) {
+func (c *call) checkouts(r store.Reader, scope store.Scope) (found []checkout, err error) {
 	if !c.Caller.Local {
 		return nil, nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-func (c *Call) review() (any, error) {
+func (c *call) review() (any, error) {
 	out := struct {
 		memory.Docket
 		// Cautions say, by id, who else will see a proposal once it is accepted.
@@ -34,7 +34,7 @@ func (c *Call) review() (any, error) {
 }
 
 // collect proposes what is new in the agents' own memory files, as baton review does first.
-func (c *Call) collect() (any, error) {
+func (c *call) collect() (any, error) {
 	policy, err := config.LoadPolicy(c.Env)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (c *Call) collect() (any, error) {
 }
 
 // memories returns what has been ruled on.
-func (c *Call) memories() (any, error) {
+func (c *call) memories() (any, error) {
 	var out struct {
 		Memories []session.Memory `json:"memories"`
 		// Retired holds those that were rejected or superseded.
@@ -70,16 +70,16 @@ func (c *Call) memories() (any, error) {
 	return out, err
 }
 
-func (c *Call) memory(r store.Reader, id string) (session.Memory, error) {
+func (c *call) memory(r store.Reader, id string) (session.Memory, error) {
 	m, err := r.Memory(c.Context(), c.Caller.Scope(session.MayRead), id)
 	if errors.Is(err, store.ErrNotFound) {
-		err = Errorf(http.StatusNotFound, "no memory is called %q; it may have been forgotten", id)
+		err = failf(http.StatusNotFound, "no memory is called %q; it may have been forgotten", id)
 	}
 	return m, err
 }
 
 // toRuleOn returns a memory and the caller as its reviewer, if they may rule on it and on some others.
-func (c *Call) toRuleOn(r store.Reader, id string, others ...string) (m session.Memory, reviewer memory.Reviewer, err error) {
+func (c *call) toRuleOn(r store.Reader, id string, others ...string) (m session.Memory, reviewer memory.Reviewer, err error) {
 	for _, id := range append(slices.Clone(others), id) {
 		if m, err = c.memory(r, id); err == nil {
 			reviewer, err = c.Caller.Reviewer(m.Project, time.Now())
@@ -92,7 +92,7 @@ func (c *Call) toRuleOn(r store.Reader, id string, others ...string) (m session.
 }
 
 // rule decodes a form and makes a ruling, which on the owner's machine an assistant's own memory file then follows.
-func (c *Call) rule(form any, ruling func(*store.Tx) error) error {
+func (c *call) rule(form any, ruling func(*store.Tx) error) error {
 	err := c.change(form, ruling)
 	if err == nil && c.Caller.Local {
 		err = monitor.Publish(c.Context(), c.Env)
@@ -101,14 +101,14 @@ func (c *Call) rule(form any, ruling func(*store.Tx) error) error {
 }
 
 // change decodes a form, and then runs body in a transaction.
-func (c *Call) change(form any, body func(*store.Tx) error) error {
-	if err := c.Decode(form); err != nil {
+func (c *call) change(form any, body func(*store.Tx) error) error {
+	if err := c.decode(form); err != nil {
 		return err
 	}
 	return c.Update(c.Request, body)
 }
 
-func (c *Call) remember() (any, error) {
+func (c *call) remember() (any, error) {
 	var form struct {
 		Project    string             `json:"project"`
 		Global     bool               `json:"global"`
@@ -147,7 +147,7 @@ func (c *Call) remember() (any, error) {
 	return outcome, err
 }
 
-func (c *Call) promote() (any, error) {
+func (c *call) promote() (any, error) {
 	var form struct {
 		ID         string   `json:"id"`
 		Text       string   `json:"text"`
@@ -175,7 +175,7 @@ type named struct {
 	ID string `json:"id"`
 }
 
-func (c *Call) reject() (any, error) {
+func (c *call) reject() (any, error) {
 	var form named
 	var rejected session.Memory
 	err := c.rule(&form, func(tx *store.Tx) error {
@@ -189,7 +189,7 @@ func (c *Call) reject() (any, error) {
 }
 
 // settle rules on two edits of one memory.
-func (c *Call) settle() (any, error) {
+func (c *call) settle() (any, error) {
 	var form struct {
 		ID    string `json:"id"`
 		Other string `json:"other"`

@@ -22,7 +22,7 @@ type hit struct {
 }
 
 // withSearcher runs body with a searcher that reaches the query's project, or all of the caller's, and no further.
-func (c *Call) withSearcher(body func(search.Searcher) error) error {
+func (c *call) withSearcher(body func(search.Searcher) error) error {
 	return c.readIn(func(r store.Reader, scope store.Scope) error {
 		s, err := search.Stored(r, c.Env, scope, project.Project{})
 		if err != nil {
@@ -31,7 +31,7 @@ func (c *Call) withSearcher(body func(search.Searcher) error) error {
 		if c.Caller.Local {
 			s.Home = c.Env.Home
 		}
-		if c.Param("project") != "" {
+		if c.param("project") != "" {
 			checkouts, err := c.checkouts(r, scope)
 			if err != nil {
 				return err
@@ -43,15 +43,16 @@ func (c *Call) withSearcher(body func(search.Searcher) error) error {
 	})
 }
 
-func (c *Call) search() (any, error) {
+func (c *call) search() (any, error) {
 	const mostHits = 200
-	limit, err := c.number("limit", 20, 1, mostHits)
-	if err != nil {
+	limit, limitErr := c.number("limit", 20, 1, mostHits)
+	perSession, err := c.flag("sessions")
+	if err = cmp.Or(limitErr, err); err != nil {
 		return nil, err
 	}
 	form := search.Form{
-		Text: c.Param("q"), Limit: limit, PerSession: c.Param("sessions") == "true", Agent: c.Param("agent"), Branch: c.Param("branch"),
-		Since: c.Param("since"), Until: c.Param("until"), File: c.Param("file"), Layer: c.Param("layer"), Role: c.Param("role"),
+		Text: c.param("q"), Limit: limit, PerSession: perSession, Agent: c.param("agent"), Branch: c.param("branch"),
+		Since: c.param("since"), Until: c.param("until"), File: c.param("file"), Layer: c.param("layer"), Role: c.param("role"),
 	}
 	var results search.Results
 	err = c.withSearcher(func(s search.Searcher) error {
@@ -77,13 +78,13 @@ func (c *Call) search() (any, error) {
 }
 
 // doc returns a solution doc, by the REF of a hit or by its path. No other file can be had through it.
-func (c *Call) doc() (any, error) {
+func (c *call) doc() (any, error) {
 	var doc struct {
 		Ref  string `json:"ref"`
 		Text string `json:"text"`
 	}
 	err := c.withSearcher(func(s search.Searcher) error {
-		doc.Ref = c.Param("ref")
+		doc.Ref = c.param("ref")
 		docs, err := c.solutions(s.Reader, s.Here)
 		for _, d := range docs {
 			if d.Path == doc.Ref || d.Path == filepath.Join(s.Project.Root, doc.Ref) {
@@ -91,7 +92,7 @@ func (c *Call) doc() (any, error) {
 				return err
 			}
 		}
-		return cmp.Or(err, Errorf(http.StatusNotFound, "no solution doc is called %q", doc.Ref))
+		return cmp.Or(err, failf(http.StatusNotFound, "no solution doc is called %q", doc.Ref))
 	})
 	return doc, err
 }

@@ -1,7 +1,7 @@
-// Package web serves the page and its JSON API. [Server.Handler] answers the [Routes] behind a [Gate],
-// and [Local] is the whole of that for the owner of a machine.
+// Package web serves the page and its JSON API. [Local] answers the [Routes] for the owner of a machine,
+// and [Hub] for the members of a team.
 //
-// A handler takes its scope, author and reviewer from [Call.Caller] alone. It holds no transaction
+// A handler takes its scope, author and reviewer from its call's Caller alone. It holds no transaction
 // once it has returned, since an open one would block an erasure.
 package web
 
@@ -25,8 +25,8 @@ const (
 	MostBody  = 64 << 10
 )
 
-// Server is what the handlers work with.
-type Server struct {
+// server is what the handlers work with.
+type server struct {
 	Env     config.Env
 	Version string
 	// Dir is the folder whose project the local owner sees first.
@@ -41,8 +41,8 @@ type Server struct {
 	Failed func(r *http.Request, err error)
 }
 
-// Gate lets a request through with its caller, put there by [team.With], or else answers it with [Refuse].
-type Gate func(next http.Handler) http.Handler
+// gate lets a request through with its caller, put there by [team.With], or else answers it with [refuse].
+type gate func(next http.Handler) http.Handler
 
 // Route is one call of the API.
 type Route struct {
@@ -54,29 +54,29 @@ type Route struct {
 	// MostBody takes the place of the usual limit.
 	MostBody int64
 	// Answer returns what is to be sent as JSON. A route that writes its own response has Handler instead.
-	Answer  func(*Call) (any, error)
+	Answer  func(*call) (any, error)
 	Handler http.Handler
 }
 
-// Handler serves routes to those whom gate admits, and to anyone the page's files, which hold no data.
-func (s *Server) Handler(gate Gate, routes []Route) http.Handler {
-	api := gate(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(w, r, routes) }))
+// Handler serves routes to those whom a gate admits, and to anyone the page's files, which hold no data.
+func (s *server) Handler(admit gate, routes []Route) http.Handler {
+	api := admit(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.dispatch(w, r, routes) }))
 	mostQuery := cmp.Or(s.MostQuery, MostQuery)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setPolicies(w.Header())
 		routed := slices.ContainsFunc(routes, func(route Route) bool { return route.Path == r.URL.Path })
 		switch {
 		case len(r.URL.RawQuery) > mostQuery:
-			Refuse(w, Errorf(http.StatusRequestEntityTooLarge, "the query is longer than %d bytes", mostQuery))
+			refuse(w, failf(http.StatusRequestEntityTooLarge, "the query is longer than %d bytes", mostQuery))
 		case isFromElsewhere(r):
-			Refuse(w, Errorf(http.StatusForbidden, "requests from another origin are refused"))
+			refuse(w, failf(http.StatusForbidden, "requests from another origin are refused"))
 		case routed || !servePage(w, r):
 			api.ServeHTTP(w, r)
 		}
 	})
 }
 
-func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, routes []Route) {
+func (s *server) dispatch(w http.ResponseWriter, r *http.Request, routes []Route) {
 	var methods []string
 	for _, route := range routes {
 		if route.Path != r.URL.Path {
@@ -89,16 +89,19 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, routes []Route
 		methods = append(methods, route.Method)
 	}
 	if len(methods) == 0 {
-		Refuse(w, Errorf(http.StatusNotFound, "there is no such route; docs/api.md lists them"))
+		refuse(w, failf(http.StatusNotFound, "there is no such route; docs/api.md lists them"))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(methods, ", "))
-	Refuse(w, Errorf(http.StatusMethodNotAllowed, "that route takes %s", strings.Join(methods, " or ")))
+	refuse(w, failf(http.StatusMethodNotAllowed, "that route takes %s", strings.Join(methods, " or ")))
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request, route Route) {
-	c := &Call{Server: s, Request: r, Caller: team.From(r.Context()), query: r.URL.Query()}
+func (s *server) serve(w http.ResponseWriter, r *http.Request, route Route) {
+	c := &call{server: s, Request: r, Caller: team.From(r.Context())}
 	err := route.admit(w, c)
+	if err == nil {
+		c.query, err = parseQuery(r.URL.RawQuery)
+	}
 	if err == nil && route.Handler != nil {
 		route.Handler.ServeHTTP(w, r)
 		return
@@ -111,20 +114,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, route Route) {
 		send(w, http.StatusOK, answer)
 		return
 	}
-	if StatusOf(err) == http.StatusInternalServerError && (r.Context().Err() == nil || !c.Caller.Local) {
+	if statusOf(err) == http.StatusInternalServerError && (r.Context().Err() == nil || !c.Caller.Local) {
 		if s.Failed(r, err); !c.Caller.Local {
 			err = veiled(r, err)
 		}
 	}
-	Refuse(w, err)
+	refuse(w, err)
 }
 
 // admit checks what can be known of a call before its body is read.
-func (route Route) admit(w http.ResponseWriter, c *Call) error {
-	most := route.MostBody
-	if most == 0 {
-		most = MostBody
-	}
+func (route Route) admit(w http.ResponseWriter, c *call) error {
+	most := cmp.Or(route.MostBody, MostBody)
 	c.Request.Body = http.MaxBytesReader(w, c.Request.Body, most)
 	switch scope := c.Caller.Scope(route.Needs); {
 	case c.Request.ContentLength > most:

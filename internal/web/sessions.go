@@ -11,14 +11,14 @@ import (
 	"github.com/baton/baton/session"
 )
 
-func (c *Call) sessions() (any, error) {
+func (c *call) sessions() (any, error) {
 	page, err := c.paging(50)
 	if err != nil {
 		return nil, err
 	}
 	var lines []session.IndexLine
 	err = c.readIn(func(r store.Reader, scope store.Scope) (err error) {
-		lines, err = r.IndexOf(c.Context(), scope, c.Param("agent"), c.query["branch"], page.offset+page.limit+1)
+		lines, err = r.IndexOf(c.Context(), scope, c.param("agent"), c.query["branch"], page.offset+page.limit+1)
 		return err
 	})
 	shown, more := pageOf(lines, page)
@@ -35,9 +35,11 @@ type heading struct {
 	Events    int                 `json:"events"`
 	Open      bool                `json:"open"`
 	Subagents []session.IndexLine `json:"subagents"`
+	// Version changes with its snapshots. It is for those who may review them.
+	Version string `json:"version,omitempty"`
 }
 
-func (c *Call) session() (any, error) {
+func (c *call) session() (any, error) {
 	h := heading{Subagents: []session.IndexLine{}}
 	err := c.inSession(func(r store.Reader, scope store.Scope, t search.Target) error {
 		line, lineErr := r.IndexLineOf(c.Context(), scope, t.Session)
@@ -51,13 +53,16 @@ func (c *Call) session() (any, error) {
 				h.Subagents = append(h.Subagents, line)
 			}
 		}
-		return errors.Join(lineErr, err)
+		if err == nil && c.Caller.RightIn(t.Session.Project).Includes(session.MayReview) {
+			h.Version, err = c.versionOf(r, t.Session)
+		}
+		return errors.Join(lineErr, store.Despite(err))
 	})
 	return h, err
 }
 
 // episode returns a session's episode as it now stands. Only its story grows with the session, so that is paged.
-func (c *Call) episode() (any, error) {
+func (c *call) episode() (any, error) {
 	page, err := c.paging(100)
 	if err != nil {
 		return nil, err
@@ -78,7 +83,7 @@ func (c *Call) episode() (any, error) {
 }
 
 // told returns what a session was really given.
-func (c *Call) told() (any, error) {
+func (c *call) told() (any, error) {
 	injections := []session.Injection{}
 	err := c.inSession(func(r store.Reader, scope store.Scope, t search.Target) error {
 		recorded, err := r.InjectionsOf(c.Context(), scope, t.Session)
@@ -99,7 +104,7 @@ type runningSession struct {
 }
 
 // running returns the open sessions whose hooks have fired in the last hour.
-func (c *Call) running() (any, error) {
+func (c *call) running() (any, error) {
 	running := []runningSession{}
 	err := c.readIn(func(r store.Reader, scope store.Scope) error {
 		live, err := r.LiveSessions(c.Context(), scope, time.Now().Add(-time.Hour))

@@ -17,7 +17,7 @@ import (
 const syncPatience = 30 * time.Minute
 
 // sync takes one turn with a member's device. It lets unknown fields pass, which a later baton may add.
-func (c *Call) sync() (any, error) {
+func (c *call) sync() (any, error) {
 	body, err := io.ReadAll(c.Request.Body)
 	if err != nil {
 		return nil, unreadable(err)
@@ -47,7 +47,7 @@ func (c *Call) sync() (any, error) {
 }
 
 // finishErasures also takes up those of another hub, which may have died since.
-func finishErasures(ctx context.Context, c *Call) error {
+func finishErasures(ctx context.Context, c *call) error {
 	err := c.Read(ctx, func(r store.Reader) error {
 		_, err := forget.Notice(ctx, r, c.Env.Home)
 		return err

@@ -20,7 +20,7 @@
  * @typedef {Key & {ref: string, project: string, branch: string, title?: string, name?: string, objective: string, outcome: string, files: string[],
  *   began?: string, ended?: string, parent?: string, fork_of?: string, device?: string, reviewer?: string, runs?: number, dropped?: boolean}} Line
  */
-/** @typedef {Line & {events: number, open: boolean, subagents: Line[]}} Heading */
+/** @typedef {Line & {events: number, open: boolean, subagents: Line[], version?: string}} Heading */
 /** @typedef {Line & {notes?: {items: Item[], updated?: string, warning?: string}}} Running */
 
 /** @typedef {{file: string, note?: string, added: number, removed: number, lines: string[]}} Change */

@@ -66,7 +66,8 @@ function rulings(heading) {
   const hasSnapshot = !heading.parent;
   return [
     may(heading.project) && hasSnapshot && !heading.reviewer &&
-      action({ class: 'quiet', title: 'Say that its snapshot is right' }, 'Mark reviewed', () => post('approve', key).then(() => ruled('Its snapshot is marked as reviewed.'))),
+      action({ class: 'quiet', title: 'Say that its snapshot is right' }, 'Mark reviewed',
+        () => post('approve', { ...key, version: heading.version }).then(() => ruled('Its snapshot is marked as reviewed.'))),
     viewer.me.local && hasSnapshot && action({ class: 'quiet', title: 'It stays in the history either way' }, heading.dropped ? 'Put back in handoffs' : 'Drop from handoffs',
       () => post('drop', { ...key, undo: Boolean(heading.dropped) }).then(() => ruled(heading.dropped ? 'It is back in handoffs.' : 'It is out of handoffs.'))),
     viewer.me.local && action({ class: 'quiet harm' }, 'Forget', () => forget('this session', titleOf(heading), key, leave)),
