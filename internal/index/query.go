@@ -52,37 +52,14 @@ func Normal(text string) string {
 	return string(out)
 }
 
-// Locate calls visit for each word of text that has a wanted term, with its offset and the index of the term.
-func Locate(text string, wanted []Term, visit func(offset, term int)) {
-	matches := map[string][]int{}
-	offset := 0
-	eachWord(text, func(word string) {
-		found, known := matches[word]
-		if !known {
-			found = matching(word, wanted)
-			matches[word] = found
-		}
-		if len(found) == 0 {
-			return
-		}
-		offset += max(0, strings.Index(text[offset:], word))
-		for _, term := range found {
-			visit(offset, term)
-		}
-	})
-}
-
-func matching(word string, wanted []Term) (found []int) {
-	// Stemming is slow, and a word that lacks the start of every term needs none.
-	folded := Fold(word)
-	if !slices.ContainsFunc(wanted, func(t Term) bool { return strings.Contains(folded, t.Text[:min(3, len(t.Text))]) }) && regular(folded) == folded {
-		return nil
-	}
-	parts, whole := termsOf(word)
-	for i, t := range wanted {
-		if t.Text == whole || slices.Contains(parts, t.Text) {
-			found = append(found, i)
+// PostingsIn returns those of a term in a page's data, or nil.
+func PostingsIn(page []byte, term string) []byte {
+	for own, postings := range Entries(page) {
+		if string(own) == term {
+			return postings
+		} else if string(own) > term {
+			break
 		}
 	}
-	return found
+	return nil
 }

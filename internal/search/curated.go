@@ -137,14 +137,14 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 
 // completeItems returns the numbers of an episode's items that have all of the terms that are needed.
 func (f *finding) completeItems(runs [][]index.Run) []int {
-	for term, t := range f.ranker.query.terms {
+	for term, t := range f.asked.terms {
 		if !t.Extra && len(runs[term]) == 0 {
 			return nil
 		}
 	}
 	var complete []int
 	found := map[int]int{}
-	for term, t := range f.ranker.query.terms {
+	for term, t := range f.asked.terms {
 		for _, run := range runs[term] {
 			run.Each(func(item, _ int, _ index.Shape) {
 				if !t.Extra {
@@ -163,7 +163,7 @@ func (f *finding) addItems(ctx context.Context, s store.Record, items []session.
 	for _, decisions := range []bool{true, false} {
 		for _, item := range items {
 			// The parts of a path or an error may all be in an item that has nothing to do with it.
-			scattered := f.ranker.query.punctuated && !strings.Contains(index.Normal(item.Text), f.ranker.query.literal)
+			scattered := f.asked.punctuated && !strings.Contains(index.Normal(item.Text), f.asked.literal)
 			if len(f.Hits) >= room || scattered || (item.Section == session.Decided) != decisions {
 				continue
 			}
@@ -206,6 +206,24 @@ func (f *finding) addItem(ctx context.Context, s store.Record, item session.Item
 		return err
 	}
 	added, err := f.add(ctx, s, e, hit, item.Text)
+	f.satisfied = f.satisfied || added
+	return err
+}
+
+// addReported adds an item of a session that has no events here. The work that it is part of stands in for the event that it rests on.
+func (f *finding) addReported(ctx context.Context, s store.Record, item session.Item, hit Hit) error {
+	works, err := f.Reader.WorksOf(ctx, f.scope, s)
+	if err != nil || len(works) == 0 {
+		return err
+	}
+	w := works[max(0, slices.IndexFunc(works, func(w session.Work) bool {
+		return slices.ContainsFunc(w.Items, func(own session.Item) bool { return own.ID == item.ID })
+	}))]
+	q := f.query
+	if len(q.Branches) > 0 && !slices.Contains(q.Branches, w.Branch) || w.Ended.Before(q.Since) || !q.Until.IsZero() && !w.Began.Before(q.Until) {
+		return nil
+	}
+	added, err := f.add(ctx, s, session.Event{ID: item.Events[0], Time: w.Ended, Place: w.Place}, hit, item.Text)
 	f.satisfied = f.satisfied || added
 	return err
 }

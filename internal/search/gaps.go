@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/baton/baton/internal/store"
 )
@@ -13,9 +12,7 @@ import (
 // despite turns damage into a note.
 func (f *finding) despite(err error) error {
 	if errors.Is(err, store.ErrDamaged) {
-		if note := "Something that matches is left out, since " + err.Error(); !slices.Contains(f.Notes, note) {
-			f.Notes = append(f.Notes, note)
-		}
+		f.note("Something that matches is left out, since " + err.Error())
 	}
 	return store.Despite(err)
 }

@@ -16,7 +16,7 @@ type matches struct {
 
 // newRanker looks the query's terms up. Their rarity is that in the whole index, unless the scope is confined.
 func newRanker(ctx context.Context, r store.Reader, scope store.Scope, q reading, chunks Chunking) (*ranker, error) {
-	k := &ranker{query: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
+	k := &ranker{asked: q, chunks: chunks, sessions: map[int64]*matches{}, episodes: map[int64]*matches{}}
 	// Each word may also be an author's name. Those follow the terms.
 	terms := make([]string, 2*len(q.terms))
 	for i, t := range q.terms {
@@ -53,7 +53,7 @@ func newRanker(ctx context.Context, r store.Reader, scope store.Scope, q reading
 		switch {
 		case isAuthor[term] && slices.Contains(isAuthor, false):
 			// A name means what that person said, and not where others greet them.
-			weight, k.query.terms[term].Extra = 0, true
+			weight, k.asked.terms[term].Extra = 0, true
 		case t.Extra:
 			weight = extraWeight
 		default:
@@ -74,7 +74,7 @@ func (k *ranker) file(postings []byte, under func(*matches) *[]index.Run) {
 			owners = k.episodes
 		}
 		if owners[id] == nil {
-			owners[id] = &matches{terms: make([][]index.Run, len(k.query.terms))}
+			owners[id] = &matches{terms: make([][]index.Run, len(k.asked.terms))}
 		}
 		runs := under(owners[id])
 		*runs = append(*runs, run)

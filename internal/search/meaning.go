@@ -62,7 +62,8 @@ func (f *finding) nearness(ctx context.Context, spans []store.Span) (map[store.P
 		defer cancel()
 		var err error
 		if f.vector, err = f.Meaning.Query(asking, f.query.Text); err != nil {
-			f.Meaning, f.Notes = nil, append(f.Notes, fmt.Sprintf("Searched by words only, as the embedding model did not answer: %v.", err))
+			f.Meaning = nil
+			f.note(fmt.Sprintf("Searched by words only, as the embedding model did not answer: %v.", err))
 			return nil, nil // words are the fallback
 		}
 	}
@@ -83,7 +84,7 @@ func (f *finding) nearness(ctx context.Context, spans []store.Span) (map[store.P
 		}
 	}
 	if missing > 0 && (f.Reach != WhenNeeded || !f.scope.AllProjects) {
-		f.Notes = append(f.Notes, fmt.Sprintf("%d of %d sessions were searched by words only, as they are not embedded yet; baton embed catches up.", missing, len(spans)))
+		f.note(fmt.Sprintf("%d of %d sessions were searched by words only, as they are not embedded yet; baton embed catches up.", missing, len(spans)))
 	}
 	standardise(cosines)
 	return cosines, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -39,23 +38,6 @@ func (f *finding) addMemories(ctx context.Context, room int) error {
 		f.Hits, f.satisfied = append(f.Hits, hit), f.satisfied || found == f.needed
 	}
 	return err
-}
-
-func (f *finding) admits(hit Hit) bool {
-	q := f.query
-	return (q.Role == "" || q.Role == hit.Role) && (q.Agent == "" || q.Agent == hit.Agent) && !hit.Time.Before(q.Since) &&
-		(q.Until.IsZero() || hit.Time.Before(q.Until)) && (!q.PerSession || hit.ID != "" && !f.has(hit.Key, ""))
-}
-
-// termsIn counts the needed terms that text has.
-func (f *finding) termsIn(text string) int {
-	terms, found := f.ranker.query.terms, map[int]bool{}
-	index.Locate(text, terms, func(_, term int) {
-		if !terms[term].Extra {
-			found[term] = true
-		}
-	})
-	return len(found)
 }
 
 // showMemory returns a memory with its evidence.

@@ -55,7 +55,7 @@ type candidate struct {
 
 // ranker scores events for one query.
 type ranker struct {
-	query  reading
+	asked  reading
 	chunks Chunking
 	totals store.Totals
 	// rarity and sessionRarity are each term's inverse frequency among events and among sessions.

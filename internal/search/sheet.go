@@ -79,19 +79,19 @@ func (k *ranker) scoreSession(candidates []candidate, s *sheet, span store.Span,
 		})
 	}
 	sessionNorm := 1 - sessionLength + sessionLength*float64(span.Words)*float64(k.totals.Sessions)/float64(max(1, k.totals.Words))
-	for term := range k.query.terms {
+	for term := range k.asked.terms {
 		if k.rarity[term] > 0 {
 			whole += k.sessionRarity[term] * saturate(k.addTerm(s, m, term)/sessionNorm)
 		}
 	}
 	s.spreadChunks()
-	bonus := float32(periodBonus * k.query.during.fit(span.Began, span.Ended))
+	bonus := float32(periodBonus * k.asked.during.fit(span.Began, span.Ended))
 	var poor float32
 	if len(candidates) > plenty {
 		poor = k.bestChunk / 4
 	}
 	// A neighbour may be the answer to a question, but is no hit for a word or two, nor beside a poor match.
-	neighbours := k.needed >= 2 && k.query.literal == ""
+	neighbours := k.needed >= 2 && k.asked.literal == ""
 	for seq, e := range s.events {
 		if e.chunk == 0 && e.own == 0 {
 			continue
@@ -112,7 +112,7 @@ func (k *ranker) liftOf(e tally) (lift float32) {
 	if e.byAuthor {
 		lift += authorLift
 	}
-	if k.query.firstPerson && e.known && e.class == index.Prompt {
+	if k.asked.firstPerson && e.known && e.class == index.Prompt {
 		lift += ownWordsLift
 	}
 	return lift
@@ -135,7 +135,7 @@ func (s *sheet) spreadChunks() {
 // addTerm adds one term's share to the scores of a session's events and chunks, and returns how often the session has it.
 func (k *ranker) addTerm(s *sheet, m *matches, term int) (total float64) {
 	s.touched = s.touched[:0]
-	rarity, needed := k.rarity[term], !k.query.terms[term].Extra
+	rarity, needed := k.rarity[term], !k.asked.terms[term].Extra
 	add := func(seq, count int, shape index.Shape) {
 		if seq < 1 || seq >= len(s.events) {
 			return

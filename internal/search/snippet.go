@@ -1,7 +1,10 @@
 package search
 
 import (
+	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/baton/baton/internal/index"
 	"github.com/baton/baton/internal/prose"
@@ -22,7 +25,7 @@ func (f *finding) snippet(text string) string {
 	var window []match
 	counts := make([]int, len(f.rarity))
 	start, worth, best := 0, 0.0, 0.0
-	index.Locate(text, f.ranker.query.terms, func(offset, term int) {
+	f.locator.Each(text, func(offset, term int) {
 		if counts[term]++; counts[term] == 1 {
 			worth += f.rarity[term]
 		}
@@ -45,4 +48,19 @@ func (f *finding) snippet(text string) string {
 		lead = lead[i+1:]
 	}
 	return "…" + prose.Clip(text[start-len(lead):], snippetBytes)
+}
+
+// Matching returns the words of a text that a query finds, as the text spells them.
+func Matching(query, text string) []string {
+	words := []string{}
+	index.NewLocator(readQuery(query, time.Time{}).terms).Each(text, func(offset, _ int) {
+		word := text[offset:]
+		if end := strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }); end >= 0 {
+			word = word[:end]
+		}
+		if word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	})
+	return words
 }

@@ -46,8 +46,12 @@ func (r Reader) EventsAndStubs(ctx context.Context, scope Scope, s Record, from,
 	if err != nil {
 		return err
 	}
+	// Fresh memory for each block would cost a search as much as the unpacking does.
+	room := lineBuffers.Get().(*[]byte)
+	defer lineBuffers.Put(room)
+	*room = slices.Grow((*room)[:0], 2*blockBytes)
 	for from <= min(to, s.LastSeq) {
-		b, err := r.blockWith(ctx, s, from)
+		b, err := r.blockWith(ctx, s, from, *room)
 		if errors.Is(err, ErrDamaged) {
 			damage, from = cmp.Or(damage, err), max(from, b.lastSeq)+1
 			continue
@@ -85,13 +89,13 @@ func (r Reader) Event(ctx context.Context, scope Scope, s Record, seq int) (even
 	return event, err
 }
 
-// blockWith returns the block that has a number. With a [Damage], its lastSeq is where that ends.
-func (r Reader) blockWith(ctx context.Context, s Record, seq int) (block, error) {
+// blockWith returns the block that has a number, unpacked into room if it fits. With a [Damage], its lastSeq is where that ends.
+func (r Reader) blockWith(ctx context.Context, s Record, seq int, room []byte) (block, error) {
 	var unread error
 	b, err := one(ctx, r, func(rows *sql.Rows) (b block, err error) {
 		var data sql.RawBytes
 		if err = rows.Scan(&b.firstSeq, &b.lastSeq, &data); err == nil {
-			b.data, unread = decompress([]byte(data))
+			b.data, unread = decompressInto(room, data)
 		}
 		return b, err
 	}, "SELECT first_seq, last_seq, data FROM blocks WHERE session = ? AND last_seq >= ? ORDER BY last_seq LIMIT 1", s.Row, seq)

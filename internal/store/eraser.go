@@ -111,7 +111,7 @@ func (er *Eraser) Rewrite(ctx context.Context, s Record, edit func(*session.Even
 // eachBlock calls visit with each of a session's blocks, and its events that have not been erased.
 func (er *Eraser) eachBlock(ctx context.Context, s Record, visit func(block, []session.Event) error) error {
 	for from := 1; from <= s.LastSeq; {
-		b, err := er.blockWith(ctx, s, from)
+		b, err := er.blockWith(ctx, s, from, nil)
 		if err != nil {
 			return err
 		}

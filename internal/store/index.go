@@ -164,23 +164,24 @@ func (r Reader) Lookup(ctx context.Context, terms []string, visit func(term int,
 	return r.engine.lookup(ctx, r, terms, visit)
 }
 
+// lookup reads each page once, though several terms may lead to it, as those of authors all do.
 func (sqlite) lookup(ctx context.Context, r Reader, terms []string, visit func(term int, postings []byte)) error {
-	_, err := all(ctx, r, func(rows *sql.Rows) (i int, err error) {
+	_, err := all(ctx, r, func(rows *sql.Rows) (last string, err error) {
 		var page sql.RawBytes
-		if err = rows.Scan(&i, &page); err != nil {
-			return i, err
+		if err = rows.Scan(&last, &page); err != nil {
+			return last, err
 		}
-		for term, postings := range index.Entries(page) {
-			if string(term) == terms[i] {
+		for i, term := range terms {
+			if term == "" || term > last {
+				continue
+			}
+			if postings := index.PostingsIn(page, term); postings != nil {
 				visit(i, bytes.Clone(postings))
 			}
-			if string(term) >= terms[i] {
-				break
-			}
 		}
-		return i, nil
-	}, `WITH t AS MATERIALIZED (SELECT key, value FROM json_each(?) WHERE value <> '')
-		SELECT t.key, (SELECT data FROM pages WHERE segment = s.id AND last_term >= t.value ORDER BY last_term LIMIT 1)
-		FROM segments s CROSS JOIN t`, toJSON(terms))
+		return last, nil
+	}, `SELECT last_term, data FROM pages WHERE rowid IN (
+		SELECT (SELECT rowid FROM pages WHERE segment = s.id AND last_term >= t.value ORDER BY last_term LIMIT 1)
+		FROM json_each(?) t CROSS JOIN segments s WHERE t.value <> '')`, toJSON(terms))
 	return err
 }

@@ -202,7 +202,11 @@ func compress(data []byte) []byte {
 
 func decompress(value any) ([]byte, error) {
 	data, _ := value.([]byte)
-	plain, err := decompressor().DecodeAll(data, nil)
+	return decompressInto(nil, data)
+}
+
+func decompressInto(room, data []byte) ([]byte, error) {
+	plain, err := decompressor().DecodeAll(data, room[:0])
 	if err != nil {
 		return nil, damagef("a row cannot be unpacked: %v", err)
 	}

@@ -66,7 +66,7 @@ func (r Reader) Stretches(ctx context.Context, s Record, visit func(Stretch) err
 
 func (r Reader) readStretch(ctx context.Context, s Record, from, to int) (Stretch, error) {
 	st := Stretch{From: from, To: to, Fault: "their block cannot be read"}
-	b, err := r.blockWith(ctx, s, from)
+	b, err := r.blockWith(ctx, s, from, nil)
 	if err != nil {
 		return st, Despite(err)
 	}
