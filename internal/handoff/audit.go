@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/session"
 )
 
@@ -31,7 +32,7 @@ func (a *audit) run(ctx context.Context, files []string) (findings, error) {
 		}
 	}
 	own := a.lookUp(ctx, append(slices.Clone(hashes), a.work.Head))
-	var last commit
+	var last project.Commit
 	if len(hashes) > 0 {
 		last = a.fate(ctx, hashes[len(hashes)-1], own)
 	}
@@ -41,7 +42,7 @@ func (a *audit) run(ctx context.Context, files []string) (findings, error) {
 	if a.tip != "" && a.tip != a.work.Head {
 		a.commitsSince(ctx, own, last)
 	}
-	if last.hash != "" {
+	if last.Hash != "" {
 		a.checkMerged(ctx, last)
 	}
 	a.checkFiles(ctx, files)
@@ -55,37 +56,39 @@ func (a *audit) note(format string, args ...any) {
 }
 
 // fate says what became of the work's last commit, and returns the commit that now stands for it.
-func (a *audit) fate(ctx context.Context, hash string, own []commit) commit {
-	i := slices.IndexFunc(own, func(c commit) bool { return strings.HasPrefix(c.hash, hash) })
+func (a *audit) fate(ctx context.Context, hash string, own []project.Commit) project.Commit {
+	i := slices.IndexFunc(own, func(c project.Commit) bool { return strings.HasPrefix(c.Hash, hash) })
 	if i < 0 {
 		a.note("Commit %s is not in this clone, so git cannot tell what became of it.", hash)
-		return commit{}
+		return project.Commit{}
 	}
 	was := own[i]
 	if a.tip == "" {
 		return was
 	}
-	if a.contains(ctx, a.tip, was.hash) {
-		if last := a.work.Commits[len(a.work.Commits)-1]; !last.Pushed && a.pushed != "" && a.contains(ctx, a.pushed, was.hash) {
+	if a.contains(ctx, a.tip, was.Hash) {
+		if last := a.work.Commits[len(a.work.Commits)-1]; !last.Pushed && a.pushed != "" && a.contains(ctx, a.pushed, was.Hash) {
 			a.note("Commit %s has since been pushed.", hash)
 		}
 		return was
 	}
-	candidates := a.log(ctx, a.tip, "--not", was.hash)
+	candidates := a.log(ctx, a.tip, "--not", was.Hash)
 	// Amending and rebasing keep the time at which a commit was authored.
 	for _, rule := range []struct {
 		verb  string
-		match func(commit) bool
+		match func(project.Commit) bool
 	}{
-		{"amended, and is now", func(c commit) bool { return c.authored == was.authored && c.parents == was.parents }},
-		{"squashed into", func(c commit) bool {
-			return c.tree == was.tree && c.subject != was.subject || strings.Contains(c.body, was.subject)
+		{"amended, and is now", func(c project.Commit) bool {
+			return c.Authored.Equal(was.Authored) && slices.Equal(c.Parents, was.Parents)
 		}},
-		{"rebased, and is now", func(c commit) bool { return c.authored == was.authored && c.subject == was.subject }},
-		{"rewritten, and is now", func(c commit) bool { return c.subject == was.subject }},
+		{"squashed into", func(c project.Commit) bool {
+			return c.Tree == was.Tree && c.Subject != was.Subject || c.Quotes(was)
+		}},
+		{"rebased, and is now", func(c project.Commit) bool { return c.IsRebased(was) }},
+		{"rewritten, and is now", func(c project.Commit) bool { return c.Subject == was.Subject }},
 	} {
 		if i := slices.IndexFunc(candidates, rule.match); i >= 0 {
-			a.note("Commit %s has since been %s %s.", hash, rule.verb, candidates[i])
+			a.note("Commit %s has since been %s %s.", hash, rule.verb, nameOf(candidates[i]))
 			return candidates[i]
 		}
 	}
@@ -94,34 +97,34 @@ func (a *audit) fate(ctx context.Context, hash string, own []commit) commit {
 }
 
 // commitsSince notes the commits that came after the work.
-func (a *audit) commitsSince(ctx context.Context, own []commit, last commit) {
+func (a *audit) commitsSince(ctx context.Context, own []project.Commit, last project.Commit) {
 	args := []string{a.tip}
 	if len(own) == 0 {
 		args = append(args, "--since=@"+strconv.FormatInt(a.work.Ended.Unix()+1, 10))
 	}
 	args = append(args, "--not")
 	for _, c := range append(slices.Clone(own), last) {
-		if c.hash != "" {
-			args = append(args, c.hash)
+		if c.Hash != "" {
+			args = append(args, c.Hash)
 		}
 	}
-	since := slices.DeleteFunc(a.log(ctx, args...), func(c commit) bool {
-		return slices.ContainsFunc(a.work.Commits, func(made session.Commit) bool { return made.Subject == c.subject })
+	since := slices.DeleteFunc(a.log(ctx, args...), func(c project.Commit) bool {
+		return slices.ContainsFunc(a.work.Commits, func(made session.Commit) bool { return made.Subject == c.Subject })
 	})
 	switch n := len(since); n {
 	case 0:
 	case 1:
-		a.note("Since then, 1 commit: %s.", since[0])
+		a.note("Since then, 1 commit: %s.", nameOf(since[0]))
 	case mostCommits:
-		a.note("Since then, %d commits or more, the latest %s.", n, since[0])
+		a.note("Since then, %d commits or more, the latest %s.", n, nameOf(since[0]))
 	default:
-		a.note("Since then, %d commits, the latest %s.", n, since[0])
+		a.note("Since then, %d commits, the latest %s.", n, nameOf(since[0]))
 	}
 }
 
-func (a *audit) checkMerged(ctx context.Context, last commit) {
+func (a *audit) checkMerged(ctx context.Context, last project.Commit) {
 	for _, trunk := range a.trunkTips {
-		if a.contains(ctx, trunk, last.hash) {
+		if a.contains(ctx, trunk, last.Hash) {
 			a.found.Merged = true
 			a.note("This work has since been merged into %s.", short(a.trunk))
 			a.checkReverted(ctx, trunk, last)
@@ -129,7 +132,7 @@ func (a *audit) checkMerged(ctx context.Context, last commit) {
 		}
 		if c, ok := a.squashedInto(ctx, trunk, last); ok {
 			a.found.Merged = true
-			a.note("This work has since been squashed or rebased into %s, as %s.", short(a.trunk), c)
+			a.note("This work has since been squashed or rebased into %s, as %s.", short(a.trunk), nameOf(c))
 			a.checkReverted(ctx, trunk, c)
 			return
 		}
@@ -140,49 +143,49 @@ const revertedNote = "It was then reverted"
 
 // checkReverted notes a revert of the commit that landed on the trunk, or of the merge that
 // brought it in, unless that was reverted in its turn. It goes by the line that git revert writes.
-func (a *audit) checkReverted(ctx context.Context, trunk string, landed commit) {
+func (a *audit) checkReverted(ctx context.Context, trunk string, landed project.Commit) {
 	const reverts = "This reverts commit "
-	undoing := a.log(ctx, "--grep="+reverts, trunk, "--not", landed.hash)
+	undoing := a.log(ctx, "--grep="+reverts, trunk, "--not", landed.Hash)
 	if len(undoing) == 0 {
 		return
 	}
-	targets := []commit{landed}
-	for _, merge := range a.log(ctx, "--merges", trunk, "--not", landed.hash) {
-		if strings.Contains(merge.parents, " "+landed.hash) {
+	targets := []project.Commit{landed}
+	for _, merge := range a.log(ctx, "--merges", trunk, "--not", landed.Hash) {
+		if slices.Index(merge.Parents, landed.Hash) > 0 {
 			targets = append(targets, merge)
 		}
 	}
 	undone := false
 	for _, c := range slices.Backward(undoing) {
-		if slices.ContainsFunc(targets, func(target commit) bool { return strings.Contains(c.body, reverts+target.hash) }) {
-			targets, undone = []commit{c}, !undone
+		if slices.ContainsFunc(targets, func(target project.Commit) bool { return strings.Contains(c.Body, reverts+target.Hash) }) {
+			targets, undone = []project.Commit{c}, !undone
 		}
 	}
 	if undone {
-		a.note(revertedNote+" by %s.", targets[0])
+		a.note(revertedNote+" by %s.", nameOf(targets[0]))
 	}
 }
 
 // squashedInto looks for a commit on the trunk that left the branch's files as
 // the branch has them, or that quotes the subject of its last commit.
-func (a *audit) squashedInto(ctx context.Context, trunk string, last commit) (commit, bool) {
+func (a *audit) squashedInto(ctx context.Context, trunk string, last project.Commit) (project.Commit, bool) {
 	const mostCompared = 6
-	if len(a.log(ctx, "-1", trunk, "--not", last.hash)) == 0 {
-		return commit{}, false
+	if len(a.log(ctx, "-1", trunk, "--not", last.Hash)) == 0 {
+		return project.Commit{}, false
 	}
-	names, _ := a.project.Git(ctx, "diff", "--name-only", "-z", trunk+"..."+last.hash) // fails if they share no history
+	names, _ := a.project.Git(ctx, "diff", "--name-only", "-z", trunk+"..."+last.Hash) // fails if they share no history
 	files := strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
 	if len(files) == 0 {
-		return commit{}, false
+		return project.Commit{}, false
 	}
 	paths := append([]string{"--"}, files[:min(len(files), mostFilesChecked)]...)
-	candidates := a.log(ctx, append([]string{"--reverse", trunk, "--not", last.hash}, paths...)...)
+	candidates := a.log(ctx, append([]string{"--reverse", trunk, "--not", last.Hash}, paths...)...)
 	for i, c := range candidates {
-		if c.standsFor(last) || i < mostCompared && a.git(ctx, append([]string{"diff", "--name-only", c.hash, last.hash}, paths...)...) == "" {
+		if c.StandsFor(last) || i < mostCompared && a.git(ctx, append([]string{"diff", "--name-only", c.Hash, last.Hash}, paths...)...) == "" {
 			return c, a.err == nil
 		}
 	}
-	return commit{}, false
+	return project.Commit{}, false
 }
 
 func (a *audit) checkFiles(ctx context.Context, files []string) {
@@ -198,12 +201,12 @@ func (a *audit) checkFiles(ctx context.Context, files []string) {
 }
 
 // lookUp returns those of the commits that the repository has.
-func (a *audit) lookUp(ctx context.Context, hashes []string) []commit {
+func (a *audit) lookUp(ctx context.Context, hashes []string) []project.Commit {
 	hashes = slices.DeleteFunc(hashes, func(hash string) bool { return hash == "" || strings.Trim(hash, "0123456789abcdef") != "" })
 	if len(hashes) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(a.log(ctx, append([]string{"--no-walk", "--ignore-missing"}, hashes...)...), func(c commit) bool {
-		return !slices.ContainsFunc(hashes, func(hash string) bool { return strings.HasPrefix(c.hash, hash) })
+	return slices.DeleteFunc(a.log(ctx, append([]string{"--no-walk", "--ignore-missing"}, hashes...)...), func(c project.Commit) bool {
+		return !slices.ContainsFunc(hashes, func(hash string) bool { return strings.HasPrefix(c.Hash, hash) })
 	})
 }

@@ -24,10 +24,10 @@ type survey struct {
 	// tip has each branch's last commit, and worktree the folder that has it checked out.
 	tip, worktree map[string]string
 	// ahead holds the commits that the trunk lacks.
-	ahead map[string]commit
+	ahead map[string]project.Commit
 	// onTrunk holds the trunk's recent commits, and touching those of them that changed each file.
-	onTrunk  []commit
-	touching map[string][]commit
+	onTrunk  []project.Commit
+	touching map[string][]project.Commit
 	// stashes is the output of git stash list.
 	stashes string
 	// dirty has the files with uncommitted changes in each worktree that was asked about.
@@ -38,7 +38,7 @@ type survey struct {
 func newSurvey(ctx context.Context, p project.Project) *survey {
 	s := &survey{
 		repository: repository{project: p}, trunk: p.DefaultBranch(), tip: map[string]string{}, worktree: map[string]string{},
-		ahead: map[string]commit{}, touching: map[string][]commit{}, dirty: map[string][]string{},
+		ahead: map[string]project.Commit{}, touching: map[string][]project.Commit{}, dirty: map[string][]string{},
 	}
 	for line := range strings.Lines(s.git(ctx, "for-each-ref", "--format=%(objectname) %(refname) %(worktreepath)", "refs/heads", "refs/remotes", "refs/stash")) {
 		hash, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -97,8 +97,8 @@ func (s *survey) walk(ctx context.Context, branches []string, since time.Time) {
 	}
 	for some := range slices.Chunk(tips, tipsPerCall) {
 		for _, c := range s.log(ctx, slices.Concat(detailed, some, []string{"--not"}, trunkTips)...) {
-			if s.ahead[c.hash] = c; c.committed.Before(since) {
-				since = c.committed
+			if s.ahead[c.Hash] = c; c.Committed.Before(since) {
+				since = c.Committed
 			}
 		}
 	}
@@ -107,19 +107,19 @@ func (s *survey) walk(ctx context.Context, branches []string, since time.Time) {
 	}
 	s.onTrunk = s.log(ctx, slices.Concat(detailed, []string{"--max-age=" + strconv.FormatInt(max(0, since.Unix()), 10)}, trunkTips)...)
 	for _, c := range s.onTrunk {
-		for _, changed := range c.changes {
-			s.touching[changed.file] = append(s.touching[changed.file], c)
+		for _, changed := range c.Changes {
+			s.touching[changed.File] = append(s.touching[changed.File], c)
 		}
 	}
 }
 
 // commitsOf returns a branch's commits that the trunk lacks, newest first. Merges are left out.
-func (s *survey) commitsOf(branch string) (commits []commit) {
+func (s *survey) commitsOf(branch string) (commits []project.Commit) {
 	seen := map[string]bool{}
 	for queue := []string{s.tip[branch]}; len(queue) > 0; queue = queue[1:] {
-		if c, ok := s.ahead[queue[0]]; ok && !seen[c.hash] {
-			seen[c.hash], queue = true, append(queue, strings.Fields(c.parents)...)
-			if !strings.Contains(c.parents, " ") {
+		if c, ok := s.ahead[queue[0]]; ok && !seen[c.Hash] {
+			seen[c.Hash], queue = true, append(queue, c.Parents...)
+			if len(c.Parents) < 2 {
 				commits = append(commits, c)
 			}
 		}
@@ -128,37 +128,37 @@ func (s *survey) commitsOf(branch string) (commits []commit) {
 }
 
 // landed reports whether the trunk has a branch's commits in another form: rebased or squashed.
-func (s *survey) landed(ctx context.Context, commits []commit) bool {
+func (s *survey) landed(ctx context.Context, commits []project.Commit) bool {
 	const mostCompared = 2
 	last, first := commits[0], commits[len(commits)-1]
 	final := map[string]string{}
 	for _, c := range slices.Backward(commits) {
-		for _, changed := range c.changes {
-			final[changed.file] = changed.blob
+		for _, changed := range c.Changes {
+			final[changed.File] = changed.Blob
 		}
 	}
-	since := func(file string) []commit {
-		return slices.DeleteFunc(slices.Clone(s.touching[file]), func(c commit) bool { return c.committed.Before(first.committed) })
+	since := func(file string) []project.Commit {
+		return slices.DeleteFunc(slices.Clone(s.touching[file]), func(c project.Commit) bool { return c.Committed.Before(first.Committed) })
 	}
-	var candidates []commit
+	var candidates []project.Commit
 	same := len(final) > 0
 	for file, blob := range final {
 		later := since(file)
 		candidates = append(candidates, later...)
-		same = same && slices.ContainsFunc(later, func(c commit) bool { return slices.Contains(c.changes, change{file, blob}) })
+		same = same && slices.ContainsFunc(later, func(c project.Commit) bool { return slices.Contains(c.Changes, project.Change{File: file, Blob: blob}) })
 	}
-	if same || slices.ContainsFunc(candidates, func(c commit) bool { return c.standsFor(last) }) {
+	if same || slices.ContainsFunc(candidates, func(c project.Commit) bool { return c.StandsFor(last) }) {
 		return true
 	}
 	// A squash under a new subject, into files that the trunk had changed too, shows only in its lines.
-	candidates = slices.DeleteFunc(candidates, func(c commit) bool {
-		return c.committed.Before(last.committed) || len(c.changes) != len(final) || slices.ContainsFunc(c.changes, func(ch change) bool { return final[ch.file] == "" })
+	candidates = slices.DeleteFunc(candidates, func(c project.Commit) bool {
+		return c.Committed.Before(last.Committed) || len(c.Changes) != len(final) || slices.ContainsFunc(c.Changes, func(ch project.Change) bool { return final[ch.File] == "" })
 	})
-	slices.SortStableFunc(candidates, func(a, b commit) int { return a.committed.Compare(b.committed) })
-	candidates = slices.CompactFunc(candidates, func(a, b commit) bool { return a.hash == b.hash })
-	return slices.ContainsFunc(candidates[:min(mostCompared, len(candidates))], func(c commit) bool {
-		own := s.changedLines(ctx, c.hash+"..."+last.hash)
-		return own != "" && own == s.changedLines(ctx, c.hash+"^!")
+	slices.SortStableFunc(candidates, func(a, b project.Commit) int { return a.Committed.Compare(b.Committed) })
+	candidates = slices.CompactFunc(candidates, func(a, b project.Commit) bool { return a.Hash == b.Hash })
+	return slices.ContainsFunc(candidates[:min(mostCompared, len(candidates))], func(c project.Commit) bool {
+		own := s.changedLines(ctx, c.Hash+"..."+last.Hash)
+		return own != "" && own == s.changedLines(ctx, c.Hash+"^!")
 	})
 }
 
@@ -175,7 +175,7 @@ func (s *survey) changedLines(ctx context.Context, commits string) string {
 }
 
 // loose returns the files that a piece of work left uncommitted, and that still are.
-func (s *survey) loose(ctx context.Context, w session.Work, branch string, commits []commit) []string {
+func (s *survey) loose(ctx context.Context, w session.Work, branch string, commits []project.Commit) []string {
 	root := s.worktree[branch]
 	if len(w.Uncommitted) == 0 {
 		return nil
@@ -193,8 +193,8 @@ func (s *survey) loose(ctx context.Context, w session.Work, branch string, commi
 			return false // nobody has touched it since, so a commit can have taken only part of it
 		}
 		// If it was committed since, what is uncommitted now is someone else's.
-		committed := func(c commit) bool {
-			return c.committed.After(w.Changed) && slices.ContainsFunc(c.changes, func(ch change) bool { return ch.file == file })
+		committed := func(c project.Commit) bool {
+			return c.Committed.After(w.Changed) && slices.ContainsFunc(c.Changes, func(ch project.Change) bool { return ch.File == file })
 		}
 		return w.Head != s.tip[branch] && (slices.ContainsFunc(commits, committed) || slices.ContainsFunc(s.touching[file], committed))
 	})

@@ -33,7 +33,7 @@ type Unfinished struct {
 	Files       []string `json:"files"`
 	Uncommitted []string `json:"uncommitted"`
 
-	commits []commit
+	commits []project.Commit
 }
 
 // clone is a copy of the repository, and the branches whose latest work was done in it.
@@ -252,12 +252,12 @@ func addCommitted(work []Unfinished) {
 	for i := range work {
 		var files []string
 		for _, c := range work[i].commits {
-			for _, changed := range c.changes {
-				if !counted[c.hash] {
-					files = append(files, changed.file)
+			for _, changed := range c.Changes {
+				if !counted[c.Hash] {
+					files = append(files, changed.File)
 				}
 			}
-			counted[c.hash] = true
+			counted[c.Hash] = true
 		}
 		work[i].Files = union(work[i].Files, files)
 	}

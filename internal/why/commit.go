@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton/internal/digest"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -34,16 +35,16 @@ func (q *inquiry) ofCommit(ctx context.Context, hash string) error {
 	}
 	edits := make([][]*written, len(c.files))
 	for i, f := range c.files {
-		edits[i] = editsOf(histories, func(e *digest.Edit) bool { return slices.Contains(f.paths, e.File) && isBy(e.Time, c.committed) })
+		edits[i] = editsOf(histories, func(e *digest.Edit) bool { return slices.Contains(f.paths, e.File) && isBy(e.Time, c.Committed) })
 		matchContent(q.originOf(ctx, c, f.after, became), f, edits[i])
 	}
 	for i, f := range c.files {
 		explained := slices.ContainsFunc(edits[i], func(e *written) bool { return e.in.picked[e.Edit] })
-		if !explained && q.matchTime(ctx, c.parent, f.paths, edits[i]) {
+		if !explained && q.matchTime(ctx, c.parent(), f.paths, edits[i]) {
 			q.note(timeNote)
 		}
 	}
-	if q.tell(histories, c.subject); len(q.Sessions) == 0 {
+	if q.tell(histories, c.Subject); len(q.Sessions) == 0 {
 		q.note("No recorded session made this commit, and the history cannot tell who wrote its lines.")
 	}
 	return nil
@@ -51,7 +52,7 @@ func (q *inquiry) ofCommit(ctx context.Context, hash string) error {
 
 // ofLostCommit answers for a hash that git does not know, as after a squash and a new clone.
 func (q *inquiry) ofLostCommit(ctx context.Context, hash string) error {
-	c := commit{hash: hash, hashes: []string{hash}}
+	c := commit{Commit: project.Commit{Hash: hash}, hashes: []string{hash}}
 	q.Commit = c.name()
 	histories, err := q.loadAll(ctx, store.Traces{Hashes: c.hashes})
 	if err != nil {
@@ -66,7 +67,7 @@ func (q *inquiry) ofLostCommit(ctx context.Context, hash string) error {
 }
 
 // name cleans the subject, which anyone may have written.
-func (c commit) name() Commit { return Commit{Hash: c.hash, Subject: ingest.Clean(c.subject)} }
+func (c commit) name() Commit { return Commit{Hash: c.Hash, Subject: ingest.Clean(c.Subject)} }
 
 // isNamedBy reports whether a session's commit has the hash of c, or of one that c merges.
 func (c commit) isNamedBy(made *digest.Commit) bool {
@@ -110,17 +111,17 @@ func (q *inquiry) sourcesOf(ctx context.Context, c commit, histories []*history,
 				byHash = append(byHash, this)
 				continue
 			}
-			if !isBy(made.Time, c.committed) {
+			if !isBy(made.Time, c.Committed) {
 				continue
 			}
 			// Subjects such as "Fix lint" recur. The commit must have changed the same files,
 			// and must not be in the history in its own right.
 			elsewhere := len(taken) == 0 && slices.ContainsFunc(h.edits, func(e *digest.Edit) bool { return e.Commit == made })
-			if elsewhere || slices.ContainsFunc(made.Hashes, func(hash string) bool { return q.repo.precedes(ctx, hash, c.hash) }) {
+			if elsewhere || slices.ContainsFunc(made.Hashes, func(hash string) bool { return q.repo.precedes(ctx, hash, c.Hash) }) {
 				continue
 			}
 			// A rebase and an amend keep the author's date.
-			if rival, ok := bySubject[made.Subject]; !ok || made.Time.Sub(c.authored).Abs() < rival.Time.Sub(c.authored).Abs() {
+			if rival, ok := bySubject[made.Subject]; !ok || made.Time.Sub(c.Authored).Abs() < rival.Time.Sub(c.Authored).Abs() {
 				bySubject[made.Subject] = this
 			}
 		}
@@ -128,5 +129,7 @@ func (q *inquiry) sourcesOf(ctx context.Context, c commit, histories []*history,
 	for _, made := range byHash {
 		delete(bySubject, made.Subject)
 	}
-	return slices.AppendSeq(byHash, maps.Values(bySubject))
+	return append(byHash, slices.SortedFunc(maps.Values(bySubject), func(a, b candidate) int {
+		return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Subject, b.Subject))
+	})...)
 }

@@ -1,11 +1,11 @@
 package why
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -27,6 +27,12 @@ func (r repo) git(ctx context.Context, args ...string) (string, error) {
 	return r.Git(ctx, args...)
 }
 
+func (r repo) log(ctx context.Context, args ...string) ([]project.Commit, error) {
+	ctx, stop := context.WithTimeout(ctx, gitPatience)
+	defer stop()
+	return r.Log(ctx, args...)
+}
+
 // resolve returns the hash of the commit that git knows by a name.
 func (r repo) resolve(ctx context.Context, revision string) (string, bool) {
 	if strings.HasPrefix(revision, "-") {
@@ -41,11 +47,6 @@ func (r repo) resolve(ctx context.Context, revision string) (string, bool) {
 func (r repo) precedes(ctx context.Context, hash, other string) bool {
 	_, err := r.git(ctx, "merge-base", "--is-ancestor", hash, other)
 	return err == nil
-}
-
-func unixTime(seconds string) time.Time {
-	n, _ := strconv.ParseInt(strings.TrimSpace(seconds), 10, 64) // git wrote it
-	return time.Unix(n, 0)
 }
 
 type rename struct {
@@ -71,7 +72,7 @@ func (r repo) renamesInto(ctx context.Context, paths []string, staged bool) ([]r
 		if strings.HasPrefix(strings.TrimSpace(fields[0]), "R") {
 			renames, fields = append(renames, rename{from: fields[1], to: fields[2], time: at}), fields[2:]
 		} else {
-			at = unixTime(fields[0])
+			at = project.GitTime(fields[0])
 		}
 	}
 	return renames, err
@@ -91,75 +92,70 @@ func (r repo) blame(ctx context.Context, path string, first, last int) (map[int]
 	return commits, err
 }
 
-// commit is what git knows of one.
+// commit is one of git's, with what it stands for and what it changed.
 type commit struct {
-	hash, subject string
-	// parent is the first one, if any.
-	parent              string
-	authored, committed time.Time
-	// hashes and subjects are its own, and those of the commits that it merges or lists.
+	project.Commit
+	// hashes and subjects are its own, and those of the commits that it merges or quotes.
 	hashes, subjects []string
 	files            []fileChange
 }
 
-// show reads a commit. Its changes are those against its first parent.
-func (r repo) show(ctx context.Context, hash string) (commit, error) {
-	// With each file whole, a line that is new can be told from one more of its kind.
-	out, err := r.git(ctx, "show", "--format=%at%x00%ct%x00%P%x00%s%x00%b%x00", "-m", "--first-parent", "-M", "--unified=100000",
-		"--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", hash, "--")
-	fields := strings.SplitN(out, "\x00", 6)
-	if err != nil || len(fields) < 6 {
-		return commit{}, errors.Join(fmt.Errorf("git cannot show commit %.7s", hash), err)
+// parent returns the first one, or "".
+func (c commit) parent() string {
+	if len(c.Parents) == 0 {
+		return ""
 	}
-	c := commit{hash: hash, authored: unixTime(fields[0]), committed: unixTime(fields[1]), subject: fields[3], files: readDiff(fields[5])}
-	c.hashes, c.subjects = []string{hash}, subjectsIn(fields[3]+"\n"+fields[4])
-	c.parent, _, _ = strings.Cut(fields[2], " ")
-	if c.parent != fields[2] {
-		out, err = r.git(ctx, "log", "--format=%H %s", c.parent+".."+hash, "--")
-		c.addLog(out)
-	}
-	return c, err
+	return c.Parents[0]
 }
 
-// addLog takes lines of a hash and a subject.
-func (c *commit) addLog(log string) {
-	for line := range strings.Lines(log) {
-		hash, subject, _ := strings.Cut(line, " ")
-		c.hashes, c.subjects = append(c.hashes, hash), append(c.subjects, subjectsIn(subject)...)
+func (c *commit) include(others []project.Commit) {
+	for _, other := range others {
+		c.hashes, c.subjects = append(c.hashes, other.Hash), append(c.subjects, other.Quoted()...)
+		// A session's commit whose subject is not known has an empty one too.
+		if other.Subject != "" {
+			c.subjects = append(c.subjects, other.Subject)
+		}
 	}
+}
+
+// show reads a commit. Its changes are those against its first parent.
+func (r repo) show(ctx context.Context, hash string) (commit, error) {
+	own, logErr := r.log(ctx, "--max-count=1", hash, "--")
+	// With each file whole, a line that is new can be told from one more of its kind.
+	diff, err := r.git(ctx, "show", "--format=", "-m", "--first-parent", "-M", "--unified=100000",
+		"--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/", hash, "--")
+	if err != nil || len(own) == 0 {
+		return commit{}, errors.Join(fmt.Errorf("git cannot show commit %.7s", hash), cmp.Or(logErr, err))
+	}
+	c := commit{Commit: own[0], files: readDiff(diff)}
+	if len(c.Parents) > 1 {
+		own, err = r.log(ctx, c.parent()+".."+hash, "--")
+	}
+	c.include(own)
+	return c, err
 }
 
 // ancestorsOf returns a commit that lists its nearest ancestors in place of itself. It is zero if git does not know the hash.
 func (r repo) ancestorsOf(ctx context.Context, hash string) (c commit) {
-	if !project.IsHash(hash) {
+	if !r.IsRepo() || !project.IsHash(hash) {
 		return c
 	}
-	if out, err := r.git(ctx, "log", "--format=%H %s", "--skip=1", "--max-count=500", hash, "--"); err == nil {
-		c.hash = hash
-		c.addLog(out)
+	if ancestors, err := r.log(ctx, "--skip=1", "--max-count=500", hash, "--"); err == nil {
+		c.Hash = hash
+		c.include(ancestors)
 	}
 	return c
 }
 
 // lastChange returns when paths last changed in the history of base, by the author's date, which a rebase keeps.
+// It is zero if they never did.
 func (r repo) lastChange(ctx context.Context, base string, paths []string) (time.Time, error) {
 	if base == "" {
-		return unixTime("0"), nil
+		return time.Time{}, nil
 	}
-	out, err := r.git(ctx, append([]string{"log", "--no-follow", "--format=%at", "--max-count=1", base, "--"}, paths...)...)
-	return unixTime(out), err
-}
-
-// subjectsIn returns the lines of a message, without the bullets and pull request numbers that a squash adds.
-func subjectsIn(message string) (subjects []string) {
-	for line := range strings.Lines(message) {
-		if line = strings.TrimSpace(strings.TrimLeft(line, " \t*-")); line == "" {
-			continue
-		}
-		subjects = append(subjects, line)
-		if stem, numbered := strings.CutSuffix(strings.TrimRight(line, "0123456789)"), " (#"); numbered {
-			subjects = append(subjects, stem)
-		}
+	last, err := r.log(ctx, append([]string{"--no-follow", "--max-count=1", base, "--"}, paths...)...)
+	if len(last) == 0 {
+		return time.Time{}, err
 	}
-	return subjects
+	return last[0].Authored, err
 }

@@ -54,8 +54,8 @@ func (q *inquiry) ofLines(ctx context.Context, t target, first, last int) error 
 	edits := editsOf(histories, t.has)
 	for _, b := range batches {
 		b.edits = edits
-		if c := b.commit; c.hash != "" {
-			b.edits = slices.DeleteFunc(slices.Clone(edits), func(e *written) bool { return !isBy(e.Time, c.committed) })
+		if c := b.commit; c.Hash != "" {
+			b.edits = slices.DeleteFunc(slices.Clone(edits), func(e *written) bool { return !isBy(e.Time, c.Committed) })
 			// A session that only committed someone else's edit did not write the line.
 			b.became = slices.DeleteFunc(q.sourcesOf(ctx, c, histories, t.has), func(made candidate) bool { return len(made.edits) == 0 })
 		}
@@ -107,7 +107,7 @@ func (q *inquiry) matchBatch(ctx context.Context, t target, b *batch) bool {
 			" are the edits to the file that went into " + either(len(b.numbers) == 1, "its", "their") + " commit.")
 		return true
 	}
-	base := either(b.commit.hash == "", q.repo.Head(), b.commit.parent)
+	base := either(b.commit.Hash == "", q.repo.Head(), b.commit.parent())
 	found := len(t.names) > 0 && q.matchTime(ctx, base, paths(t.names), b.edits)
 	if found {
 		q.note(timeNote)
@@ -165,7 +165,7 @@ func (q *inquiry) blame(ctx context.Context, t target, first, last, size int) (b
 			if err == nil && blamed[n] != "" {
 				b.commit, err = q.repo.show(ctx, blamed[n])
 			}
-			if b.commit.committed.After(latest.committed) || b.commit.committed.Equal(latest.committed) && b.commit.authored.After(latest.authored) {
+			if b.commit.Committed.After(latest.Committed) || b.commit.Committed.Equal(latest.Committed) && b.commit.Authored.After(latest.Authored) {
 				latest = b.commit
 			}
 		}

@@ -28,7 +28,7 @@ func (q *inquiry) originOf(ctx context.Context, c commit, lines lineCounts, beca
 			ancestors = q.repo.ancestorsOf(ctx, hash)
 			q.ancestors[hash] = ancestors
 		}
-		return ancestors, ancestors.hash != ""
+		return ancestors, ancestors.Hash != ""
 	}}
 }
 
@@ -38,7 +38,7 @@ func (o origin) buildsOn(e, earlier *written) bool {
 	case first == nil:
 	case first == second:
 		return true
-	case o.commit.hash == "" && second == nil:
+	case o.commit.Hash == "" && second == nil:
 		// Had the earlier commit been kept, the line would be committed.
 		return false
 	case second != nil && len(second.Hashes) > 0:
@@ -60,11 +60,11 @@ func branchOf(e *digest.Edit) string {
 // fit ranks rival edits. What the commits say comes first, and then the share of its new lines that the version has.
 func (o origin) fit(e *written) float64 {
 	const wentIn, cameBefore = 2, -1
-	if e.Commit != nil && o.commit.hash != "" {
+	if e.Commit != nil && o.commit.Hash != "" {
 		if slices.ContainsFunc(o.became, func(made candidate) bool { return made.Commit == e.Commit }) {
 			return wentIn
 		}
-		if ancestors, _ := o.ancestry(o.commit.hash); ancestors.isNamedBy(e.Commit) {
+		if ancestors, _ := o.ancestry(o.commit.Hash); ancestors.isNamedBy(e.Commit) {
 			return cameBefore
 		}
 	}

@@ -176,6 +176,7 @@ func (q *inquiry) note(text string) {
 	}
 }
 
+// exists counts a link that leads nowhere, which git tracks as a file.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
