@@ -49,9 +49,10 @@ func ClaimOf(item session.Item) Claim {
 func (c Claim) Settles(earlier Claim) bool {
 	if earlier.open {
 		shared := earlier.all.Shared(c.all)
-		return earlier.all.Alike(c.all) || !c.open && shared >= 2 && shared*5 >= len(earlier.all)*2
+		return shared >= 2 && (earlier.all.Alike(c.all) || !c.open && shared*5 >= len(earlier.all)*2)
 	}
-	rejected := c.rejects.Within(earlier.what) > 0.5
-	restated := c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
-	return !c.open && rejected || c.decides && restated
+	if rejected := !c.open && c.rejects.Within(earlier.what) > 0.5; rejected {
+		return true
+	}
+	return c.decides && c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
 }

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
@@ -21,6 +22,8 @@ func settle(ctx context.Context, s *store.Store, in *ingest.Ingester, home confi
 	if err != nil {
 		return nil, err
 	}
+	// Sessions that are closed together share the reading of what came before them.
+	slices.SortStableFunc(outlined, func(a, b store.Record) int { return strings.Compare(a.Project, b.Project) })
 	const perCommit = 128
 	for chunk := range slices.Chunk(outlined, perCommit) {
 		if err := s.Update(ctx, func(tx *store.Tx) error { return handoff.Settle(ctx, tx, chunk, in.IsOver) }); err != nil {
