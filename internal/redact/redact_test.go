@@ -181,3 +181,11 @@ func TestConcurrentCallsAgree(t *testing.T) {
 	}
 	calls.Wait()
 }
+
+func TestAClosingQuoteIsNoPartOfAValue(t *testing.T) {
+	for _, quote := range []string{"”", "’", "»"} {
+		check(t, "the token zebra-9f8e7d6c"+quote, "the token zebra-9f8e7d6c"+quote)
+		check(t, "DB_PASS=hunter"+"2"+quote+".", "DB_PASS=[redacted:password]"+quote+".")
+		check(t, "DB_PASS=hunter"+quote+"2", "DB_PASS=[redacted:password]")
+	}
+}

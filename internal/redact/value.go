@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A value is what a name is set to, without its quotes.
 type value struct {
@@ -76,13 +79,17 @@ func readBare(s string, start int) value {
 func isBare(c byte) bool { return c > ' ' && !isQuote(c) }
 
 // bareEnd returns the end of a value without quotes. Passwords hold punctuation,
-// so a mark ends one only where it starts the next field or closes the sentence.
+// so a mark ends one only where it starts the next field or closes the sentence or a quotation.
 func bareEnd(s string, start int) int {
 	end, bracket := start, false
 	for i := start; i < len(s); {
 		c, next := decodeAt(s, i)
 		if !isBare(c) || startsNextField(s, c, next) {
 			break
+		}
+		if r, size := utf8.DecodeRuneInString(s[i:]); r == '”' || r == '’' || r == '»' {
+			i += size
+			continue
 		}
 		if i = next; !isOneOf(c, `.,;:)]}\`) || c == ']' && bracket {
 			end = i
