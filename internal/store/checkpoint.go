@@ -11,6 +11,10 @@ func (s *Store) CheckpointAside() {
 	}
 	go func() {
 		defer e.checkpointing.Unlock()
-		_, _ = e.db.ExecContext(context.Background(), "PRAGMA wal_checkpoint(PASSIVE)") // the log keeps all until one succeeds
+		// Were it to take the job's connection, the job would fill another with cached pages.
+		if own, err := connect(e.path, "mode=rw"); err == nil {
+			_, _ = own.db.ExecContext(context.Background(), "PRAGMA wal_checkpoint(PASSIVE)") // the log keeps all until one succeeds
+			_ = own.Close()
+		}
 	}()
 }
