@@ -8,29 +8,32 @@ import (
 	"sync/atomic"
 )
 
-// InOrder yields each item with what work makes of it, and meanwhile works on the later
-// ones with all cores. No work is still running when the loop ends.
+// InOrder yields each item with what work makes of it, and meanwhile works on the later ones. No work
+// is still running when the loop ends. A panic in work is raised in the loop, where a hook can recover.
 func InOrder[Item, Result any](items []Item, work func(Item) Result) iter.Seq2[Item, Result] {
 	return func(yield func(Item, Result) bool) {
-		results := make([]chan Result, len(items))
-		for i := range results {
-			results[i] = make(chan Result, 1)
+		results, finish := make([]Result, len(items)), make([]func(), len(items))
+		for i, item := range items {
+			finish[i] = sync.OnceFunc(func() { results[i] = work(item) })
 		}
+		// The loop does the first itself, so that a single item needs no goroutine.
 		var taken atomic.Int64
 		var workers sync.WaitGroup
-		for range min(len(items), runtime.GOMAXPROCS(0)) {
+		for range min(len(items)-1, runtime.GOMAXPROCS(0)) {
 			workers.Go(func() {
-				for i := int(taken.Add(1)) - 1; i < len(items); i = int(taken.Add(1)) - 1 {
-					results[i] <- work(items[i])
+				defer func() { _ = recover() }() // the loop meets the same panic
+				for i := int(taken.Add(1)); i < len(items); i = int(taken.Add(1)) {
+					finish[i]()
 				}
 			})
 		}
 		defer workers.Wait()
 		defer taken.Store(int64(len(items)))
 		for i, item := range items {
-			if !yield(item, <-results[i]) {
+			if finish[i](); !yield(item, results[i]) {
 				return
 			}
+			clear(results[i : i+1])
 		}
 	}
 }

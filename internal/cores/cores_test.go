@@ -36,3 +36,20 @@ func TestResultsComeInOrderAndNoWorkOutlivesTheLoop(t *testing.T) {
 		}
 	})
 }
+
+func TestAPanicReachesTheLoop(t *testing.T) {
+	sum := 0
+	defer func() {
+		if got := recover(); got != "three" || sum != 3 {
+			t.Errorf("recovered %v after a sum of %d", got, sum)
+		}
+	}()
+	for _, n := range InOrder([]int{1, 2, 3, 4}, func(n int) int {
+		if n == 3 {
+			panic("three")
+		}
+		return n
+	}) {
+		sum += n
+	}
+}
