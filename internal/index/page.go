@@ -120,7 +120,8 @@ func (w *runWriter) post(number, frequency int, shape Shape) {
 	} else {
 		data = binary.AppendUvarint(data, gap)
 	}
-	w.data, w.count, w.last = append(data, byte(shape)), w.count+1, number
+	data = append(data, byte(shape))
+	w.data, w.count, w.last = data, w.count+1, number
 }
 
 // end returns the run, which the next one overwrites.

@@ -142,3 +142,10 @@ func TestNothingStoredCanDriveATerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestABranchThatIsReadFromTheRepositoryIsCleanedToo(t *testing.T) {
+	w := newWorld(t)
+	w.write("kiln/.git/HEAD", "ref: refs/heads/fix/DB_PASS=hunter"+"2\n")
+	w.load(w.write("s1.jsonl", w.user("Hello", object{"gitBranch": ""})))
+	w.expectSame("the branch", w.events()[0].Branch, "fix/DB_PASS=[redacted:password]")
+}
