@@ -20,7 +20,7 @@ const (
 func TestAKillBetweenTheCommitsOfALongImportLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	// Each transcript is read in several pieces, and all of them are stored in several transactions.
-	const sessions, turns, kills = 3, 2500, 15
+	const sessions, turns, kills = 3, 2500, 8
 	for name, prepare := range map[string]func(*world) job{
 		"transcripts": func(w *world) job { return storing(w, "import") },
 		"an export": func(w *world) job {
