@@ -162,3 +162,13 @@ func TestARepairThatHasLostItsLockOnPostgreSQLWritesNothing(t *testing.T) {
 	text{t, fmt.Sprint(err)}.has("connection was lost")
 	w.listed(w.checked(1), "problems.#.part").has("memory")
 }
+
+func TestAStoreIsNotReplacedUnderARunningHub(t *testing.T) {
+	_, h := newTeam(t)
+	h.baton("backup", h.path("copy.db"))
+	token := h.admit("alice", "--read", shopRemote)
+	h.tries(1, "", "restore", "--yes", h.path("copy.db")).has("another program has the store open")
+	h.ask(token, "/mcp", hubToolCall("search", `{"query":"retry"}`))
+	h.kill()
+	h.baton("restore", "--yes", h.path("copy.db"))
+}

@@ -5,6 +5,7 @@ package e2e_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -20,7 +21,7 @@ const (
 func TestAKillBetweenTheCommitsOfALongImportLosesAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	// Each transcript is read in several pieces, and all of them are stored in several transactions.
-	const sessions, turns, kills = 3, 2500, 8
+	const sessions, calls, kills = 3, 5000, 10
 	for name, prepare := range map[string]func(*world) job{
 		"transcripts": func(w *world) job { return storing(w, "import") },
 		"an export": func(w *world) job {
@@ -31,7 +32,13 @@ func TestAKillBetweenTheCommitsOfALongImportLosesAndDoublesNothing(t *testing.T)
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			w.history(sessions, turns)
+			for _, c := range w.history(sessions, 1) {
+				c.ask("Look through the logs.")
+				for i := range calls {
+					c.call("Bash", object{"command": "grep " + word(i)}).result(strings.Repeat(word(i)+" ", 150))
+				}
+				c.reply("I found nothing.")
+			}
 			j, left := prepare(w), map[int64]int{}
 			events := func() int64 { return gjson.Get(j.run(j.command("baton", "check", "--json")), "events").Int() }
 			j.survivesKills(kills, 0, func() { left[events()]++ })

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/redact"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -151,7 +151,7 @@ func (p *Plan) nameProject(ctx context.Context, r store.Reader, env config.Env, 
 	if len(keys) == 0 {
 		named := project.Named(q.Dir, env.Expand(q.What))
 		// Any mistyped word is a path inside the current project, and must not name it.
-		if path := project.RealPath(q.path(env)); named.Root != "" && named.Root != path && (q.Kind != Project || !exists(path)) {
+		if path := project.RealPath(q.path(env)); named.Root != "" && named.Root != path && (q.Kind != Project || !safefile.Exists(path)) {
 			return false, nil
 		}
 		checkout, keys = named.Checkout(), named.Keys()
@@ -185,14 +185,9 @@ func (q Request) path(env config.Env) string {
 	return filepath.Join(q.Dir, q.What)
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // isOrdinary reports whether a text that some sessions have is more likely a slip than a secret.
 func (q Request) isOrdinary(env config.Env, sessions int) bool {
 	const shortest, longestWord, mostSessions = 8, 9, 3
 	onlyWords := !strings.ContainsFunc(q.What, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' })
-	return len(q.What) < shortest || exists(q.path(env)) || onlyWords && (len(q.What) <= longestWord || sessions > mostSessions)
+	return len(q.What) < shortest || safefile.Exists(q.path(env)) || onlyWords && (len(q.What) <= longestWord || sessions > mostSessions)
 }

@@ -94,10 +94,7 @@ func (s Shares) Has(names ...string) bool {
 }
 
 // Paired reports whether a home has keys. It costs one stat.
-func Paired(home config.Home) bool {
-	_, err := os.Stat(home.Paired())
-	return err == nil
-}
+func Paired(home config.Home) bool { return safefile.Exists(home.Paired()) }
 
 // LoadDevice reads a home's device, or returns [ErrUnpaired].
 func LoadDevice(home config.Home) (Device, error) {

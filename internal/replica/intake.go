@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/baton/baton/internal/forget"
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/internal/replica/stream"
@@ -74,9 +72,7 @@ func (in *intake) recallErasures(ctx context.Context) (err error) {
 func editionOf(item stream.Item, side store.Side, project string) store.Edition {
 	var line bytes.Buffer
 	_ = json.Compact(&line, item.Payload) // if it is missing, it is refused as malformed
-	payload := line.String()
-	entry := store.Entry{Sum: item.Sum, Subject: gjson.Get(payload, "subject").Str, Rank: gjson.Get(payload, "rank").Int(), Payload: payload}
-	return store.Edition{Entry: entry, Stream: side.Stream(project), Project: project, Kind: store.RecordKind(item.Kind)}
+	return store.Edition{Entry: entryFor(item.Sum, line.String()), Stream: side.Stream(project), Project: project, Kind: store.RecordKind(item.Kind)}
 }
 
 func (in *intake) take(ctx context.Context, item stream.Item) error {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -30,10 +29,7 @@ type Membership struct {
 }
 
 // Joined reports whether a home has a hub. It costs one stat.
-func Joined(home config.Home) bool {
-	_, err := os.Stat(home.Joined())
-	return err == nil
-}
+func Joined(home config.Home) bool { return safefile.Exists(home.Joined()) }
 
 // LoadMembership reads a home's, or returns [ErrNotJoined].
 func LoadMembership(home config.Home) (m Membership, err error) {

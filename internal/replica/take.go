@@ -149,7 +149,7 @@ func (t *taking) entriesOf(l stream.Link, limit stream.Limit) (entries []store.E
 	kind := store.RecordKind(l.Kind)
 	allowed := limit.Writes(l.Project) || kind == store.DeviceRecord || kind == store.ErasureRecord
 	for i, payload := range l.Payloads {
-		e := store.Entry{Sum: l.Sums[i], Subject: gjson.Get(payload, "subject").Str, Rank: gjson.Get(payload, "rank").Int(), Payload: payload}
+		e := entryFor(l.Sums[i], payload)
 		switch {
 		case payload == "":
 		case t.sieve.Catches(kind, e):
@@ -161,6 +161,11 @@ func (t *taking) entriesOf(l stream.Link, limit stream.Limit) (entries []store.E
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+// entryFor returns the row of a payload that has come from elsewhere.
+func entryFor(sum, payload string) store.Entry {
+	return store.Entry{Sum: sum, Subject: gjson.Get(payload, "subject").Str, Rank: gjson.Get(payload, "rank").Int(), Payload: payload}
 }
 
 func addLink(ctx context.Context, tx *store.Tx, l stream.Link, entries []store.Entry, applied bool) error {

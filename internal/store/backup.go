@@ -106,7 +106,7 @@ func removeBackups(home config.Home, unwanted func(fs.FileInfo) bool) error {
 	}
 	for _, entry := range entries {
 		if info, gone := entry.Info(); gone == nil && unwanted(info) {
-			err = errors.Join(err, safefile.Remove(filepath.Join(home.Backups(), entry.Name())))
+			err = errors.Join(err, os.RemoveAll(filepath.Join(home.Backups(), entry.Name())))
 		}
 	}
 	return err
@@ -115,41 +115,6 @@ func removeBackups(home config.Home, unwanted func(fs.FileInfo) bool) error {
 // KeptAs returns the path for a copy that baton makes now, and keeps for [BackupDays].
 func KeptAs(home config.Home, why string) string {
 	return filepath.Join(home.Backups(), why+time.Now().Format("-20060102-150405.000")+".db")
-}
-
-// Replace has fill write a new store, and puts that in the place of a home's. The old
-// one, if there is any, moves to aside. The caller holds the worker's lock, and not the store open.
-func Replace(ctx context.Context, home config.Home, aside string, fill func(path string) error) error {
-	live := home.Database()
-	// Whatever of the log can be, goes into the file that is about to be read and kept.
-	if old, err := connect(live, "mode=rw"); err == nil {
-		_, _ = old.engine.purge(ctx, old, shrinkPatience) // a damaged file may refuse
-		_ = old.Close()
-	}
-	return safefile.Build(live, func(temp string) error {
-		if err := fill(temp); err != nil {
-			return err
-		}
-		if err := os.MkdirAll(filepath.Dir(aside), safefile.FolderMode); err != nil {
-			return err
-		}
-		// With a second name for it, there is no instant without a store.
-		err := os.Link(live, aside)
-		if err != nil {
-			err = os.Rename(live, aside)
-		}
-		if err == nil {
-			err = os.Chtimes(aside, time.Now(), time.Now())
-		}
-		// The old log must not be played into the new file.
-		if info, none := os.Stat(live + "-wal"); none == nil && info.Size() > 0 && err == nil {
-			err = os.Rename(live+"-wal", aside+"-wal")
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return errors.Join(safefile.Remove(live+"-wal"), safefile.Remove(live+"-shm"))
-	})
 }
 
 // FormatOf returns the format of a file that is a store of baton's, and 0 for any other. It does not change it.

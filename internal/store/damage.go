@@ -24,9 +24,17 @@ func (Damage) Is(target error) bool { return target == ErrDamaged }
 
 func damagef(format string, args ...any) error { return Damage{fmt.Sprintf(format, args...)} }
 
+// primary masks SQLite's result code to its kind.
+const primary = 0xff
+
+func isBusy(err error) bool {
+	e, ok := errors.AsType[*driver.Error](err)
+	return ok && e.Code()&primary == sqlite3.SQLITE_BUSY
+}
+
 // diagnosed returns SQLite's word for a damaged file as a [Damage], and names the usual cause where it cannot make a file longer.
 func diagnosed(err error) error {
-	const primary, hint = 0xff, "the disk may be full"
+	const hint = "the disk may be full"
 	e, ok := errors.AsType[*driver.Error](err)
 	switch {
 	case !ok:

@@ -114,7 +114,7 @@ func (tx *Tx) AddLink(ctx context.Context, l Link, prev string, entries []Entry,
 
 // RemoveLink deletes a link that nothing follows, and which followed prev.
 func (tx *Tx) RemoveLink(ctx context.Context, l Link, prev string) error {
-	return errors.Join(tx.exec(ctx, "DELETE FROM records WHERE link = ?", l.Row), tx.exec(ctx, "DELETE FROM links WHERE id = ?", l.Row),
+	return errors.Join(tx.DeleteLink(ctx, l),
 		tx.exec(ctx, "UPDATE links SET tip = TRUE WHERE hash = ?1 AND NOT EXISTS (SELECT 1 FROM links WHERE stream = ?2 AND number = ?3 AND head ->> 'prev' = ?1)",
 			prev, l.Stream, l.Number))
 }

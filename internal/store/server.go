@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/index"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store/postgres"
 )
 
@@ -68,7 +68,7 @@ func Place(env config.Env) string {
 
 // Former returns the path of a SQLite store that a database has taken the place of, or "".
 func Former(env config.Env) string {
-	if _, err := os.Stat(env.Home.Database()); err != nil || env.DatabaseURL() == "" {
+	if env.DatabaseURL() == "" || !safefile.Exists(env.Home.Database()) {
 		return ""
 	}
 	return env.Home.Database()

@@ -20,8 +20,8 @@ const (
 	OfRecord  TombstoneKind = "record"  // the sum of one record
 )
 
-// Travels reports whether a tombstone of this kind means the same in another store.
-func (k TombstoneKind) Travels() bool {
+// travels reports whether a tombstone of this kind means the same in another store.
+func (k TombstoneKind) travels() bool {
 	return slices.Contains([]TombstoneKind{OfEvent, OfSession, OfProject, OfSecret, OfWords, OfSubject, OfRecord}, k)
 }
 
@@ -33,7 +33,7 @@ func ParseTombstone(text string) (Tombstone, error) {
 	kind, digits, _ := strings.Cut(text, ":")
 	mark, err := hex.DecodeString(digits)
 	t := Tombstone{TombstoneKind(kind), string(mark)}
-	if err != nil || len(mark) == 0 || !t.Kind.Travels() {
+	if err != nil || len(mark) == 0 || !t.Kind.travels() {
 		return t, errors.New("it names nothing that can be forgotten")
 	}
 	return t, t.check()
@@ -54,7 +54,7 @@ func EditsOf(id string) Tombstone { return Tombstone{OfSubject, "edits of " + id
 // even if there are none yet, since one that is paired later may hold a copy.
 func (tx *Tx) Announce(ctx context.Context, tombstones []Tombstone) (err error) {
 	for _, t := range tombstones {
-		if err == nil && t.Kind.Travels() {
+		if err == nil && t.Kind.travels() {
 			err = tx.exec(ctx, "INSERT INTO unsent (kind, subject) VALUES (?, ?) ON CONFLICT DO NOTHING", ErasureRecord, t.String())
 		}
 	}
