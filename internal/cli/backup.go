@@ -52,7 +52,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		Args:    takes(1, 1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if a.inAgent() {
-				return errors.New("only a person can replace the history; run this in a terminal")
+				return onlyAPerson("replace the history")
 			}
 			if _, err := os.Stat(a.env.Expand(args[0])); err != nil {
 				return fmt.Errorf("there is no backup to go back to: %w", err)

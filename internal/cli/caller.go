@@ -21,7 +21,7 @@ import (
 // reviewer returns the person at the command line, or an error if it is an agent.
 func (a *app) reviewer(ctx context.Context) (memory.Reviewer, error) {
 	if a.inAgent() {
-		return memory.Reviewer{}, errors.New("only a person can do that; the user can run it in a terminal of their own")
+		return memory.Reviewer{}, onlyAPerson("do that")
 	}
 	p, _, err := here()
 	name, _ := p.Git(ctx, "config", "user.name") // there may be no git, or no name
@@ -79,3 +79,10 @@ func (a *app) checkAudience(cmd *cobra.Command) error {
 	}
 	return fmt.Errorf("%s is for the owner; in this chat, search, show and log give what was said in it", cmd.CommandPath())
 }
+
+// onlyAPerson is the refusal of a deed in an agent's shell.
+func onlyAPerson(deed string) error {
+	return errors.New("only a person can " + deed + "; the user can run this in a terminal of their own")
+}
+
+const changeSharing = "change what is shared, and with which devices"

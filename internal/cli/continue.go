@@ -14,9 +14,8 @@ import (
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/project"
-	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
-	"github.com/baton/baton/session"
+	"github.com/baton/baton/internal/worker"
 )
 
 // launch is the JSON of continue.
@@ -64,39 +63,15 @@ func (a *app) briefing(ctx context.Context, ref string) (b handoff.Briefing, err
 		if era, err = desk.View.Era(ctx); err != nil {
 			return err
 		}
-		if ref == "" {
-			b, err = desk.BriefOnBranch(ctx, desk.Project.Branch())
-			return err
+		reach := desk.View.Scope
+		if a.reachesAll() {
+			reach = store.Everywhere()
 		}
-		works, err := desk.View.Works(ctx, store.WorkQuery{Branches: []string{ref}, Limit: 1})
-		if err != nil {
-			return err
-		}
-		if len(works) > 0 || desk.Project.BranchTip(ref) != "" {
-			b, err = desk.BriefOnBranch(ctx, ref)
-			return err
-		}
-		key, err := a.sessionToContinue(ctx, desk, ref)
-		if err == nil {
-			b, err = desk.BriefOnSession(ctx, key)
-		}
+		b, err = worker.Brief(ctx, desk, reach, ref)
 		return err
 	})
 	b.Era = era
 	return b, err
-}
-
-func (a *app) sessionToContinue(ctx context.Context, desk *handoff.Desk, ref string) (session.Key, error) {
-	scope := desk.View.Scope
-	if a.reachesAll() {
-		scope = store.Everywhere()
-	}
-	target, err := search.Resolve(ctx, desk.View.Reader, scope, ref)
-	key := target.Session.Key
-	if target.Session.Parent != "" {
-		key.ID = target.Session.Parent // a subagent's work is its parent's
-	}
-	return key, err
 }
 
 func (a *app) launch(ctx context.Context, host agent.Host, b handoff.Briefing, theirs []string, dryRun bool) error {

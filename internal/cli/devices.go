@@ -56,7 +56,7 @@ func (a *app) devicesCommand() *cobra.Command {
 		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if a.inAgent() {
-				return errOnlyAPerson
+				return onlyAPerson(changeSharing)
 			} else if err := a.confirm("Delete this device's keys? It syncs no more until it is invited again.", yes); err != nil {
 				return err
 			} else if err := replica.Leave(ctx, a.env); err != nil {
@@ -73,7 +73,7 @@ func (a *app) devicesCommand() *cobra.Command {
 
 func (a *app) restrict(ctx context.Context, name string, projects []string, revoke bool) error {
 	if a.inAgent() {
-		return errOnlyAPerson
+		return onlyAPerson(changeSharing)
 	}
 	limit, err := a.limitOf(ctx, projects)
 	if err != nil {

@@ -12,9 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/agent/all"
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
-	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/worker"
@@ -161,10 +159,6 @@ func (a *app) printLog(entries []session.LogEntry) error {
 
 // conversationHandoff prints what a fresh session of a conversation would be told, to all of its audiences.
 func (a *app) conversationHandoff(ctx context.Context, f handoffFlags) error {
-	policy, err := config.LoadPolicy(a.env)
-	if err != nil {
-		return err
-	}
 	return a.readIn(ctx, true, func(r store.Reader, scope store.Scope) error {
 		last, err := r.LastOfConversation(ctx, scope, f.conversation)
 		if errors.Is(err, store.ErrNotFound) {
@@ -172,8 +166,7 @@ func (a *app) conversationHandoff(ctx context.Context, f handoffFlags) error {
 		} else if err != nil {
 			return err
 		}
-		conversation := handoff.Conversation{Agent: last.Agent, Chat: last.Chat, Audience: scope.Audience}
-		desk, err := handoff.OpenChat(ctx, r, conversation, session.Key{}, ingest.Peek{Env: a.env, Policy: policy, Until: time.Now().Add(time.Minute)})
+		desk, err := worker.ChatDesk(ctx, r, a.env, last, scope.Audience)
 		if err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func (a *app) joinHub(ctx context.Context, address string, f joinFlags) (err err
 	if m.URL, err = way.HubURL(address); err != nil {
 		return wrongCallError{err}
 	} else if a.inAgent() {
-		return errOnlyAPerson
+		return onlyAPerson(changeSharing)
 	}
 	before, _ := replica.LoadMembership(a.env.Home) // one that is damaged is replaced
 	if m.CA = before.CA; before.URL != "" && before.URL != m.URL {

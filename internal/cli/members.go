@@ -166,7 +166,7 @@ func (a *app) listMembers(ctx context.Context, _ []string) error {
 // administer runs a change of the members, which waits until it would survive a power cut.
 func (a *app) administer(ctx context.Context, change func(*store.Tx) error) error {
 	if a.inAgent() {
-		return errors.New("only a person can change a hub's members; the user can run it in a terminal of their own")
+		return onlyAPerson("change a hub's members")
 	}
 	s, err := store.OpenDurable(ctx, a.env)
 	if err != nil {

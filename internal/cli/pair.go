@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -50,7 +49,7 @@ folder that you already sync, over ssh, or directly. Memories and reviewed snaps
 		case !flags.Changed("join") && f.way.SSH != "":
 			return wrongCall("--ssh goes with --join: run baton pair on the host, and join from here")
 		case a.inAgent():
-			return errOnlyAPerson
+			return onlyAPerson(changeSharing)
 		case flags.Changed("join"):
 			return a.join(ctx, f)
 		}
@@ -67,8 +66,6 @@ folder that you already sync, over ssh, or directly. Memories and reviewed snaps
 	return cmd
 }
 
-var errOnlyAPerson = errors.New("only a person can change what is shared, and with which devices; the user can run it in a terminal of their own")
-
 func (a *app) invite(ctx context.Context, f pairFlags) error {
 	limit, err := a.limitOf(ctx, f.only)
 	if err != nil {
@@ -81,30 +78,8 @@ func (a *app) invite(ctx context.Context, f pairFlags) error {
 		defer listener.Close()
 		f.way.Peer = cmp.Or(f.way.Peer, reachableAt(f.listen, listener))
 	}
-	fresh := !replica.Paired(a.env.Home)
-	if err := replica.MakeDevice(a.env.Home, f.name); err != nil {
-		return err
-	}
-	var code replica.Code
-	if err := worker.WithReplica(ctx, a.env, func(r *replica.Replica) (err error) {
-		if err := a.chooseSnapshots(ctx, r, f.snapshots, fresh); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(r.Ways, func(w replica.Way) bool { return w.Folder != "" }); i >= 0 && f.way.Target() == "" {
-			f.way = r.Ways[i]
-		}
-		if code, err = r.Invite(ctx, limit, time.Now().Add(f.expires)); err != nil {
-			return err
-		}
-		if code.Way = f.way; f.way.Folder == "" {
-			return nil
-		}
-		if code.Ticket, err = way.IssueTicket(r.Device, f.way.Folder); err != nil {
-			return err
-		}
-		r.AddWay(f.way)
-		return r.Save(a.env.Home)
-	}); err != nil {
+	code, err := a.pairing(ctx, f).Invite(ctx, limit, time.Now().Add(f.expires))
+	if err != nil {
 		return err
 	}
 	if err := a.print(struct {
@@ -127,6 +102,34 @@ func invitationText(c replica.Code) string {
 	}
 	return fmt.Sprintf("On the other device, run:\n\n  baton pair --join %s%s\n\n%s\nThe invitation works once, until %s. Whoever uses it gets what you sync, so keep it private.\n",
 		c, flag, then, c.Expires.Local().Format("2006-01-02 15:04"))
+}
+
+func (a *app) join(ctx context.Context, f pairFlags) error {
+	code, err := replica.ParseCode(f.join)
+	if err != nil {
+		return err
+	}
+	if f.way.Target() == "" {
+		// A code never chooses a program to run.
+		f.way = replica.Way{Folder: code.Way.Folder, Peer: code.Way.Peer}
+	}
+	if f.way.Target() == "" {
+		return wrongCall("say how to reach %s: add --ssh HOST or --peer HOST:PORT", code.Inviter.Name)
+	}
+	if err := a.pairing(ctx, f).Join(ctx, code); err != nil {
+		return err
+	}
+	return a.syncBy(ctx, f.way)
+}
+
+func (a *app) pairing(ctx context.Context, f pairFlags) worker.Pairing {
+	return worker.Pairing{
+		Env: a.env, Way: f.way, Name: f.name, Attended: a.atTerminal(),
+		Choose: func(r *replica.Replica, undecided bool) error {
+			return a.chooseSnapshots(ctx, r, f.snapshots, undecided)
+		},
+		Warn: func(err error) { a.warnf("%v", err) },
+	}
 }
 
 // chooseSnapshots records whether snapshots travel. With no answer given, it may ask a person at a terminal.

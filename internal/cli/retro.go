@@ -90,7 +90,7 @@ func (a *app) retro(ctx context.Context, f retroFlags) error {
 	}
 	switch job.Agent = q.Agent; {
 	case a.inAgent() && (len(f.apply) > 0 || f.review):
-		return errors.New("only a person can accept a suggestion; the user can run this in a terminal of their own")
+		return onlyAPerson("accept a suggestion")
 	case f.unschedule:
 		return a.unschedule(ctx, "retro")
 	case f.schedule:

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/store"
@@ -55,20 +54,12 @@ func (a *app) docket(ctx context.Context, all bool) (d memory.Docket, err error)
 	if err := a.checkReach(all); err != nil {
 		return d, err
 	}
-	policy, err := config.LoadPolicy(a.env)
-	if err != nil {
-		return d, err
-	}
 	_, dir, err := here()
 	if err != nil {
 		return d, err
 	}
 	err = a.amend(ctx, all, func(tx *store.Tx, scope store.Scope) (err error) {
-		places, err := tx.Places(ctx, scope)
-		if err == nil {
-			err = memory.Collect(ctx, tx, a.env, policy, append(places, session.Place{Root: dir}), time.Now())
-		}
-		if err == nil {
+		if err = memory.CollectIn(ctx, tx, a.env, scope, dir, time.Now()); err == nil {
 			d, err = memory.DocketOf(ctx, tx.Reader, scope, time.Now())
 		}
 		return err

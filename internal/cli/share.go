@@ -25,7 +25,7 @@ where they are marked as unreviewed. Without it, only memories and reviewed snap
 			if all && len(args) > 0 || off && transcripts {
 				return wrongCall("give a session or --all, and --transcripts or --off, but not both")
 			} else if a.inAgent() {
-				return errOnlyAPerson
+				return onlyAPerson(changeSharing)
 			}
 			names, what, err := a.shared(ctx, args, all)
 			if err != nil {

@@ -45,7 +45,7 @@ Sessions do this by themselves when they start and end. To add a device, see bat
 					io.WriteCloser
 				}{a.stdin, unclosed{a.stdout}}, func(*replica.Replica) {})
 			case a.inAgent() && cmp.Or(w.Target(), address, remove) != "":
-				return errOnlyAPerson
+				return onlyAPerson(changeSharing)
 			case scheduled:
 				return a.schedule(ctx, schedule.Job{Name: "sync", Args: []string{"sync"}, Every: every, Keep: []string{"SSH_AUTH_SOCK"}})
 			case remove != "":

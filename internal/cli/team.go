@@ -90,7 +90,7 @@ func (a *app) sharings(names []string, choice replica.Sharing) (choices []replic
 
 func (a *app) changeTeam(ctx context.Context, change func(*replica.Replica) error) error {
 	if a.inAgent() {
-		return errOnlyAPerson
+		return onlyAPerson(changeSharing)
 	} else if !replica.Joined(a.env.Home) {
 		return replica.ErrNotJoined
 	}

@@ -26,7 +26,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Args:    takes(0, 0),
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if purge && !f.dryRun && a.inAgent() {
-				return errors.New("only a person can delete the history; the user can run this in a terminal of their own")
+				return onlyAPerson("delete the history")
 			}
 			plan := setup.Disconnect(a.env)
 			if len(plan.Edits) == 0 {

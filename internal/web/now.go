@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/store"
@@ -116,16 +115,15 @@ func (c *call) atDesk(body func(desk *handoff.Desk, branch string) error) error 
 }
 
 func (c *call) atChat(r store.Reader, scope store.Scope, body func(*handoff.Desk, string) error) error {
-	last, lastErr := c.lastOfChat(r, scope)
-	policy, err := config.LoadPolicy(c.Env)
-	if err = errors.Join(lastErr, err); err != nil {
+	last, err := c.lastOfChat(r, scope)
+	if err != nil {
 		return err
 	}
-	conversation := handoff.Conversation{Agent: last.Agent, Chat: last.Chat, Audience: last.Audience}
-	if last.Audience == session.Unknown {
-		conversation.Audience = session.OwnerOnly
+	audience := last.Audience
+	if audience == session.Unknown {
+		audience = session.OwnerOnly
 	}
-	desk, err := handoff.OpenChat(c.Context(), r, conversation, session.Key{}, ingest.Peek{Env: c.Env, Policy: policy, Until: time.Now().Add(time.Minute)})
+	desk, err := worker.ChatDesk(c.Context(), r, c.Env, last, audience)
 	if err != nil {
 		return err
 	}

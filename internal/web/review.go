@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/memory"
 	"github.com/baton/baton/internal/monitor"
 	"github.com/baton/baton/internal/store"
@@ -35,16 +34,8 @@ func (c *call) review() (any, error) {
 
 // collect proposes what is new in the agents' own memory files, as baton review does first.
 func (c *call) collect() (any, error) {
-	policy, err := config.LoadPolicy(c.Env)
-	if err != nil {
-		return nil, err
-	}
 	return struct{}{}, c.Update(c.Request, func(tx *store.Tx) error {
-		places, err := tx.Places(c.Context(), c.Caller.Scope(session.MayReview))
-		if err != nil {
-			return err
-		}
-		return memory.Collect(c.Context(), tx, c.Env, policy, append(places, session.Place{Root: c.Dir}), time.Now())
+		return memory.CollectIn(c.Context(), tx, c.Env, c.Caller.Scope(session.MayReview), c.Dir, time.Now())
 	})
 }
 
