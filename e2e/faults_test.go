@@ -216,8 +216,10 @@ func TestThirtyTwoSessionsAtOnceLoseAndDoubleNothing(t *testing.T) {
 	}
 	working.Wait()
 
-	// Any command would empty the spool, so look first.
-	if left, err := os.ReadDir(w.home.Spool()); err != nil || len(left) > 0 {
+	// Any command would empty the spool, so look first. A hook that ran into its deadline may have left an unfinished file, for a later worker.
+	waiting, err := spool.List(w.home)
+	w.check(err)
+	if left, err := os.ReadDir(w.home.Spool()); err != nil || len(waiting) > 0 || len(left) > int(starved.Load()) {
 		t.Errorf("the spool holds %v (%v)", left, err)
 	}
 	w.isSound()

@@ -54,3 +54,16 @@ func Damaged(home config.Home) (paths []string, err error) {
 	}
 	return paths, err
 }
+
+// removeAbandoned deletes the unfinished files that are older than any hook can be.
+func removeAbandoned(home config.Home) {
+	files, _ := os.ReadDir(home.Spool()) // they do no harm, and wait for the next time
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), safefile.TempSuffix) {
+			continue
+		}
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+			_ = os.Remove(filepath.Join(home.Spool(), file.Name()))
+		}
+	}
+}

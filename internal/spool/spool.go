@@ -100,12 +100,13 @@ func List(home config.Home) ([]Entry, error) {
 	return entries, nil
 }
 
-// Remove deletes entries that the store now has.
+// Remove deletes entries that the store now has, and what hooks have left that were stopped while they wrote.
 func Remove(home config.Home, entries []Entry) error {
 	for _, e := range entries {
 		if err := safefile.Remove(filepath.Join(home.Spool(), e.Name)); err != nil {
 			return err
 		}
 	}
+	removeAbandoned(home)
 	return nil
 }

@@ -68,6 +68,20 @@ func TestWhatACrashLeavesDoesNotBlockTheSpool(t *testing.T) {
 	}
 }
 
+func TestAnUnfinishedFileGoesOnceItsHookCannotBeRunning(t *testing.T) {
+	home := config.Home(t.TempDir())
+	check(t, os.Mkdir(home.Spool(), 0o700))
+	for name, age := range map[string]time.Duration{"1-1.entry": time.Hour, "2-1.entry.x.tmp": time.Hour, "3-1.entry.x.tmp": 0} {
+		path := filepath.Join(home.Spool(), name)
+		check(t, os.WriteFile(path, nil, 0o600))
+		check(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+	}
+	check(t, spool.Remove(home, nil))
+	if left, err := os.ReadDir(home.Spool()); err != nil || len(left) != 2 || left[0].Name() != "1-1.entry" || left[1].Name() != "3-1.entry.x.tmp" {
+		t.Errorf("left: %v (%v)", left, err)
+	}
+}
+
 func TestAnEntryThatIsCutOrAlteredAnywhereIsDamaged(t *testing.T) {
 	home := config.Home(t.TempDir())
 	check(t, spool.Add(home, spool.Entry{Time: time.Now(), Session: session.Key{Agent: "codex", ID: "s1"}, Transcript: "/work/s1.jsonl"}))
