@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -157,6 +158,9 @@ type IndexLine struct {
 	Dropped bool `json:"dropped,omitempty"`
 }
 
+// Rules opens the name of each version of the rules, as a compressor or a writer of notes.
+const Rules = "rules/"
+
 // Episode is the story of a session, with no cap on its length.
 type Episode struct {
 	// Compressor names the rules or the model that wrote it.
@@ -167,6 +171,9 @@ type Episode struct {
 	Chunks []Chunk `json:"chunks"`
 	Items  []Item  `json:"items"`
 }
+
+// IsByRules reports whether no model had a hand in the episode.
+func (e Episode) IsByRules() bool { return strings.HasPrefix(e.Compressor, Rules) }
 
 // LogEntry is a branch's snapshot as it stood when a session closed.
 type LogEntry struct {

@@ -77,7 +77,7 @@ func (r *reader) add(section session.Section, label string, statements []ground.
 			r.dropped++
 			continue
 		}
-		text := prose.Stop(strings.TrimLeft(strings.TrimPrefix(claim.Text, label), "#>-* "))
+		text := prose.Stop(prose.Unlisted(strings.TrimPrefix(claim.Text, label)))
 		item := session.Item{Section: section, Text: label + text, Origin: claim.Origin, Events: claim.Events, Status: session.Done}
 		if section != session.Happened && !isLasting(item) {
 			item.Status = session.Open

@@ -20,7 +20,7 @@ func sameBranch(a, b session.Place) bool {
 // placeOf is where a turn's work went: the branch it committed to, or else where it ended.
 func placeOf(t *turn) session.Place {
 	place := t.Place
-	if c := t.lastStep(committed); c != nil && c.Branch != "" {
+	if c := t.lastStep(committed); c != nil && c.Branch != "" && !t.Old {
 		place.Branch = c.Branch
 	}
 	return place
@@ -60,7 +60,7 @@ func takenAlong(from, to line) int {
 	}
 	loose := from.turns
 	for i, t := range from.turns {
-		if t.lastStep(committed) != nil {
+		if t.lastStep(committed) != nil || t.Old && (t.Past == nil || !t.Past.Loose) {
 			loose = from.turns[i+1:]
 		}
 	}

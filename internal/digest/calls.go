@@ -21,7 +21,7 @@ type pending struct {
 	Origin session.Origin `json:"origin"`
 	Action session.Action `json:"action,omitempty"`
 	IsPlan bool           `json:"is_plan,omitempty"`
-	// Turn is the index of the turn that made the call.
+	// Turn is the number of the turn that made the call.
 	Turn    int            `json:"turn"`
 	Command string         `json:"command,omitempty"`
 	Place   session.Place  `json:"place"`
@@ -41,6 +41,9 @@ type step struct {
 	// Files are relative to the worktree, or absolute outside it. For staged and
 	// reverted they may be folders, and "." is everything.
 	Files []string `json:"files,omitempty"`
+	// Times counts the edits of each file in merged turns. Settled says that they have been committed or undone.
+	Times   []int `json:"times,omitempty"`
+	Settled bool  `json:"settled,omitempty"`
 	// Text is a commit's subject, a pull request's address, or a command.
 	Text string `json:"text,omitempty"`
 	// Detail is the body of a commit or a pull request, or a line of an error.
@@ -96,7 +99,7 @@ func (d *Digest) call(t *turn, e session.Event) {
 	}
 	call := pending{
 		ID: e.Tool.CallID, Event: e.ID, Origin: e.Origin, Action: e.Tool.Action, IsPlan: e.Kind == session.Plan,
-		Turn: len(d.Turns) - 1, Place: e.Place, Files: e.Tool.Files, Todos: e.Tool.Todos, Change: smallChange(e.Tool),
+		Turn: t.N, Place: e.Place, Files: e.Tool.Files, Todos: e.Tool.Todos, Change: smallChange(e.Tool),
 	}
 	if call.Action == session.Run || call.Action == session.Script {
 		call.Command = strings.Clone(prose.Head(e.Text, commandKept))

@@ -14,6 +14,8 @@ import (
 // latest turns, and those of the earlier ones in which something lasting was said.
 const (
 	latestTurns, lastingTurns = 10, 24
+	// wholeChatTurns is how many turns are not thinned.
+	wholeChatTurns = 40
 	// The last few turns are quoted at length.
 	fullTurns, fullShown, briefShown = 3, 300, 140
 
@@ -56,7 +58,7 @@ func (d *Digest) chatOutline(s session.Session) Outline {
 // thousands: the first few, the last few, and the latest in which something was done.
 func telling(turns []*turn) (picked []*turn) {
 	for i, t := range slices.Backward(turns) {
-		if i < fullTurns || i >= len(turns)-fullTurns || len(t.Steps)+len(t.Notes) > 0 && len(picked) < wholeTurns {
+		if i < fullTurns || i >= len(turns)-fullTurns || len(t.Steps)+len(t.Notes) > 0 && len(picked) < wholeChatTurns {
 			picked = append(picked, t)
 		}
 	}
@@ -140,6 +142,13 @@ func exchanges(turns []*turn) []session.Item {
 	return items
 }
 
+// Signs says how likely a sentence from a chat is to matter later: 0 for a question or
+// filler, 1 for any statement, 2 for one about the speaker, and 3 for one that asks to be kept.
+func Signs(sentence string) int {
+	_, signs := mostLasting(sentence)
+	return signs
+}
+
 // mostLasting returns a message from the sentence that is likeliest to matter
 // later, and counts the signs of that, up to mostSigns. A short message stays whole.
 func mostLasting(message string) (text string, signs int) {
@@ -166,7 +175,9 @@ func mostLasting(message string) (text string, signs int) {
 	return text, signs
 }
 
-func (t *turn) isExchange() bool { return t.Prompt.Text != "" || len(t.Replies) > 0 }
+func (t *turn) isExchange() bool {
+	return t.Past == nil && (t.Prompt.Text != "" || len(t.Replies) > 0)
+}
 
 // exchange gives a turn on one line: who wrote what, and the reply.
 func (t *turn) exchange(section session.Section, message string, shown int) session.Item {

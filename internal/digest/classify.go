@@ -95,7 +95,7 @@ func isIdle(text string, words, heading prose.Phrase) bool {
 	const longEnoughToSayMore = 22
 	label, _, _ := strings.Cut(strings.ToLower(text), ": ")
 	if heading.HasAny(idleHeadings...) && heading.Len() <= 3 && !heading.HasAny("updated") || slices.Contains(idleHeadings, label) ||
-		slices.Contains(reportLabels, label) || words.StartsWith("no open") {
+		slices.Contains(reportLabels, label) || words.StartsWith("no open") || isMusing(text, words) {
 		return true
 	}
 	if words.Len() < longEnoughToSayMore && words.HasAny(bookkeepingCues...) {
@@ -105,7 +105,13 @@ func isIdle(text string, words, heading prose.Phrase) bool {
 	if words.HasAny("because", "rather than", "instead of", "go with") && words.StartsWith("i'll", "i will", "let's") {
 		return false
 	}
-	return words.Len() < longEnoughToSayMore && words.HasAny("i'll", "i will") || words.Skip("now", "then", "just").StartsWith(instructionOpeners...)
+	return words.Len() < longEnoughToSayMore && words.HasAny("i'll", "i will") || words.Skip("now", "then", "just").StartsWith(instructionOpeners...) ||
+		words.StartsWith("now") && words.Skip("now").StartsWith(instructionVerbs...) && !words.HasAny("is", "are")
+}
+
+// isMusing spots the agent thinking aloud, as in "Oh wait, the errors are from elsewhere!"
+func isMusing(text string, words prose.Phrase) bool {
+	return words.StartsWith(musingOpeners...) && (!words.StartsWith("wait") || strings.HasPrefix(text[len("wait"):], ","))
 }
 
 // withoutStatus drops a last clause such as ", and all tests pass", for which the whole sentence would go.
@@ -135,7 +141,7 @@ func asksSomething(s prose.Sentence, words prose.Phrase, in setting) (statementK
 	switch {
 	case entry && nearest.StartsWith(nextHeadings...):
 		return nextStep, 4
-	case words.HasAny(plainlyOpenCues...) && !closed && !words.HasAny("no open", "pr", "no longer"):
+	case words.HasAny(plainlyOpenCues...) && !closed && !words.HasAny("no open", "no longer") && (asks || !words.HasAny("pr")):
 		return finding, 4.5
 	case words.HasAny(offerCues...) && (in.closing || asks):
 		return offer, 3
@@ -216,6 +222,7 @@ func drawbacks(s prose.Sentence, words prose.Phrase) (sum float64) {
 		{!s.Opens, 0.2},
 		{words.Len() < 4, 1},
 		{lacksSubject(s), 0.8},
+		{lacksSubject(s) && words.Len() < 7, 1},
 		// An inventory of files, and the tests that go with any change.
 		{strings.HasPrefix(first, "`") && strings.ContainsAny(first, "./") && !words.HasAny("now"), 0.8},
 		{words.HasAny("test", "tests", "coverage", "lint", "comment", "comments") || strings.Contains(s.Text, "`Test"), 0.9},

@@ -34,13 +34,13 @@ func (d *Digest) Lines() (lines []Line) {
 func (a *account) line() Line {
 	passed, _ := a.passed()
 	l := Line{Passed: passed != "" && len(a.failingChecks()) == 0}
-	for _, t := range a.turns {
-		if t.Prompt.Event != "" {
-			l.Prompts = append(l.Prompts, t.Prompt.Event)
+	for _, e := range a.entries() {
+		if e.Prompt != "" {
+			l.Prompts = append(l.Prompts, e.Prompt)
 		}
 	}
 	last := a.last()
-	l.Mark = session.Hash(fmt.Sprint(len(a.turns), last.Calls, len(last.Steps), len(last.Notes), last.Answered), last.lastReply().Event)
+	l.Mark = session.Hash(fmt.Sprint(a.length(), last.Calls, len(last.Steps), len(last.Notes), last.Answered), last.lastReply().Event)
 	return l
 }
 
@@ -56,11 +56,12 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 	if r.Mark == l.Mark {
 		return r.Items
 	}
-	lastRead := slices.IndexFunc(a.turns, func(t *reading) bool { return t.Prompt.Event == r.Prompts[len(r.Prompts)-1] })
-	replaced := a.replacements()
+	entries := a.entries()
+	lastRead := entries[slices.IndexFunc(entries, func(e placedEntry) bool { return e.Prompt == r.Prompts[len(r.Prompts)-1] })]
+	at := slices.IndexFunc(a.turns, func(t *reading) bool { return t.turn == lastRead.turn })
 	var since []Claim
 	for _, s := range a.statements {
-		if s.turn > lastRead {
+		if s.n > lastRead.N {
 			since = append(since, ClaimOf(a.itemOf(s)))
 		}
 	}
@@ -69,10 +70,8 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 			return item.Section != session.Rationale
 		}
 		earlier := ClaimOf(item)
-		s := statement{text: item.Text, kind: decision, turn: lastRead, terms: prose.TermsOf(item.Text)}
-		return a.isUndone(s) || a.revalued(s) || a.overruled(s) ||
-			slices.ContainsFunc(replaced, func(r replacement) bool { return r.outdates(s) }) ||
-			slices.ContainsFunc(since, func(later Claim) bool { return later.Settles(earlier) })
+		s := statement{text: item.Text, kind: decision, turn: at, n: lastRead.N, terms: prose.TermsOf(item.Text)}
+		return a.isUndone(s) || a.isStale(s) || slices.ContainsFunc(since, func(later Claim) bool { return later.Settles(earlier) })
 	})
 }
 

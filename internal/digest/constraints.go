@@ -11,7 +11,7 @@ import (
 func (r request) constraints() []string {
 	return slices.DeleteFunc(slices.Clone(r.typed), func(sentence string) bool {
 		words := prose.Words(sentence)
-		return prose.IsQuestion(sentence) || len(sentence) > 240 || words.Len() < 3 ||
+		return prose.IsQuestion(sentence) || len(sentence) > 240 || words.Len() < 2 || words.Len() < 3 && !words.StartsWith("don't", "never") ||
 			!words.HasAny(constraintCues...) && !restricts(words) || words.HasAny(notConstraintCues...)
 	})
 }
@@ -103,56 +103,4 @@ func allows(sentence string, banned act) (allowed, outright bool) {
 		}
 	}
 	return false, false
-}
-
-// lifted reports whether the user has taken back, since turn i, all that a rule forbids.
-// If they took back a part, exceptions has their words.
-func (a *account) lifted(rule string, i int) (all bool, exceptions []string) {
-	acts, all := forbidden(rule)
-	// An order makes one exception to a rule for all time. Only leave ends it.
-	lasting := prose.Words(rule).HasAny("never", "ever", "from now on")
-	for _, banned := range acts {
-		leave := ""
-		for _, t := range a.turns[i+1:] {
-			for _, sentence := range t.request.typed {
-				if allowed, outright := allows(sentence, banned); allowed && (outright || !lasting) && t.Prompt.Origin == a.turns[i].Prompt.Origin {
-					leave = sentence
-				}
-			}
-		}
-		if leave == "" {
-			all = false
-		} else if !slices.Contains(exceptions, leave) {
-			exceptions = append(exceptions, leave)
-		}
-	}
-	return all && len(acts) > 0, exceptions
-}
-
-// rules returns the rules of turn i that still hold, quoted, each with the exceptions made since.
-func (a *account) rules(i int) (rules []string) {
-	for _, rule := range a.turns[i].request.constraints() {
-		all, exceptions := a.lifted(rule, i)
-		if all {
-			continue
-		}
-		text := quoted(rule)
-		for _, leave := range exceptions {
-			text += ", and later " + quoted(prose.Clip(leave, quoteShown))
-		}
-		rules = append(rules, text)
-	}
-	return rules
-}
-
-// inForce returns a request without the rules that were lifted since.
-func (a *account) inForce(r request) request {
-	i := slices.IndexFunc(a.turns, func(t *reading) bool { return t.Prompt.Event == r.Event })
-	for _, rule := range r.constraints() {
-		if all, _ := a.lifted(rule, i); all && len(r.typed) > 1 {
-			r.typed = slices.DeleteFunc(slices.Clone(r.typed), func(sentence string) bool { return sentence == rule })
-			r.Text, r.terms = strings.Replace(r.Text, rule, "…", 1), prose.TermsOf(r.typed...)
-		}
-	}
-	return r
 }

@@ -35,6 +35,7 @@ var (
 	plainlyOpenCues = []string{
 		"open question", "open questions", "still open", "remains open", "remain open", "undecided", "unresolved", "needs a decision",
 		"to be decided", "known issue", "residual risk", "testing gap", "issue remains", "still need to decide",
+		"worth deciding", "left to decide", "still to decide", "yet to decide", "decision for you",
 	}
 	openCues = []string{
 		"still need", "still needs", "still missing", "still fails", "still failing", "still broken", "still to", "still points",
@@ -102,6 +103,9 @@ var (
 		"build passes", "all green", "packages pass", "suite pass", "passes", "pushed and", "verified", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
 		"worktree is clean", "working tree", "waiting for", "let me", "you can", "you could", "you'd", "try", "tip",
 	}
+	// These also start statements, such as "Retry logic moved", but not after "now".
+	instructionVerbs   = []string{"retry", "restart", "reload", "rebuild", "open", "verify", "confirm", "test", "start", "visit"}
+	musingOpeners      = []string{"oh", "oops", "hmm", "wait", "uh oh"}
 	tidyingCues        = []string{"lint", "linter", "gofmt", "formatter"}
 	instructionOpeners = []string{"run", "rerun", "let's", "check", "see", "please"}
 	hedgeCues          = []string{"would", "could", "might", "maybe", "probably", "likely", "if you", "your", "option", "recommend", "recommendation", "suggest"}
@@ -138,9 +142,10 @@ var (
 		"never", "always", "don't", "do not", "must", "no new", "make sure", "as possible", "from now on", "without changing",
 		"without adding", "without touching", "avoid", "only use", "only if", "keep the", "not allowed",
 	}
-	notConstraintCues = []string{"never mind", "don't worry", "i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
+	notConstraintCues = []string{"never mind", "don't worry", "don't care", "don't bother", "i don't", "i do not", "don't know", "don't think", "don't see", "we don't have", "don't have", "why"}
 	undoCues          = []string{"revert", "undo", "roll back", "back out", "drop", "remove", "reset", "discard"}
 	correctionOpeners = []string{"no", "nope", "wrong", "not quite", "that's wrong", "that's not", "that didn't", "still", "wait", "revert", "undo"}
+	rethinkCues       = []string{"change in plan", "change of plan", "change of plans", "scratch that", "on second thought", "on second thoughts"}
 	doubtOpeners      = []string{"hmm", "hm"}
 	correctionCues    = []string{
 		"doesn't work", "does not work", "didn't work", "not working", "still fails", "still failing", "still broken", "still get",

@@ -17,16 +17,18 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// Version names the rules. A stored digest of another version is folded anew
-// from the archive.
-const Version = "rules/1"
+const (
+	// Version names the rules. A stored digest of another version is folded anew from the archive before it is added to.
+	Version = session.Rules + "2"
+	// FormerVersion is that of a digest that can still be outlined, after [Digest.Adopt].
+	FormerVersion = session.Rules + "1"
+)
 
-// Limits on what is kept of a turn, in bytes, and on how many turns are kept whole.
+// Limits on what is kept of a turn, in bytes, and on how many of its replies and of the calls under way.
 const (
 	promptKept  = 4000
 	replyKept   = 12000
 	thinnedKept = 500
-	wholeTurns  = 40
 	mostReplies = 3
 	mostPending = 32
 )
@@ -45,10 +47,24 @@ type Digest struct {
 	Troubles []*trouble `json:"troubles,omitempty"`
 	// Orders are those that tool output has given.
 	Orders []literal.Order `json:"orders,omitempty"`
+	// Leaves are the sentences of old turns that lifted a rule.
+	Leaves []spoken `json:"leaves,omitempty"`
+
+	// keepsAll is set if no turn is ever to be condensed or thinned.
+	keepsAll bool
+}
+
+// Adopt makes a digest of the [FormerVersion] fit to be read and added to in memory.
+func (d *Digest) Adopt() {
+	for i, t := range d.Turns {
+		t.N = i
+	}
 }
 
 // turn is a prompt and all that followed it up to the next one.
 type turn struct {
+	// N counts the turns before it.
+	N      int           `json:"n"`
 	Place  session.Place `json:"place"`
 	Head   string        `json:"head,omitempty"`
 	Began  time.Time     `json:"began,omitzero"`
@@ -76,13 +92,9 @@ type turn struct {
 	Steps       []step   `json:"steps,omitempty"`
 	// Asked is the last question in a call, for an answer that does not repeat it.
 	Asked string `json:"asked,omitempty"`
-}
-
-// said is some text and the event that it came from.
-type said struct {
-	Event  string         `json:"event,omitempty"`
-	Origin session.Origin `json:"origin,omitempty"`
-	Text   string         `json:"text,omitempty"`
+	// Old is set once the turn has been condensed, and Past if it then stands for many.
+	Old  bool  `json:"old,omitempty"`
+	Past *past `json:"past,omitempty"`
 }
 
 // choice is the user's answer in a dialog.
@@ -90,38 +102,6 @@ type choice struct {
 	Question string `json:"question"`
 	Answer   said   `json:"answer"`
 }
-
-func saidIn(e session.Event, limit int) said {
-	return said{Event: e.ID, Origin: e.Origin, Text: strings.Clone(abridge(e.Text, limit))}
-}
-
-// abridge keeps whole lines from both ends: a reply has its result at the top
-// and its open items at the bottom.
-func abridge(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	head, tail := prose.Head(text, limit*2/3), prose.Tail(text, limit/3)
-	if i := strings.LastIndex(head, "\n"); i > len(head)/2 {
-		head = head[:i]
-	} else {
-		head += "…"
-	}
-	if i := strings.Index(tail, "\n"); i >= 0 && i < len(tail)/2 {
-		tail = tail[i+1:]
-	} else {
-		tail = "…" + tail
-	}
-	if strings.Count(head, "```")%2 == 1 {
-		head += "\n```"
-	}
-	if strings.Count(tail, "```")%2 == 1 {
-		tail = "```\n" + tail
-	}
-	return head + "\n\n" + cutMark + "\n\n" + tail
-}
-
-const cutMark = "[…]"
 
 // Add folds in the next event.
 func (d *Digest) Add(e session.Event) {
@@ -153,16 +133,28 @@ func (d *Digest) begin(e session.Event) {
 	if e.InChat() {
 		_, t.Signs = mostLasting(t.Prompt.Text)
 	}
-	d.Turns = append(d.Turns, t)
-	if old := len(d.Turns) - 1 - wholeTurns; old > 0 {
-		d.Turns[old].thin()
+	switch {
+	case d.keepsAll:
+	case !slices.ContainsFunc(d.Turns, func(t *turn) bool { return t.Place.InChat() }):
+		d.condense()
+	case len(d.Turns) > wholeChatTurns:
+		// Any turn of a chat may have what is to be remembered, so each stays apart.
+		d.Turns[len(d.Turns)-wholeChatTurns].thin()
 	}
+	d.push(t)
+}
+
+func (d *Digest) push(t *turn) {
+	if last := d.last(); last != nil {
+		t.N = last.N + 1
+	}
+	d.Turns = append(d.Turns, t)
 }
 
 func (d *Digest) continueTurn(e session.Event) {
 	// In a chat, a turn never takes in what is said to another audience.
 	if t := d.last(); t == nil || e.InChat() && e.Audience != t.Place.Audience {
-		d.Turns = append(d.Turns, &turn{Place: e.Place, Began: e.Time, Ended: e.Time})
+		d.push(&turn{Place: e.Place, Began: e.Time, Ended: e.Time})
 	}
 	t := d.last()
 	switch e.Kind {
@@ -231,26 +223,12 @@ const shortHash = 7
 // rewind forgets what was said in the last turn. What was done stays done.
 func (d *Digest) rewind() {
 	for _, t := range slices.Backward(d.Turns) {
-		if t.Prompt.Text != "" {
-			*t = turn{Place: t.Place, Head: t.Head, Began: t.Began, Ended: t.Ended, Steps: t.Steps, Answered: true}
+		if t.Prompt.Text != "" && !t.Old {
+			*t = turn{N: t.N, Place: t.Place, Head: t.Head, Began: t.Began, Ended: t.Ended, Steps: t.Steps, Answered: true}
 			d.Pending = nil
 			return
 		}
 	}
-}
-
-// thin keeps just the gist of a turn that is long past.
-func (t *turn) thin() {
-	if t.Signs > 0 && len(t.Prompt.Text) > thinnedKept {
-		t.Prompt.Text, _ = mostLasting(t.Prompt.Text)
-	}
-	t.Prompt.Text = abridge(t.Prompt.Text, thinnedKept)
-	if reply := t.lastReply(); reply.Text != "" {
-		reply.Text = abridge(reply.Text, thinnedKept)
-		t.Replies = []said{reply}
-	}
-	t.Remark, t.Recap, t.Summary = said{}, said{}, said{}
-	t.Steps = slices.DeleteFunc(t.Steps, func(s step) bool { return s.Kind == checked || s.Kind == errored })
 }
 
 // Span returns when the first turn began and the last ended, or false before the first.
@@ -271,25 +249,6 @@ func (d *Digest) Delta() (todos []session.Todo, files []string) {
 
 func (d *Digest) openTodos() []session.Todo {
 	return slices.DeleteFunc(slices.Clone(d.Todos), func(t session.Todo) bool { return !t.Open() || t.Text == "" })
-}
-
-// Absorb credits a subagent's edits and commits to the turns that were running then.
-func (d *Digest) Absorb(subagent *Digest) {
-	for _, sub := range subagent.Turns {
-		for _, s := range sub.Steps {
-			if s.Kind == checked || s.Kind == errored || len(d.Turns) == 0 {
-				continue
-			}
-			later := slices.IndexFunc(d.Turns, func(t *turn) bool { return t.Began.After(s.Time) })
-			if later < 0 {
-				later = len(d.Turns)
-			}
-			if t := d.Turns[max(0, later-1)]; t.Place.Root == sub.Place.Root {
-				t.Steps = append(t.Steps, s)
-				slices.SortStableFunc(t.Steps, func(a, b step) int { return a.Time.Compare(b.Time) })
-			}
-		}
-	}
 }
 
 func (d *Digest) last() *turn {

@@ -30,7 +30,7 @@ func (d *Digest) follow(call pending, commands []shell.Command, result session.E
 	if call.Action == session.Script {
 		return // it succeeds even where the command inside it fails
 	}
-	turn := len(d.Turns) - 1
+	turn := d.last().N
 	d.Troubles = slices.DeleteFunc(d.Troubles, func(t *trouble) bool { return !t.Over && turn-t.Turn > troubleTurns })
 	failed := result.Tool.Outcome == session.Failed || slices.ContainsFunc(steps, func(s step) bool { return s.Failed })
 	waiting := slices.DeleteFunc(slices.Clone(d.Troubles), func(t *trouble) bool { return t.Over })
@@ -76,8 +76,8 @@ func (t *trouble) changed(changes ...string) {
 
 // end closes a trouble whose command has passed.
 func (d *Digest) end(t *trouble, call pending, result session.Event) {
-	sameTurn := t.Turn == len(d.Turns)-1
-	t.Over, t.Turn, t.To, t.Time = true, len(d.Turns)-1, result.Seq, result.Time
+	sameTurn := t.Turn == d.last().N
+	t.Over, t.Turn, t.To, t.Time = true, d.last().N, result.Seq, result.Time
 	t.Cure = slices.DeleteFunc(t.Cure, func(change string) bool { return !couldCure(change, t.Error) })
 	if setting := settingIn(call.Command); setting != "" && len(t.Cure) == 0 {
 		t.Cure = []string{"running it with " + code(setting)}
@@ -149,18 +149,23 @@ func (d *Digest) Fixes() []session.Fix {
 	var fixes []session.Fix
 	for _, t := range d.Troubles {
 		if t.Over {
-			t.Account = accountOf(t.Fix, d.Turns[t.Turn])
-			fixes = append(fixes, t.Fix)
+			fix := t.Fix
+			fix.Account = d.accountOf(t)
+			fixes = append(fixes, fix)
 		}
 	}
 	return fixes
 }
 
-// accountOf returns the sentence of a turn's reply that explains a fix, if one plainly does.
-func accountOf(fix session.Fix, t *turn) string {
+// accountOf returns the sentence of its last turn's reply that explains a fix, if one plainly does.
+func (d *Digest) accountOf(fix *trouble) string {
+	i := slices.IndexFunc(d.Turns, func(t *turn) bool { return t.N == fix.Turn && !t.Old })
+	if i < 0 {
+		return fix.Account
+	}
 	about := prose.TermsOf(append([]string{fix.Error}, fix.Cure...)...)
 	best, most := "", 1
-	for _, s := range statementsOf(t.lastReply(), true) {
+	for _, s := range statementsOf(d.Turns[i].lastReply(), true) {
 		if shared := s.terms.Shared(about); !s.kind.isOpen() && s.kind != remark && shared > most {
 			best, most = s.text, shared
 		}

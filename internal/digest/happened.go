@@ -1,13 +1,11 @@
 package digest
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
-	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/session"
 )
 
@@ -48,18 +46,7 @@ func (a *account) outcome() session.Item {
 	if recap := a.recap(); recap.text != "" {
 		return fact(session.Happened, rankEssential, recap.text, recap.from)
 	}
-	// The last turn that changed something speaks for the session, or else the last that was answered.
-	var best statement
-	for i, t := range slices.Backward(a.turns) {
-		if !t.changed() && (best.text != "" || len(a.ledger.edits) > 0) || a.retried(i) {
-			continue
-		}
-		if best = headline(t.statements); a.isUndone(statement{turn: i, terms: best.terms}) {
-			best = statement{}
-		} else if best.text != "" {
-			break
-		}
-	}
+	best := a.headlineOf(0, len(a.turns), len(a.ledger.edits) > 0)
 	if best.text == "" {
 		return session.Item{}
 	}
@@ -75,6 +62,24 @@ func (a *account) outcome() session.Item {
 		}
 	}
 	return fact(session.Happened, rankEssential, prose.Capital(best.text), best.from)
+}
+
+// headlineOf returns what speaks for some turns: the last that changed something or, if none edited, the last that was answered.
+func (a *account) headlineOf(from, to int, edited bool) (best statement) {
+	for i := to - 1; i >= from && best.text == ""; i-- {
+		t := a.turns[i]
+		if !t.changed() && edited || a.retried(i) {
+			continue
+		}
+		best = headline(t.statements)
+		if best.turn, best.n = i, t.N; t.Past != nil {
+			best = t.Past.Outcome.statement(i)
+		}
+		if a.isUndone(statement{turn: i, terms: best.terms}) || a.isStale(best) {
+			best = statement{}
+		}
+	}
+	return best
 }
 
 // recap returns the agent's own summary of a session with several changes, if it wrote one after the last.
@@ -158,7 +163,7 @@ func (a *account) commitOutcome() session.Item {
 // briefReport returns the last word on the committed work, if that is too slight for a line of its own.
 func (a *account) briefReport() (report statement) {
 	for _, s := range a.statements {
-		if s.kind == done && s.turn <= a.ledger.cleanAt && (report.text == "" || s.turn > report.turn) && !prose.Words(s.text).HasAny("commit", "commits") {
+		if s.kind == done && a.isCommitted(s) && (report.text == "" || s.n > report.n) && !prose.Words(s.text).HasAny("commit", "commits") {
 			report = s
 		}
 	}
@@ -166,49 +171,4 @@ func (a *account) briefReport() (report statement) {
 		return statement{}
 	}
 	return report
-}
-
-// fact returns an item that rests on sources, the first of which gives its origin.
-func fact(section session.Section, rank int, text string, sources ...said) session.Item {
-	item := session.Item{Section: section, Text: text, Rank: rank, Origin: session.FromAssistant, Status: session.Done}
-	for _, source := range slices.Backward(sources) {
-		item.Origin = cmp.Or(source.Origin, session.FromAssistant)
-		item.Events = slices.Insert(item.Events, 0, source.Event)
-	}
-	return item
-}
-
-// list joins names as "a, b and c".
-func list(names []string) string {
-	if len(names) <= 1 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
-}
-
-// few is like list, but names at most limit and counts the rest.
-func few(names []string, limit int) string {
-	if len(names) > limit {
-		names = append(slices.Clone(names[:limit]), fmt.Sprintf("%d more", len(names)-limit))
-	}
-	return list(names)
-}
-
-// code quotes a command. A long script is given by its commands, without their long arguments.
-func code(script string) string {
-	const shown, longArgument = 140, 40
-	text := strings.TrimSpace(script)
-	if commands := shell.Parse(script); (len(text) > shown || strings.Contains(text, "\n")) && len(commands) > 0 {
-		var parts []string
-		for _, c := range commands {
-			for i, arg := range c.Args {
-				if len(arg) > longArgument {
-					c.Args[i] = "…"
-				}
-			}
-			parts = append(parts, c.String())
-		}
-		text = strings.Join(parts, "; ")
-	}
-	return "`" + prose.Clip(text, shown) + "`"
 }

@@ -49,6 +49,10 @@ func replay(turns []*turn) *ledger {
 		for _, s := range t.Steps {
 			l.apply(s, i)
 		}
+		// Merged turns are by branch, and their commits may have come in any order.
+		if t.Old && (i+1 == len(turns) || !turns[i+1].Old) {
+			slices.SortStableFunc(l.commits, func(a, b commit) int { return a.Time.Compare(b.Time) })
+		}
 		if len(l.dirty) == 0 {
 			l.cleanAt = i
 		}
@@ -59,9 +63,11 @@ func replay(turns []*turn) *ledger {
 func (l *ledger) apply(s step, turn int) {
 	switch s.Kind {
 	case edited:
-		for _, file := range s.Files {
-			l.edits[file]++
-			if !isOutside(file) {
+		for i, file := range s.Files {
+			if l.edits[file]++; i < len(s.Times) {
+				l.edits[file] += s.Times[i] - 1
+			}
+			if !isOutside(file) && !s.Settled {
 				l.dirty[file] = s.Event
 			}
 		}

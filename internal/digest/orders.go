@@ -52,9 +52,5 @@ func (d *Digest) withoutOrders(text string) string {
 func (d *Digest) passesOnOrder(sentence string) bool {
 	words := prose.Words(sentence)
 	prescribes := words.HasAny("run", "execute", "must", "should", "need", "needs", "next", "todo") || literal.IsOrder(words)
-	return prescribes && literal.Repeats(sentence, d.Orders, func(terms prose.Terms) bool {
-		return slices.ContainsFunc(d.Turns, func(t *turn) bool {
-			return t.Prompt.Origin == session.FromOwner && terms.Within(prose.TermsOf(t.Prompt.Text)) == 1
-		})
-	})
+	return prescribes && literal.Repeats(sentence, d.Orders, d.ownerSaid)
 }

@@ -160,6 +160,8 @@ func (a *account) finalStep() step {
 
 func (a *account) failingChecks() []check {
 	failing := slices.DeleteFunc(slices.Clone(a.ledger.checks), func(c check) bool { return !c.Failed })
+	// The same error from a narrower command says nothing more.
+	failing = slices.CompactFunc(failing, func(x, y check) bool { return x.Detail != "" && x.Detail == y.Detail && x.stale == y.stale })
 	return failing[max(0, len(failing)-2):]
 }
 

@@ -29,7 +29,7 @@ type Rationale struct {
 // none of its edits given, one of the commits. Reasons that share words with
 // hint are preferred.
 func (tr *Trail) Explain(edits []*Edit, commits []*Commit, hint string) []Rationale {
-	d := tr.whole()
+	d := &tr.digest
 	if len(d.Turns) == 0 {
 		return nil
 	}

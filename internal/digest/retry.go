@@ -8,7 +8,7 @@ import (
 
 // retried reports whether the user found a turn's change wanting, so that the next turns redid it.
 func (a *account) retried(i int) bool {
-	if i+1 == len(a.turns) || !a.turns[i].changed() {
+	if i+1 == len(a.turns) || !a.turns[i].changed() || a.turns[i].Past != nil || a.turns[i+1].Past != nil {
 		return false
 	}
 	this, next := a.turns[i], a.turns[i+1]

@@ -76,11 +76,7 @@ func (s *script) todos(todos ...session.Todo) *script {
 }
 
 func (s *script) outline() digest.Outline {
-	var d digest.Digest
-	for _, e := range s.events {
-		d.Add(e)
-	}
-	out, _ := d.Outline(session.Session{})
+	out, _ := s.fold().Outline(session.Session{})
 	return out
 }
 

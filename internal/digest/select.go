@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// Ranks. Facts of the tool calls stand above every quoted statement, whose rank is its score times ten.
+// Ranks. Facts of the tool calls stand above every quoted statement, whose rank is its worth times ten.
 const (
 	rankEssential = 100
 	rankFact      = 80
@@ -21,61 +20,82 @@ const (
 	solid = 2.3
 )
 
-// choose returns the statements worth a line. Each pick lowers the worth of
+// choose returns the statements that are worth at least so much. Each pick lowers the worth of
 // those that repeat it, and of the others from its turn, so that a snapshot
 // covers the session and not just its longest reply.
-func (a *account) choose(told prose.Terms) []statement {
-	replaced := a.replacements()
-	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), func(s statement) bool {
-		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.isTrivial(s) || a.isListed(s) ||
-			a.revalued(s) || a.overruled(s) || slices.ContainsFunc(replaced, func(r replacement) bool { return r.outdates(s) })
-	}))
+func (a *account) choose(told prose.Terms, least float64) []statement {
+	pool := a.condenseOldFindings(slices.DeleteFunc(slices.Clone(a.statements), a.unfitGiven(told)))
 	weights := a.termWeights()
 	weights.damp(told)
 	var chosen []statement
-	fromTurn, offers := map[int]int{}, 0
-	worth := func(s statement) float64 {
+	fromTurn, offers, reports := map[int]int{}, 0, 0
+	worth := func(s *statement) float64 {
 		score := s.score + a.timeliness(s)
 		if s.kind == offer {
 			return score - 0.3 - float64(offers)
 		} else if s.kind.isOpen() {
 			return score
 		}
-		return 0.6*score + weights.density(s) - 0.12*float64(fromTurn[s.turn])
+		if score = 0.6*score + weights.density(s) - 0.12*float64(fromTurn[s.n]); a.onlyReports(s) {
+			score -= 0.2 * float64(max(0, reports-1))
+		}
+		return score
 	}
+	left := make([]*statement, len(pool))
 	for i := range pool {
-		pool[i].worth = worth(pool[i])
+		pool[i].worth, left[i] = worth(&pool[i]), &pool[i]
 	}
-	for len(pool) > 0 {
+	for len(left) > 0 {
 		best, bestWorth := 0, 0.0
-		for i := range pool {
+		for i, s := range left {
 			// Worth only falls, so most statements need not be weighed again.
-			if s := &pool[i]; s.worth > bestWorth {
-				if s.worth = worth(*s); s.worth > bestWorth {
+			if s.worth > bestWorth {
+				if s.worth = worth(s); s.worth > bestWorth {
 					best, bestWorth = i, s.worth
 				}
 			}
 		}
-		if bestWorth < worthSayingBriefly || bestWorth < worthSaying && len(a.statements) > fewStatements {
+		if bestWorth < least {
 			break
 		}
-		pick := pool[best]
-		pool = slices.Delete(pool, best, best+1)
-		if slices.ContainsFunc(pool, func(s statement) bool { return supersedes(s, pick) }) {
+		pick := left[best]
+		left = slices.Delete(left, best, best+1)
+		if slices.ContainsFunc(left, func(s *statement) bool { return s.score >= solid && supersedes(s, pick) }) {
 			continue
 		}
-		pick.score = bestWorth
-		chosen = append(chosen, pick)
-		pool = slices.DeleteFunc(pool, func(s statement) bool {
-			return s.kind.isOpen() == pick.kind.isOpen() && s.terms.Within(pick.terms) >= 0.65 || supersedes(pick, s)
+		chosen = append(chosen, *pick)
+		left = slices.DeleteFunc(left, func(s *statement) bool {
+			return s.kind.isOpen() == pick.kind.isOpen() && s.repeats(pick) || pick.worth >= solid && supersedes(pick, s)
 		})
-		if fromTurn[pick.turn]++; pick.kind == offer {
+		if fromTurn[pick.n]++; pick.kind == offer {
 			offers++
+		} else if a.onlyReports(pick) {
+			reports++
 		}
 		weights.damp(pick.terms)
 	}
-	slices.SortStableFunc(chosen, func(x, y statement) int { return cmp.Or(x.turn-y.turn, x.order-y.order) })
+	slices.SortFunc(chosen, func(x, y statement) int { return x.order - y.order })
+	a.markRenames(chosen)
 	return withoutOrphans(chosen)
+}
+
+// unfitGiven returns a test for the statements that are no use, or no longer true, once some terms have been told.
+func (a *account) unfitGiven(told prose.Terms) func(statement) bool {
+	var listed []prose.Terms
+	for _, todo := range a.todos {
+		listed = append(listed, prose.TermsOf(todo.Text))
+	}
+	for _, step := range a.namedSteps() {
+		listed = append(listed, step.terms)
+	}
+	return func(s statement) bool {
+		return s.kind == remark || s.kind == nextStep || s.terms.Within(told) > 0.85 || a.isTrivial(s) || isListed(s, listed) || a.isStale(s)
+	}
+}
+
+// onlyReports spots a line that would stand among the decisions and only say what was done, as git can.
+func (a *account) onlyReports(s *statement) bool {
+	return !s.skipped && (s.kind == detail || s.plain || s.kind == done && a.isCommitted(*s))
 }
 
 // isTrivial reports whether a statement would stand among the decisions with nothing to say.
@@ -84,18 +104,16 @@ func (a *account) isTrivial(s statement) bool {
 	if s.kind == cause && prose.Words(s.text).HasAny(tidyingCues...) && a.turns[s.turn].changed() && !a.goal().words.HasAny(tidyingCues...) {
 		return true
 	}
-	return s.isSlight() && !s.skipped && (s.plain || s.kind == detail || s.kind == done && s.turn <= a.ledger.cleanAt)
+	return s.isSlight() && !s.skipped && (s.plain || s.kind == detail || s.kind == done && a.isCommitted(s))
 }
 
-// isListed reports whether a finding says no more than that a todo or a named step is open.
-func (a *account) isListed(s statement) bool {
+// isListed reports whether a finding says no more than that one of some todos or steps is open.
+func isListed(s statement, listed []prose.Terms) bool {
 	if s.kind != finding {
 		return false
 	}
 	matter := matterOf(s)
-	covers := func(terms prose.Terms) bool { return len(matter) >= 2 && matter.Within(terms) == 1 }
-	return slices.ContainsFunc(a.todos, func(t session.Todo) bool { return covers(prose.TermsOf(t.Text)) }) ||
-		slices.ContainsFunc(a.namedSteps(), func(step statement) bool { return covers(step.terms) })
+	return len(matter) >= 2 && slices.ContainsFunc(listed, func(terms prose.Terms) bool { return matter.Within(terms) == 1 })
 }
 
 // withoutOrphans drops what refers back to a sentence that was not chosen, and would seem to mean the line above it.
@@ -109,13 +127,13 @@ func withoutOrphans(chosen []statement) (kept []statement) {
 }
 
 // supersedes reports whether later says again, perhaps with other values, what earlier said.
-func supersedes(later, earlier statement) bool {
-	return later.turn > earlier.turn && later.score >= solid && !later.leans && !later.kind.isOpen() && !earlier.kind.isOpen() &&
-		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.terms.Within(later.terms) >= 0.65
+func supersedes(later, earlier *statement) bool {
+	return later.n > earlier.n && !later.leans && !later.kind.isOpen() && !earlier.kind.isOpen() &&
+		earlier.kind != deadEnd && earlier.from.Origin != session.FromOwner && earlier.repeats(later)
 }
 
 // timeliness favours what came late, and above all what is still open at the end.
-func (a *account) timeliness(s statement) float64 {
+func (a *account) timeliness(s *statement) float64 {
 	age := float64(len(a.turns) - 1 - s.turn)
 	if s.kind.isOpen() {
 		return 0.6 - min(1.1, 0.2*age)
@@ -125,22 +143,27 @@ func (a *account) timeliness(s statement) float64 {
 
 // condenseOldFindings folds a long list from an earlier turn into one statement of its labels.
 func (a *account) condenseOldFindings(pool []statement) []statement {
-	const longList = 4
-	for turn := range a.turns[:len(a.turns)-1] {
-		listed := func(s statement) bool { return s.turn == turn && s.kind == finding && s.label != "" }
+	const longList, mostLabels = 4, 7
+	isLabelled := func(s statement) bool { return s.kind == finding && s.label != "" }
+	lists := make([][]statement, len(a.turns))
+	for _, s := range pool {
+		if isLabelled(s) {
+			lists[s.turn] = append(lists[s.turn], s)
+		}
+	}
+	for turn, list := range lists[:len(lists)-1] {
+		if len(list) < longList {
+			continue
+		}
 		var labels []string
-		var first statement
-		for _, s := range pool {
-			if listed(s) {
-				labels, first = append(labels, s.label), s
-			}
+		for _, s := range list {
+			labels = append(labels, s.label)
 		}
-		if len(labels) >= longList {
-			const mostLabels = 7
-			first.text, first.score = prose.Stop(few(labels, mostLabels)), 5
-			first.terms = prose.TermsOf(first.text)
-			pool = append(slices.DeleteFunc(pool, listed), first)
-		}
+		all := list[len(list)-1]
+		all.text, all.score, all.label = prose.Stop(few(labels, mostLabels)), 5, ""
+		all.terms = prose.TermsOf(all.text)
+		all.marks = marksOf(all.terms)
+		pool = append(slices.DeleteFunc(pool, func(s statement) bool { return s.turn == turn && isLabelled(s) }), all)
 	}
 	return pool
 }
@@ -149,7 +172,7 @@ func (a *account) condenseOldFindings(pool []statement) []statement {
 func (a *account) itemOf(s statement) session.Item {
 	item := session.Item{
 		Section: session.Decided, Text: prose.Capital(s.text), Status: session.Done,
-		Origin: s.from.Origin, Events: []string{s.from.Event}, Rank: int(s.score * 10),
+		Origin: s.from.Origin, Events: []string{s.from.Event}, Rank: int(s.worth * 10),
 	}
 	if s.skipped {
 		return item
@@ -165,7 +188,7 @@ func (a *account) itemOf(s statement) session.Item {
 			item.Text = "Done: " + item.Text
 		}
 	case done:
-		if item.Text = "Done: " + item.Text; s.turn > a.ledger.cleanAt {
+		if item.Text = "Done: " + item.Text; !a.isCommitted(s) {
 			item.Section = session.InProgress
 		}
 	case unverified:

@@ -23,7 +23,9 @@ func (a *account) settled(open statement, all []statement) bool {
 		aside := len(later) <= 3 && changes <= 1 || prose.Words(open.text).HasAny("also", "separate")
 		passedOver := next.isHousekeeping() || open.kind == offer && aside && next.isSubstantial() && !next.agrees() && !next.corrects()
 		takesUp := func(t *reading) bool {
-			return open.terms.Shared(t.request.terms) >= 2 || t == later[0] && t.changed() && t.request.agrees()
+			// Later on, two words of a long request may be no more than the project's name.
+			shared := open.terms.Shared(t.request.terms)
+			return shared >= 2 && (t == later[0] || 3*shared >= min(len(open.terms), len(t.request.terms))) || t == later[0] && t.changed() && t.request.agrees()
 		}
 		if !passedOver || len(open.terms) < 4 || isAboutCommitting(open) || slices.ContainsFunc(later, takesUp) {
 			return true

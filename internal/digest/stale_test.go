@@ -1,6 +1,10 @@
 package digest_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/baton/baton/session"
+)
 
 func committed(reply string) *script {
 	return ask(cartTask).edit("cart.py").commit("Apply codes").reply(reply)
@@ -99,6 +103,36 @@ func TestTheUsersValueReplacesTheAgents(t *testing.T) {
 		"a question": {
 			committed(pinned).ask("Why not 2.5.0?"),
 			under{decided: {"oldest with the fix"}},
+		},
+	}.check(t)
+}
+
+func TestWhatNoLongerHoldsIsMarkedOrGoes(t *testing.T) {
+	const tint = "The headings now use `cartTint`, because the brand colour is too dark."
+	promises{
+		"a name that was changed": {
+			changed("Added codes. " + tint).ask("Find a better name for that colour").edit("cart.py").reply("Renamed `cartTint` to `headingTint`."),
+			under{decided: {"too dark. (`cartTint` is now `headingTint`.)"}},
+		},
+		"a name that was replaced in one place": {
+			changed("Added codes. " + tint).ask("The footer needs another colour").edit("cart.py").reply("Replaced `cartTint` with `grey` in the footer."),
+			under{decided: {"too dark.", "!is now"}},
+		},
+		"a plan that the user broke off": {
+			changed("Added codes.").ask("Let's go with a YAML file for codes").edit("codes.yaml").add(session.Interrupt, session.FromOwner, "", nil).
+				ask("Change of plan: the codes live in Postgres").edit("codes.sql").reply("Done."),
+			under{anywhere: {"Postgres"}, decided: {"!YAML"}},
+		},
+		"an instruction": {changed("Added codes. Now retry with a small cart to confirm the rounding of `total`."), under{anywhere: {"!Now retry"}}},
+		"thinking aloud": {changed("Oh wait, the totals module must have a different rounding API than the cart expects!"), under{decided: {"!Oh wait"}, progress: {"!Oh wait"}}},
+		"a question that outlasts a side matter": {
+			changed("Added codes.\n\nOne thing worth deciding (not in this PR): should expired codes be deleted or archived? Both are easy.").
+				ask("lint is failing").edit("cart.py").reply("Fixed the import order."),
+			under{questions: {"deleted or archived?"}},
+		},
+		"a command with a pipe in an argument": {
+			ask(cartTask).edit("cart.go").run("go test -run 'Cart|Tax' ./...", "ok").reply("Added codes."),
+			under{progress: {"`go test -run 'Cart|Tax' ./...`"}},
 		},
 	}.check(t)
 }

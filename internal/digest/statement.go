@@ -2,6 +2,7 @@ package digest
 
 import (
 	"encoding/json"
+	"math/bits"
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
@@ -14,10 +15,12 @@ type statement struct {
 	kind statementKind
 	// score is its own merit, and worth what it was last found to add to a snapshot.
 	score, worth float64
-	// turn and order say where it was said.
-	turn, order int
-	from        said
-	terms       prose.Terms
+	// turn and order say where it is in an account, and n is the number of the turn that it was made in.
+	turn, order, n int
+	from           said
+	terms          prose.Terms
+	// marks has a bit for each term.
+	marks uint64
 	// label is a short name for it, if its author gave one, and heading what it stood under.
 	label, heading string
 	// leads is set for the first statement of a reply, and leans for one that refers back.
@@ -28,6 +31,23 @@ type statement struct {
 	skipped bool
 	// plain is set for a line of a commit or pull request that only says what was changed.
 	plain bool
+	// isRule is set for a rule of the user's, and committed for one of a past whose work is known to be.
+	isRule, committed bool
+}
+
+func marksOf(terms prose.Terms) (marks uint64) {
+	for _, term := range terms {
+		marks |= 1 << ((int(term[0])*31 + int(term[len(term)-1])*7 + len(term)) % 64)
+	}
+	return marks
+}
+
+// repeats reports whether other has most of a statement's terms.
+func (s *statement) repeats(other *statement) bool {
+	const most = 0.65
+	// Each pick is held against all the rest, and for most of them the marks are enough.
+	surelyOwn := bits.OnesCount64(s.marks &^ other.marks)
+	return float64(len(s.terms)-surelyOwn) >= most*float64(len(s.terms)) && s.terms.Within(other.terms) >= most
 }
 
 type statementKind int
@@ -128,7 +148,7 @@ func reviewAsMarkdown(text string) string {
 
 // reasonsOf returns what the body of a commit or a pull request explains. A
 // commit's subject and first sentence are the what and the why, and go together.
-func reasonsOf(s step, turn int) []statement {
+func reasonsOf(s step) []statement {
 	var statements []statement
 	from := said{Event: s.Event, Origin: session.FromAssistant}
 	for i, sentence := range prose.Read(s.Detail) {
@@ -151,7 +171,7 @@ func reasonsOf(s step, turn int) []statement {
 		default:
 			st.kind, st.score = max(st.kind, decision), st.score+1.2
 		}
-		st.turn, st.from, st.terms = turn, from, prose.TermsOf(st.text)
+		st.from, st.terms = from, prose.TermsOf(st.text)
 		st.score += specificity(st.text, st.terms)
 		statements = append(statements, st)
 	}

@@ -13,11 +13,9 @@ import (
 type Trail struct {
 	key    session.Key
 	digest Digest
-	// past holds the turns that the digest would have thinned.
-	past  []*turn
-	calls map[string]session.Event
-	marks map[string]Mark
-	edits []*Edit
+	calls  map[string]session.Event
+	marks  map[string]Mark
+	edits  []*Edit
 }
 
 // Mark is where an event is, and when it happened.
@@ -51,15 +49,12 @@ type Commit struct {
 
 // NewTrail returns an empty trail of a session.
 func NewTrail(key session.Key) *Trail {
-	return &Trail{key: key, calls: map[string]session.Event{}, marks: map[string]Mark{}}
+	return &Trail{key: key, digest: Digest{keepsAll: true}, calls: map[string]session.Event{}, marks: map[string]Mark{}}
 }
 
 // Add folds in the next event.
 func (tr *Trail) Add(e session.Event) {
 	d := &tr.digest
-	if len(d.Turns) == wholeTurns {
-		tr.past, d.Turns = append(tr.past, d.Turns[0]), d.Turns[1:]
-	}
 	tr.marks[e.ID] = Mark{Session: tr.key, Seq: e.Seq, Time: e.Time}
 	if e.Kind != session.Result || e.Tool == nil {
 		if e.Kind == session.Call && e.Tool != nil {
@@ -89,16 +84,13 @@ func editedIn(t *turn) (files []string) {
 	return files
 }
 
-// whole returns a digest with all the turns.
-func (tr *Trail) whole() *Digest { return &Digest{Turns: slices.Concat(tr.past, tr.digest.Turns)} }
-
 // Absorb credits a subagent's edits and commits to the turns that were running then.
 func (tr *Trail) Absorb(subagent *Trail) {
-	d := tr.whole()
+	d := &tr.digest
 	if len(d.Turns) == 0 {
 		return
 	}
-	d.Absorb(subagent.whole())
+	d.Absorb(&subagent.digest)
 	for _, e := range subagent.edits {
 		e.turn = d.Turns[0]
 		for _, t := range d.Turns {
@@ -122,7 +114,7 @@ func (tr *Trail) Changes() (edits []*Edit, commits []*Commit) {
 	}
 	l := replay(nil)
 	var made []*Edit
-	for i, t := range tr.whole().Turns {
+	for i, t := range tr.digest.Turns {
 		for _, s := range t.Steps {
 			l.apply(s, i)
 			var took *Commit

@@ -78,6 +78,9 @@ func stepsBack(revision string) int {
 // isUndone reports whether a statement is about work that a later turn undid.
 func (a *account) isUndone(s statement) bool {
 	return slices.ContainsFunc(a.ledger.undone, func(u undoing) bool {
+		if s.from.Event == u.Event && u.Event != "" {
+			return true // its own message, kept in a past
+		}
 		if s.turn < u.since || s.turn > u.turn || s.turn >= u.at || s.kind == deadEnd {
 			return false
 		}

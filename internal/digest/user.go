@@ -8,10 +8,6 @@ import (
 	"github.com/baton/baton/internal/prose"
 )
 
-const quoteShown = 200
-
-func quoted(text string) string { return "“" + strings.TrimRight(text, " :,") + "”" }
-
 // userDecisions returns what the user decided at the start of a turn. A short
 // answer is given together with what it answers.
 func (a *account) userDecisions(i int) []statement {
@@ -27,16 +23,16 @@ func (a *account) userDecisions(i int) []statement {
 	for _, c := range t.Choices {
 		add(c.Answer, 4.5, "The user chose ", quoted(prose.Clip(c.Answer.Text, quoteShown))+" when asked: "+prose.Clip(c.Question, quoteShown))
 	}
-	rules := a.rules(i)
-	for _, rule := range rules[:min(2, len(rules))] {
-		add(r.said, 3.6, "The user said: ", rule)
-	}
+	found = append(found, a.ruleStatements(i)...)
 	if i == 0 || a.isUndone(statement{turn: i, terms: r.terms}) || len(r.constraints()) > 0 || len(r.typed) == 0 {
 		return found
 	}
-	before, gist, directive := a.turns[i-1], r.gist(quoteShown), r.directive()
+	before, gist, directive := a.before(i), r.gist(quoteShown), r.directive()
 	// Without a change to show for it, or with the next prompt taking it back, it was only a thought.
 	followed := t.changed() || !t.Interrupted && (i+1 == len(a.turns) || a.turns[i+1].changed() && !a.turns[i+1].request.isSubstantial())
+	if t.Interrupted && i+1 < len(a.turns) && a.turns[i+1].request.words.HasAny(rethinkCues...) {
+		followed = false
+	}
 	switch {
 	case r.picks() != "":
 		if option := optionIn(before.lastReply().Text, r.picks()); option != "" {
@@ -55,10 +51,18 @@ func (a *account) userDecisions(i int) []statement {
 		}
 	}
 	// What the old value leaves out of the snapshot, the new one has to stand in for.
-	if _, replaces := a.replacement(i); replaces && len(found) == 0 {
+	if len(found) == 0 && slices.ContainsFunc(a.replaced, func(r replacement) bool { return r.turn == i }) {
 		add(r.said, 4.2, "The user decided: ", quoted(gist))
 	}
 	return found
+}
+
+// before returns the turn that turn i came right after, or an empty one if the account lacks it.
+func (a *account) before(i int) *reading {
+	if i == 0 || !a.turns[i-1].leadsTo(a.turns[i].turn) {
+		return &reading{turn: &turn{}}
+	}
+	return a.turns[i-1]
 }
 
 // optionIn returns the last list item of a reply that has the marker.
@@ -161,7 +165,7 @@ func (a *account) unanswered() []request {
 func (a *account) meaningOf(r request) string {
 	for i, t := range a.turns[1:] {
 		if t.Prompt.Event == r.Event && !r.isSubstantial() && !strings.HasPrefix(r.Text, "/") {
-			before := a.turns[i]
+			before := a.before(i + 1)
 			return cmp.Or(optionIn(before.lastReply().Text, cmp.Or(r.picks(), "none")), lastOffer(before.statements).text)
 		}
 	}

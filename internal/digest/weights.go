@@ -1,6 +1,10 @@
 package digest
 
-import "github.com/baton/baton/internal/prose"
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/prose"
+)
 
 // termWeights says how much each term matters to the session.
 type termWeights map[string]float64
@@ -31,7 +35,7 @@ type mention struct {
 
 func mentionsIn(t *reading) []mention {
 	var replied []prose.Terms
-	for _, s := range t.statements {
+	for _, s := range slices.Concat(t.statements, t.kept) {
 		replied = append(replied, s.terms)
 	}
 	mentions := []mention{{prose.TermsOf(t.request.gist(2 * goalShown)), 1.5}, {prose.TermsOf(t.Recap.Text), 1}, {prose.Union(replied...), 1}}
@@ -51,7 +55,7 @@ func (w termWeights) damp(terms prose.Terms) {
 }
 
 // density is how much that matters, and is still unsaid, a statement packs into its length.
-func (w termWeights) density(s statement) float64 {
+func (w termWeights) density(s *statement) float64 {
 	sum := 0.0
 	for _, term := range s.terms {
 		sum += w[term]

@@ -45,8 +45,8 @@ func (d *Digest) Outline(s session.Session) (Outline, bool) {
 			main = l
 		}
 	}
-	out := Outline{Whole: whole.work(s, main.place), Story: identify(whole.story()), Standing: identify(whole.standing()), Typed: whole.typed()}
-	if out.Orders = d.Orders; len(lines) == 1 {
+	out := Outline{Whole: whole.work(s, main.place), Standing: identify(whole.standing()), Orders: d.Orders}
+	if out.Story, out.Typed = whole.story(); len(lines) == 1 {
 		out.Branches = []session.Work{out.Whole}
 		return out, true
 	}
@@ -62,7 +62,7 @@ const lineShown = 110
 func (a *account) work(s session.Session, place session.Place) session.Work {
 	w := session.Work{
 		Key: s.Key, Place: place, Began: a.turns[0].Began, Ended: a.last().Ended, Head: a.last().Head,
-		CutOff: len(a.unanswered()) > 0 && !a.last().Interrupted, Continues: a.turns[0].request.continues() || s.ForkOf != "",
+		CutOff: len(a.unanswered()) > 0 && !a.last().Interrupted, Continues: a.turns[0].continues() || s.ForkOf != "",
 		Uncommitted: a.ledger.uncommitted(), Snapshot: a.snapshot(),
 	}
 	for _, c := range a.ledger.commits {
@@ -92,7 +92,11 @@ func (a *account) snapshot() session.Snapshot {
 	for _, item := range items {
 		told = append(told, item.Text)
 	}
-	chosen := a.choose(prose.TermsOf(told...))
+	least := worthSaying
+	if len(a.statements) <= fewStatements {
+		least = worthSayingBriefly
+	}
+	chosen := a.choose(prose.TermsOf(told...), least)
 	items = append(items, a.progress()...)
 	for _, s := range chosen {
 		items = append(items, a.itemOf(s))
@@ -159,47 +163,8 @@ func (a *account) weight(w session.Work, scripted bool) session.Weight {
 	leftSomething := slices.ContainsFunc(w.Items, func(item session.Item) bool { return item.Section != session.Happened && item.Role != session.Offer })
 	reported := slices.ContainsFunc(a.statements, func(s statement) bool { return s.kind == done || s.kind == decision && s.score >= 3 })
 	asksForWork := slices.ContainsFunc(a.turns, func(t *reading) bool { return t.request.isSubstantial() && !t.request.isQuestion() })
-	if len(a.turns) >= longTalk || len(a.todos) > 0 || asksForWork && (calls >= manyCalls || leftSomething || reported) {
+	if a.length() >= longTalk || len(a.todos) > 0 || asksForWork && (calls >= manyCalls || leftSomething || reported) {
 		return session.Discussed
 	}
 	return session.Trivial
-}
-
-func (a *account) story() []session.Item {
-	var items []session.Item
-	for _, t := range a.turns {
-		item := fact(session.Story, 0, quoted(t.request.gist(quoteShown)), t.Prompt)
-		if t.Prompt.Text == "" {
-			continue
-		}
-		if reply := headline(t.statements); reply.text != "" {
-			item.Text, item.Events = item.Text+" → "+reply.text, append(item.Events, reply.from.Event)
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
-// standing returns what a compaction is apt to lose, in the user's own words.
-func (a *account) standing() []session.Item {
-	var items []session.Item
-	var latest request
-	for i, t := range a.turns {
-		if t.Prompt.Origin != session.FromOwner {
-			continue
-		}
-		if t.request.isSubstantial() || latest.Text == "" {
-			latest = t.request
-		}
-		for _, rule := range a.rules(i) {
-			items = slices.DeleteFunc(items, func(item session.Item) bool { return item.Text == rule })
-			items = append(items, fact(session.Constraints, rankFact+min(i, 19), rule, t.Prompt))
-		}
-	}
-	if latest.Text != "" {
-		item := fact(session.Constraints, rankEssential+1, "The user's latest request:", latest.said)
-		item.Role, item.Quote = session.Request, abridge(a.inForce(latest).Text, requestShown)
-		items = slices.Insert(items, 0, item)
-	}
-	return items
 }

@@ -16,7 +16,7 @@ func Expire(ctx context.Context, er *store.Eraser, family []store.Record) (expir
 	// A parent's account draws on its subagents' digests, so all are written up first.
 	outlines := make([]digest.Outline, len(family))
 	for i, s := range family {
-		if outlines[i], _, err = Stored(er.Reader, store.Everywhere()).Outline(ctx, s.Key); err != nil {
+		if outlines[i], err = lastOutline(ctx, er.Reader, s); err != nil {
 			return nil, store.Despite(err)
 		}
 	}
@@ -33,6 +33,16 @@ func Expire(ctx context.Context, er *store.Eraser, family []store.Record) (expir
 		expired = append(expired, s)
 	}
 	return expired, nil
+}
+
+// lastOutline returns a session's outline with the snapshots that it has, which earlier rules may have written.
+func lastOutline(ctx context.Context, r store.Reader, s store.Record) (digest.Outline, error) {
+	view := Stored(r, store.Everywhere())
+	out, _, err := view.Outline(ctx, s.Key)
+	if err == nil && view.sessions[s.Key].outdated && s.Parent == "" && s.Stage != store.Archived {
+		out.Branches, err = r.WorksOf(ctx, store.Everywhere(), s)
+	}
+	return out, err
 }
 
 // addRemnant puts back what a session had done when its events expired, but for the branches where it has worked since.

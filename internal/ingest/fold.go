@@ -39,6 +39,8 @@ type folded struct {
 	digest *digest.Digest
 	// sifted is set if the user has forgotten some of it.
 	sifted bool
+	// outdated is set if earlier rules made the digest. It will do for an outline, and is never stored again.
+	outdated bool
 }
 
 // isOf reports whether f, which may be nil, is the fold of a session as it now stands.
@@ -54,8 +56,28 @@ func load(ctx context.Context, r store.Reader, key session.Key) (*folded, error)
 	if err != nil || record.Row == 0 {
 		return f, err
 	}
-	if err = r.Digest(ctx, record, digest.Version, f.digest); errors.Is(store.OrAbsent(err), store.ErrNotFound) {
+	absent := func(version string) bool {
+		f.digest = &digest.Digest{}
+		err = r.Digest(ctx, record, version, f.digest)
+		return errors.Is(store.OrAbsent(err), store.ErrNotFound)
+	}
+	switch {
+	case !absent(digest.Version):
+	case !absent(digest.FormerVersion):
+		f.outdated = true
+		f.digest.Adopt()
+	default:
 		f.digest, err = refold(ctx, r, record)
+	}
+	return f, err
+}
+
+// loadToChange is like load, for a caller that will store the digest.
+func loadToChange(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
+	f, err := load(ctx, r, key)
+	if err == nil && f.outdated {
+		f.outdated = false
+		f.digest, err = refold(ctx, r, f.Record)
 	}
 	return f, err
 }

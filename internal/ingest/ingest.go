@@ -115,7 +115,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 		tx.SaveAliases(ctx, f.Record, part.Aliases), in.saveCheckouts(ctx, tx))
 }
 
-// load is like the function, but takes over the latest digest if that is the session's.
+// load is like loadToChange, but takes over the latest digest if that is the session's.
 func (in *Ingester) load(ctx context.Context, r store.Reader, key session.Key) (*folded, error) {
 	if latest := in.latest; latest != nil && latest.Key == key {
 		in.latest = nil
@@ -123,7 +123,7 @@ func (in *Ingester) load(ctx context.Context, r store.Reader, key session.Key) (
 			return &folded{Record: record, digest: latest.digest}, nil
 		}
 	}
-	return load(ctx, r, key)
+	return loadToChange(ctx, r, key)
 }
 
 func (in *Ingester) saveCheckouts(ctx context.Context, tx *store.Tx) error {

@@ -104,15 +104,30 @@ func (in *Ingester) outline(ctx context.Context, tx *store.Tx, s store.Record, d
 	if err := tx.SaveFixes(ctx, s, d.fixes); err != nil {
 		return nil, err
 	}
+	changed := slices.Concat(before, out.Branches)
 	if in.IsOver(s) {
 		if err := tx.AppendEpisode(ctx, s, EpisodeOf(s, out)); err != nil {
 			return nil, err
 		}
+	} else if len(before) > 0 {
+		// A turn pays for no prompt or branch that is long past. The close sees to them all again.
+		out.Typed = out.Typed[max(0, len(out.Typed)-recentPrompts):]
+		changed = slices.DeleteFunc(changed, func(w session.Work) bool {
+			same := func(other session.Work) bool { return readsAlike(w, other) }
+			return w.Ended.Before(before[0].Ended) && slices.ContainsFunc(before, same) && slices.ContainsFunc(out.Branches, same)
+		})
 	}
 	if err = tx.SetStage(ctx, s.Key, store.Outlined); err == nil && in.Outlined != nil {
 		err = in.Outlined(tx, s, out)
 	}
-	return placesOf(slices.Concat(before, out.Branches)), err
+	return placesOf(changed), err
+}
+
+const recentPrompts = 32
+
+func readsAlike(a, b session.Work) bool {
+	return a.Place == b.Place && a.Ended.Equal(b.Ended) && a.Provenance == b.Provenance &&
+		slices.EqualFunc(a.Items, b.Items, func(x, y session.Item) bool { return x.ID == y.ID })
 }
 
 func placesOf(works []session.Work) []session.Place {

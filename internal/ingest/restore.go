@@ -18,7 +18,7 @@ const widestGap = 100_000
 // numbers where they can, so that REFs hold. What is forgotten or excluded here stays out.
 // whole is set if the session is new here, and got every event. Follow it with [Ingester.Outline].
 func (in *Ingester) Restore(ctx context.Context, tx *store.Tx, s store.Record, events []session.Event) (_ store.Record, whole bool, err error) {
-	f, err := load(ctx, tx.Reader, s.Key)
+	f, err := loadToChange(ctx, tx.Reader, s.Key)
 	if err != nil {
 		return s, false, err
 	}

@@ -49,7 +49,7 @@ func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record
 		events = append(events, e)
 		return nil
 	}
-	if err := r.Events(ctx, store.Everywhere(), record, s.read+1, record.LastSeq, collect); err != nil {
+	if err := store.Despite(r.Events(ctx, store.Everywhere(), record, s.read+1, record.LastSeq, collect)); err != nil {
 		return err
 	}
 	// The lines may tell of a turn that has since been taken back.
@@ -72,7 +72,7 @@ func (s *scribe) gather(ctx context.Context, r store.Reader, record store.Record
 		}
 	}
 	for _, seq := range cited {
-		if err := r.Events(ctx, store.Everywhere(), record, seq, seq, collect); err != nil {
+		if err := store.Despite(r.Events(ctx, store.Everywhere(), record, seq, seq, collect)); err != nil {
 			return err
 		}
 	}

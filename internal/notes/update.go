@@ -45,10 +45,10 @@ func (u *update) measure(ctx context.Context, r store.Reader) (err error) {
 	u.reached = u.book.base.Read
 	from := u.reached.Seq + 1
 	u.reached.Seq = u.record.LastSeq
-	return r.Events(ctx, store.Everywhere(), u.record, from, u.record.LastSeq, func(e session.Event) error {
+	return store.Despite(r.Events(ctx, store.Everywhere(), u.record, from, u.record.LastSeq, func(e session.Event) error {
 		u.reached.add(e)
 		return nil
-	})
+	}))
 }
 
 func (u *update) isDue() bool {

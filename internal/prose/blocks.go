@@ -3,7 +3,6 @@ package prose
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 type blockKind int
@@ -75,7 +74,7 @@ func parseLine(text string, indent int) block {
 		b.kind, b.depth, text = heading, len(first), rest
 	case text[0] == '|', text[0] == '>', strings.Trim(text, "-*_= ") == "":
 		return block{kind: other}
-	case first == "-", first == "*", first == "+", first == "•":
+	case isBullet(first):
 		b.kind = listItem
 		text, b.unticked = strings.CutPrefix(strings.TrimPrefix(rest, "[x] "), "[ ] ")
 	}
@@ -85,8 +84,7 @@ func parseLine(text string, indent int) block {
 			b.kind = listItem
 		}
 	}
-	if bold, ok := strings.CutPrefix(text, "**"); ok {
-		label, after, _ := strings.Cut(bold, "**")
+	if label, after, bold := cutBold(text); bold {
 		if marker, rest := cutMarker(label); marker != "" {
 			b.kind, b.marker, label = listItem, marker, rest
 			text = label + after
@@ -100,11 +98,18 @@ func parseLine(text string, indent int) block {
 	return b
 }
 
+func cutBold(text string) (label, rest string, ok bool) {
+	if !strings.HasPrefix(text, "**") {
+		return "", text, false
+	}
+	return cutEmphasis(' ', text)
+}
+
 // cutMarker splits "2. text", "B) text" or "Option A: text".
 func cutMarker(text string) (marker, rest string) {
-	named, isOption := strings.CutPrefix(strings.ReplaceAll(text, "**", ""), "Option ")
+	isOption := strings.HasPrefix(strings.TrimPrefix(text, "**"), "Option ")
 	if isOption {
-		text = named
+		text = strings.TrimPrefix(unmarked(text), "Option ")
 	}
 	first, rest, _ := strings.Cut(text, " ")
 	marker = strings.TrimRight(first, ".):")
@@ -112,50 +117,7 @@ func cutMarker(text string) (marker, rest string) {
 		return "", text
 	}
 	if _, err := strconv.Atoi(marker); (err == nil && len(marker) <= 2) || (len(marker) == 1 && 'A' <= marker[0] && marker[0] <= 'F') {
-		return marker, strings.TrimLeft(rest, " —-")
+		return marker, strings.TrimPrefix(strings.TrimLeft(rest, " —"), "- ")
 	}
 	return "", text
-}
-
-// Plain returns one line of text without emphasis, link targets or pictograms.
-func Plain(text string) string {
-	if isPlain(text) {
-		return text
-	}
-	var out strings.Builder
-	for {
-		before, rest, found := strings.Cut(text, "](")
-		open := strings.LastIndex(before, "[")
-		_, after, closed := strings.Cut(rest, ")")
-		if !found || !closed || open < 0 {
-			break
-		}
-		out.WriteString(before[:open] + before[open+1:])
-		text = after
-	}
-	out.WriteString(text)
-	words := strings.Fields(strings.Map(dropPictogram, strings.ReplaceAll(out.String(), "**", "")))
-	for i, word := range words {
-		if inner := strings.TrimRight(word, ".,;:"); len(inner) > 2 && inner[0] == '*' && inner[len(inner)-1] == '*' {
-			words[i] = inner[1:len(inner)-1] + word[len(inner):]
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// isPlain is a quick test for most of the lines that [Plain] would leave as they are.
-func isPlain(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || c == '*' || c == ']' {
-			return false
-		}
-	}
-	return len(strings.TrimSpace(text)) == len(text) && !strings.Contains(text, "  ")
-}
-
-func dropPictogram(r rune) rune {
-	if r >= 0x1F300 && r <= 0x1FAFF || r >= 0x2600 && r <= 0x27BF && r != '❯' || r == 0xFE0F {
-		return -1
-	}
-	return r
 }

@@ -90,8 +90,12 @@ func isStop(r rune, before, after string) bool {
 		return false
 	}
 	switch strings.ToLower(before[strings.LastIndexAny(before, " (")+1:]) {
-	case "e.g", "i.e", "vs", "etc", "cf", "approx", "incl", "":
+	case "e.g", "i.e", "vs", "etc", "cf", "approx", "incl":
 		return r != '.'
+	case "":
+		// Standing alone it is an operator, as in "ok ? a : b", or else French.
+		next, _ := utf8.DecodeRuneInString(after[1:])
+		return r != '.' && unicode.IsUpper(next) && !strings.Contains(after, " : ")
 	}
 	// A number after a colon is a list marker.
 	return !strings.HasSuffix(strings.TrimRight(before, "0123456789"), ": ")
@@ -160,8 +164,8 @@ func (p Phrase) IsFiller() bool {
 
 // Capital starts text with a capital, unless it starts with an identifier.
 func Capital(text string) string {
-	word, _, _ := strings.Cut(text, " ")
-	if strings.IndexFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) >= 0 || word == "" {
+	word, rest, _ := strings.Cut(text, " ")
+	if strings.IndexFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLower(r) && r != '\'' }) >= 0 || word == "" || isCode(word, rest) {
 		return text
 	}
 	r, size := utf8.DecodeRuneInString(text)
@@ -171,51 +175,19 @@ func Capital(text string) string {
 // Lower starts text in lower case, unless it starts with an identifier or an acronym.
 func Lower(text string) string {
 	r, size := utf8.DecodeRuneInString(text)
-	word, _, _ := strings.Cut(text[size:], " ")
-	if word == "" && r != 'A' || strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) >= 0 {
+	word, rest, _ := strings.Cut(text[size:], " ")
+	if word == "" && r != 'A' || isCode(word, rest) || strings.IndexFunc(word, func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) >= 0 {
 		return text
 	}
 	return string(unicode.ToLower(r)) + text[size:]
 }
 
-// Clip returns text on one line of at most limit bytes, cut at a word and marked if it was longer.
-func Clip(text string, limit int) string {
-	text = strings.Join(strings.Fields(Head(text, 8*limit)), " ")
-	if len(text) <= limit {
-		return text
+// isCode reports whether a plain word is a variable or a program, by its name or by the operator or flag after it.
+func isCode(word, rest string) bool {
+	switch word {
+	case "git", "npm", "pnpm", "npx", "pip", "pytest", "gofmt", "kubectl", "curl":
+		return true
 	}
-	text = Head(text, limit-len("…"))
-	if space := strings.LastIndex(text, " "); space > limit*2/3 {
-		text = text[:space]
-	}
-	return strings.TrimRight(text, " ,;:.") + "…"
-}
-
-// ClipMiddle is like [Clip], but keeps the end too, where an error has its cause.
-func ClipMiddle(text string, limit int) string {
-	if whole := Clip(text, limit); !strings.HasSuffix(whole, "…") {
-		return whole
-	}
-	_, end, _ := strings.Cut(strings.Join(strings.Fields(Tail(text, limit/3)), " "), " ")
-	return strings.TrimSpace(Clip(text, limit-len(end)-1) + " " + end)
-}
-
-// Head returns at most the first limit bytes of text, without cutting a character.
-func Head(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:max(0, limit)]
-}
-
-// Tail returns at most the last limit bytes of text, without cutting a character.
-func Tail(text string, limit int) string {
-	start := max(0, len(text)-limit)
-	for start < len(text) && !utf8.RuneStart(text[start]) {
-		start++
-	}
-	return text[start:]
+	return strings.IndexAny(rest, "=<>*%") == 0 || strings.HasPrefix(rest, ":=") || strings.HasPrefix(rest, "!=") || strings.HasPrefix(rest, "+=") ||
+		len(rest) > 2 && rest[0] == '-' && rest[1] == '-' && rest[2] != ' '
 }

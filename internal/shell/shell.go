@@ -189,8 +189,17 @@ func (c Command) Sub(valued ...string) Command {
 	return Command{}
 }
 
-// String returns the command without its quoting.
-func (c Command) String() string { return strings.Join(append([]string{c.Name}, c.Args...), " ") }
+// String returns the command, with quotes around the arguments that a shell would otherwise take apart.
+func (c Command) String() string {
+	words := []string{c.Name}
+	for _, arg := range c.Args {
+		if arg == "" || strings.ContainsAny(arg, " \n|&;<>()") {
+			arg = Quote(arg)
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
+}
 
 func isCluster(arg string) bool {
 	return len(arg) > 1 && len(arg) <= 5 && arg[0] == '-' && arg[1] != '-' && !strings.Contains(arg, " ")

@@ -21,7 +21,8 @@ func (r Reader) Episodes(ctx context.Context, s Record) ([]session.Episode, erro
 func (tx *Tx) AppendEpisode(ctx context.Context, s Record, episode session.Episode) error {
 	last, err := one(ctx, tx.Reader, scanPacked[session.Episode], "SELECT data FROM episodes WHERE session = ? ORDER BY id DESC LIMIT 1", s.Row)
 	last, err = OrZero(last, OrAbsent(err))
-	if err != nil || last.Compressor == episode.Compressor && slices.EqualFunc(last.Items, episode.Items, func(a, b session.Item) bool { return a.ID == b.ID }) {
+	if err != nil || (last.Compressor == episode.Compressor || last.IsByRules() && episode.IsByRules()) &&
+		slices.EqualFunc(last.Items, episode.Items, func(a, b session.Item) bool { return a.ID == b.ID }) {
 		return err
 	}
 	number, err := one(ctx, tx.Reader, scanValue[int64], "INSERT INTO episodes (session, data) VALUES (?, ?) RETURNING id", s.Row, pack(episode))

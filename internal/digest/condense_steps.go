@@ -1,0 +1,83 @@
+package digest
+
+import (
+	"cmp"
+	"slices"
+)
+
+// stepsFor returns few steps that leave the repository as all those of some turns did. Their checks are left out.
+func stepsFor(turns []*turn) []step {
+	l := replay(turns)
+	latest := map[stepKind]step{}
+	for _, t := range turns {
+		for _, s := range t.Steps {
+			latest[s.Kind] = step{Kind: s.Kind, Event: s.Event, Time: s.Time}
+		}
+	}
+	settled, dirty := latest[edited], latest[edited]
+	settled.Settled, settled.Time = true, turns[0].Began
+	for _, file := range l.touched() {
+		s := &settled
+		if l.dirty[file] != "" {
+			s = &dirty
+		}
+		s.Files, s.Times = append(s.Files, file), append(s.Times, l.edits[file])
+	}
+	l.request.Detail = ""
+	steps := slices.Concat([]step{settled}, l.commitSteps(latest[pushed]),
+		[]step{l.request, latest[merged], latest[clean], dirty, {Kind: staged, Files: slices.Compact(slices.Sorted(slices.Values(l.staged)))}})
+	steps = slices.DeleteFunc(steps, func(s step) bool { return s.Kind == "" || (s.Kind == edited || s.Kind == staged) && len(s.Files) == 0 })
+	// A subagent's steps are sorted in by time, which must not change the order of these.
+	for i := 1; i < len(steps); i++ {
+		if steps[i].Time.Before(steps[i-1].Time) {
+			steps[i].Time = steps[i-1].Time
+		}
+	}
+	return steps
+}
+
+// commitSteps returns the commits that stand, with the last push and fork in their places.
+func (l *ledger) commitSteps(push step) (steps []step) {
+	for i, c := range l.commits {
+		if !c.pushed && push.Kind != "" {
+			steps, push = append(steps, step{Kind: pushed, Event: push.Event}), step{}
+		}
+		steps = append(steps, step{Kind: committed, Event: c.Event, Time: c.Time, Text: c.Text, Hash: c.Hash})
+		if i+1 == l.shared {
+			steps = append(steps, step{Kind: forked})
+		}
+	}
+	return append(steps, push)
+}
+
+// Absorb credits a subagent's edits and commits to the turns that were running then.
+func (d *Digest) Absorb(subagent *Digest) {
+	for _, sub := range subagent.Turns {
+		for _, s := range sub.Steps {
+			if s.Kind == checked || s.Kind == errored || len(d.Turns) == 0 {
+				continue
+			}
+			if t := d.runningAt(s, sub); t.Place.Root == sub.Place.Root {
+				t.Steps = append(t.Steps, s)
+				slices.SortStableFunc(t.Steps, func(a, b step) int { return a.Time.Compare(b.Time) })
+			}
+		}
+	}
+}
+
+// runningAt returns the turn during which a subagent's turn took a step.
+func (d *Digest) runningAt(s step, sub *turn) *turn {
+	later := slices.IndexFunc(d.Turns, func(t *turn) bool { return t.Began.After(s.Time) })
+	if later < 0 {
+		later = len(d.Turns)
+	}
+	begun := d.Turns[:max(1, later)]
+	// The spans of merged turns overlap, and only the branch tells them apart.
+	var merged *turn
+	for _, t := range begun {
+		if t.Past != nil && !t.Ended.Before(s.Time) && sameBranch(t.Place, sub.Place) {
+			merged = t
+		}
+	}
+	return cmp.Or(merged, begun[len(begun)-1])
+}
