@@ -161,7 +161,7 @@ func (a *app) connect(ctx context.Context, f editFlags, only []string, modelID s
 func (a *app) whatNext(binary, modelID string) string {
 	text := "\nHandoffs need nothing more from you. To find what was said or done: baton search WORDS\n"
 	if settings, err := config.LoadSettings(a.env); err == nil && cmp.Or(modelID, model.Choice(a.env, settings.Model)) == "" {
-		text += "No model is needed. To have one also write up each session, see --model in: baton init --help\n"
+		text += "No model is needed. To have one also write up each session: baton init --model MODEL (such as claude or ollama/NAME)\n"
 	}
 	if _, err := exec.LookPath("baton"); err != nil {
 		text += "baton is not on your PATH. The agents find it all the same; to run it by name, add " + filepath.Dir(binary) + "\n"
