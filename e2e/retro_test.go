@@ -259,3 +259,16 @@ func TestAModelWordsADocAsFarAsTheEventsBearItOut(t *testing.T) {
 		t.Errorf("a failed model left:\n%s", got)
 	}
 }
+
+func TestADamagedRunKeepsNoLaterOneFromBeingRead(t *testing.T) {
+	const first, second = "cron_feeds_20260301_060000", "cron_feeds_20260302_060000"
+	w := retroWorld(t, first, second)
+	w.baton("import")
+	w.spoil(tearBlocks + " WHERE session IN (SELECT id FROM sessions WHERE native_id = '" + first + "')")
+	result := w.retro()
+	for id, want := range map[string]string{first: "cannot be read", second: "a scheduled run"} {
+		if reason := findingOf(result, id).Get("reason").Str; !strings.Contains(reason, want) {
+			t.Errorf("%s: %q lacks %q", id, reason, want)
+		}
+	}
+}

@@ -130,9 +130,13 @@ func teach(ctx context.Context, batch []*Suggestion) error {
 		return err
 	}
 	for _, s := range batch {
-		if !slices.Contains(book.entries, s.Text) && !book.add(s.Text) {
+		taught := slices.Contains(book.entries, s.Text) || slices.Contains(book.entries, bullets([]string{s.Text}))
+		if !taught && !book.add(s.Text) {
 			return fmt.Errorf("it has grown, and these would take it over its limit of %d characters", book.Limit)
 		}
+	}
+	if len(book.added) == 0 {
+		return nil
 	}
 	if book.saved == nil && school.Separator == "" {
 		return safefile.WriteDurably(school.Notes, []byte(book.text()), 0o644) // it will be committed

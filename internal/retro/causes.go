@@ -23,18 +23,22 @@ func (f *facts) lastCorrection() (seq int) {
 func (f *facts) findCauses() {
 	const mostSentences, wholeThought = 3, 10
 	after := f.lastCorrection()
-	for i, account := range []func(digest.Saying) bool{
-		func(s digest.Saying) bool { return !s.Interim && namesCause(s) },
-		func(s digest.Saying) bool { return s.Committed && tellsOfFault(s) && f.isOnTheMatter(s) },
-		func(s digest.Saying) bool { return s.Found && namesCause(s) },
-		func(s digest.Saying) bool { return namesCause(s) && prose.Words(s.Text).Len() >= wholeThought },
-		func(s digest.Saying) bool {
+	for _, account := range []struct {
+		// outright is set if it is given as the cause.
+		outright bool
+		is       func(digest.Saying) bool
+	}{
+		{true, func(s digest.Saying) bool { return !s.Interim && namesCause(s) }},
+		{true, func(s digest.Saying) bool { return s.Committed && tellsOfFault(s) && f.isOnTheMatter(s) }},
+		{true, func(s digest.Saying) bool { return s.Found && namesCause(s) }},
+		{true, func(s digest.Saying) bool { return namesCause(s) && prose.Words(s.Text).Len() >= wholeThought }},
+		{false, func(s digest.Saying) bool {
 			return (!s.Interim || f.isBrief() && becauseCues.inText(s.Text)) && f.explains(s)
-		},
-		f.opensAnswer,
-		f.readsEvidence,
+		}},
+		{false, f.opensAnswer},
+		{false, f.readsEvidence},
 	} {
-		found := slices.DeleteFunc(slices.Clone(f.Sayings), func(s digest.Saying) bool { return s.Seq < after || !account(s) })
+		found := slices.DeleteFunc(slices.Clone(f.Sayings), func(s digest.Saying) bool { return s.Seq < after || !account.is(s) })
 		if len(found) == 0 {
 			continue
 		}
@@ -44,7 +48,7 @@ func (f *facts) findCauses() {
 			seq = found[len(found)-1].Seq
 		}
 		found = slices.DeleteFunc(found, func(s digest.Saying) bool { return s.Seq != seq })
-		f.causes, f.named = found[:min(mostSentences, len(found))], i <= 3
+		f.causes, f.named = found[:min(mostSentences, len(found))], account.outright
 		return
 	}
 }
@@ -83,8 +87,12 @@ func (f *facts) opensAnswer(s digest.Saying) bool {
 	}
 	sentences := prose.Split(s.Text)
 	words := prose.Words(sentences[0])
-	remedied := fixedCues.in(f.told) || slices.ContainsFunc(f.final[i+1:], func(s digest.Saying) bool { return prose.Words(s.Text).StartsWith("i", "i've") }) || f.proof != nil || f.Edited() && f.verified()
-	return remedied && (i+1 < len(f.final) || len(sentences) > 1) && !fixedCues.in(words) && !words.HasAny("will") && !inVainCues.in(words) && !choseCues.in(words) && !words.StartsWith("i", "we", "i've")
+	rest := f.final[i+1:]
+	isDeed := func(s digest.Saying) bool { return prose.Words(s.Text).StartsWith("i", "i've") }
+	remedied := fixedCues.in(f.told) || slices.ContainsFunc(rest, isDeed) || f.proof != nil || f.Edited() && f.verified()
+	goesOn := len(rest) > 0 || len(sentences) > 1
+	isRemedy := fixedCues.in(words) || choseCues.in(words) || inVainCues.in(words) || words.HasAny("will") || words.StartsWith("i", "we", "i've")
+	return remedied && goesOn && !isRemedy
 }
 
 // readsEvidence reports whether a sentence tells what was found by looking into a failure that was then left as it was.

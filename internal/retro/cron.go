@@ -14,19 +14,30 @@ import (
 // classifyRun is classify for a run of a scheduled job. isKnown says whether an earlier run has failed in some way.
 func (f *facts) classifyRun(isKnown func(digest.Deed) bool) verdict {
 	failures := f.failures()
-	switch explained := len(f.causes) > 0; {
+	explained := len(f.causes) > 0
+	isNew := slices.ContainsFunc(failures, func(d digest.Deed) bool { return !isKnown(d) })
+	lasting := slices.ContainsFunc(failures, func(d digest.Deed) bool { return !passingErrors.inText(d.Error) })
+	switch {
 	case len(failures) == 0 && (!f.named || !f.acted()):
 		return skipped("a scheduled run in which nothing failed")
-	case len(failures) > 0 && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !isKnown(d) }):
+	case len(failures) > 0 && !isNew:
 		return skipped("a scheduled run that failed as an earlier one did")
-	case !f.Edited() && !f.named && !slices.ContainsFunc(failures, func(d digest.Deed) bool { return !passingErrors.inText(d.Error) }) && f.proof != nil && !explained:
+	case f.proof != nil && !lasting && !explained && !f.Edited():
 		return skipped("a scheduled run that had only to try again")
 	case f.proof != nil, explained && f.did(works) && f.Edited():
 		return verdict{solution.BugFix, "a scheduled run met a new failure and mended it", convincing}
-	case explained && f.unresolved() == "" && !cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) && (f.named || becauseCues.in(f.told) || f.did(works) || f.readsEvidence(f.causes[0])):
+	case explained && f.foundLastingCause():
 		return verdict{solution.BugFix, "a scheduled run met a new failure and found its cause", convincing}
 	}
 	return skipped("a scheduled run whose failure passed by itself, or was not understood")
+}
+
+// foundLastingCause reports whether an explanation was more than a guess, and of a fault that will not pass by itself.
+func (f *facts) foundLastingCause() bool {
+	if f.unresolved() != "" || cues("transient|temporary|blip|retry|retried|hiccup").in(f.told) {
+		return false
+	}
+	return f.named || becauseCues.in(f.told) || f.did(works) || f.readsEvidence(f.causes[0])
 }
 
 // failures returns the calls that failed with an error, or showed one.
@@ -51,8 +62,9 @@ func (x *examiner) earlierFailures(ctx context.Context, run store.Record, needed
 	known := map[string]bool{}
 	for _, s := range earlier[max(0, len(earlier)-mostRuns):] {
 		if _, read := x.failed[s.Key]; !read {
+			// That an earlier run is damaged must not keep every later one from its doc.
 			events, err := x.eventsOf(ctx, s)
-			if err != nil {
+			if store.Despite(err) != nil {
 				return nil, err
 			}
 			x.failed[s.Key] = nil

@@ -90,7 +90,8 @@ const (
 	reasonCues  cues = "because|so that|so|since|which means|that way|avoids|prevents|ensures|guarantees|otherwise|to avoid|to keep"
 	preventCues cues = "to prevent|prevention|regression test*|going forward|in future|in the future|from now on|next time|won't recur|won't happen again|" +
 		"can't happen again|cannot recur|make sure|remember to|watch out|keep in mind|beware|caveat|gotcha|must|guard against|guards against"
-	quirkCues cues = "wants|requires|expects|rejects|only|must|needs|unless|expire*|limit*|arrives|returns|not|never|always"
+	sequenceCues cues = "then|first|before|after|finally|last|order"
+	quirkCues    cues = "wants|requires|expects|rejects|only|must|needs|unless|expire*|limit*|arrives|returns|not|never|always"
 )
 
 // In either.

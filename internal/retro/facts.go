@@ -26,13 +26,6 @@ type facts struct {
 	named  bool
 }
 
-// attempt is something that was tried, and the failure that showed it not to work.
-type attempt struct {
-	// edits is empty if the failed command was itself the attempt.
-	edits   []digest.Deed
-	failure digest.Deed
-}
-
 // factsOf reads a task. title is the session's, if it is about this task.
 func factsOf(task digest.Task, title string) *facts {
 	f := &facts{Task: task, title: title}
@@ -61,65 +54,6 @@ func wordsOf(texts []string) (words prose.Phrase) {
 		words += prose.Words(text)[1:]
 	}
 	return " " + words
-}
-
-// follow finds the symptoms, the attempts and the proof.
-func (f *facts) follow() {
-	var edits, failures []digest.Deed
-	edited := false
-	for i, d := range f.Deeds {
-		again := slices.ContainsFunc(failures, func(earlier digest.Deed) bool { return sameWork(earlier, d) })
-		switch {
-		case d.Error != "" && !edited && !again:
-			f.symptoms = append(f.symptoms, d)
-		case d.Failed && again && len(edits) > 0 && len(f.symptoms) > 0 && sameWork(f.symptoms[0], d) && !beginnerErrors.inText(d.Error):
-			f.attempts = append(f.attempts, attempt{edits, d})
-		}
-		if d.Failed && !d.Checks && d.Error != "" && f.wasVaried(i) {
-			f.attempts = append(f.attempts, attempt{failure: d})
-		}
-		first := slices.IndexFunc(f.symptoms, func(s digest.Deed) bool { return s.Failed })
-		switch {
-		case d.Failed:
-			failures, edits = append(failures, d), nil
-			if first >= 0 && d.Command == f.symptoms[first].Command {
-				f.proof = nil
-			}
-		case d.Edits():
-			edits, edited = append(edits, d), edited || !isTest(d.Files[0])
-		case first >= 0 && f.proof == nil && sameWork(f.symptoms[first], d) && f.changedBetween(f.symptoms[first], d):
-			f.proof = &f.Deeds[i]
-		}
-	}
-}
-
-// sameWork reports whether two calls run the same program to the same kind of end.
-func sameWork(a, b digest.Deed) bool {
-	return a.Checks == b.Checks && !a.Looks && !b.Looks && (a.Command == "" && b.Command == "" && a.Tool == b.Tool && !b.Edits() ||
-		slices.ContainsFunc(a.Programs, func(p string) bool { return slices.Contains(b.Programs, p) }))
-}
-
-// changedBetween reports whether anything was done about a failure before a later call, or by it.
-func (f *facts) changedBetween(failure, later digest.Deed) bool {
-	return !later.Checks && !strings.HasSuffix(later.Command, failure.Command) || len(later.Programs) > len(failure.Programs) && later.Alters ||
-		!later.Checks && len(later.Programs) > len(failure.Programs) || slices.ContainsFunc(f.Deeds, func(d digest.Deed) bool {
-		return d.Seq >= failure.Seq && d.Seq < later.Seq && !d.Failed && !d.Looks && !d.Checks
-	})
-}
-
-// wasVaried reports whether a failed command gave way to much the same one, spelled another way, which passed.
-func (f *facts) wasVaried(i int) bool {
-	const alike = 0.6
-	failure := f.Deeds[i]
-	for _, d := range f.Deeds[i+1:] {
-		if d.Edits() {
-			break
-		}
-		if !d.Failed && sameWork(failure, d) {
-			return !strings.Contains(d.Command, failure.Command) && prose.TermsOf(failure.Command).Within(prose.TermsOf(d.Command)) >= alike
-		}
-	}
-	return false
 }
 
 func isTest(file string) bool {
@@ -225,8 +159,10 @@ func (f *facts) unresolved() string {
 	}
 	closing := slices.DeleteFunc(slices.Clone(f.final), func(s digest.Saying) bool { return s.Seq < lastAct })
 	opensWell := len(closing) > 0 && cues("fixed|resolved|solved|root cause").inText(closing[0].Text) && !giveUpCues.inText(closing[0].Text)
+	givesUp := func(s digest.Saying) bool { return giveUpCues.inText(s.Text) && (f.isBrief() || s == closing[0]) }
+	failedAtFirst := slices.ContainsFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed })
 	switch {
-	case !opensWell && slices.ContainsFunc(closing, func(s digest.Saying) bool { return giveUpCues.inText(s.Text) && (f.isBrief() || s == closing[0]) }):
+	case !opensWell && slices.ContainsFunc(closing, givesUp):
 		return "the agent said that it had not got to the end of it"
 	case !opensWell && !f.verified() && slices.ContainsFunc(closing, func(s digest.Saying) bool { return guessCues.inText(s.Text) }):
 		return "it ended on a guess"
@@ -236,7 +172,7 @@ func (f *facts) unresolved() string {
 		return a.Seq > lastAct && (a.Corrects && faultCues.inText(a.Gist) || f.reportsFault() && tellsOfRelapse(a))
 	}):
 		return "the user said that it still did not work"
-	case slices.ContainsFunc(f.symptoms, func(d digest.Deed) bool { return d.Failed }) && f.proof == nil && !f.verified() && f.isBrief() && !fixedCues.in(f.told) && len(f.causes) == 0:
+	case failedAtFirst && f.proof == nil && !f.verified() && f.isBrief() && !fixedCues.in(f.told) && len(f.causes) == 0:
 		return "what had failed was never seen to pass"
 	case !f.Answered && !f.verified():
 		return "it stopped with no reply and nothing checked"

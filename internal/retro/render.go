@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
+	"github.com/baton/baton/internal/shell"
 	"github.com/baton/baton/internal/solution"
 	"github.com/baton/baton/session"
 )
@@ -75,8 +76,8 @@ func (l *lesson) reference() string {
 	if l.source.Source != "" {
 		ref += "@" + l.source.Source
 	}
-	if strings.ContainsAny(ref, " \t'\"$;&|<>()*?#`\\") {
-		ref = "'" + strings.ReplaceAll(ref, "'", `'\''`) + "'"
+	if strings.ContainsAny(ref, " \t'\"$;&|<>()[]{}*?!~#`\\") {
+		ref = shell.Quote(ref)
 	}
 	return fmt.Sprintf("- %s, %s session, events %d to %d: %s %s", l.front.Date, l.source.Agent, l.from, l.to, code("baton show "+ref), l.source.Comment())
 }

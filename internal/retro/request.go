@@ -80,6 +80,8 @@ func (f *facts) asksWhich() bool {
 	return strings.Contains(f.request(), "?") && cues("or").inText(f.request())
 }
 
+func (f *facts) asksToChoose() bool { return chooseCues.in(f.asked) || f.asksWhich() }
+
 // namesProduct reports whether the request has a proper name that the agent's reply has too.
 func (f *facts) namesProduct() bool {
 	words := strings.Fields(f.request())

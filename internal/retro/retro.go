@@ -1,7 +1,7 @@
 // Package retro turns past sessions into solution docs.
 //
 // [Examine] lists sessions and finds what each has to teach, and [Writer.File]
-// puts that in a library. [Hindsight.Retain] and [Suggest] then pass the library on.
+// puts that in a library. [Hindsight.Retain] and [Adviser.Suggest] then pass the library on.
 package retro
 
 import (

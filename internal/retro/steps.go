@@ -92,16 +92,23 @@ func (f *facts) lastingDeeds(procedure bool) (kept []digest.Deed) {
 		repeated := d.Command != "" && slices.ContainsFunc(later, func(e digest.Deed) bool {
 			return !e.Failed && (e.Command == d.Command || d.Checks && !f.isBrief() && sameWork(d, e))
 		})
-		// In a long piece of work, a command that changes nothing was a way to look, unless it checks the result.
-		exploring := !f.isBrief() && f.Edited() && !d.Edits() && (!d.Alters || strings.Contains(d.Command, "| grep")) && (!d.Checks || slices.ContainsFunc(later, digest.Deed.Edits) && slices.ContainsFunc(later, func(e digest.Deed) bool { return e.Checks && !e.Failed }))
 		scratch := f.Edited() && !d.Edits() && !d.Checks && strings.Contains(d.Command, "> /tmp/")
 		switch {
 		case d.Failed, d.Looks, inVain, scratch, d.Command == "" && !d.Edits():
-		case procedure, !repeated && !exploring && (!isHousekeeping(d) || !f.Edited()):
+		case procedure, !repeated && !f.isExploring(d, later) && (!isHousekeeping(d) || !f.Edited()):
 			kept = append(kept, d)
 		}
 	}
 	return kept
+}
+
+// isExploring spots, in a long piece of work, a command that was a way to look: it changed nothing, and was not the last check.
+func (f *facts) isExploring(d digest.Deed, later []digest.Deed) bool {
+	if f.isBrief() || !f.Edited() || d.Edits() || d.Alters && !strings.Contains(d.Command, "| grep") {
+		return false
+	}
+	passes := func(e digest.Deed) bool { return e.Checks && !e.Failed }
+	return !d.Checks || slices.ContainsFunc(later, digest.Deed.Edits) && slices.ContainsFunc(later, passes)
 }
 
 // diff returns the lines of an edit, if they are few and fit to show.
