@@ -254,3 +254,11 @@ func TestEachAgentsOwnMemoryFileIsRead(t *testing.T) {
 	w.write(w.path("home/.openclaw/workspace/MEMORY.md"), "- The boiler is serviced each October.\n")
 	w.review("").has("[5/5]", "in cents", "short commit subjects", "Lisbon", "on a phone", "boiler").lacks("rollouts")
 }
+
+func TestAnAgentCanProposeFromADamagedSession(t *testing.T) {
+	w := newWorld(t)
+	c := w.start().ask("Fix the build.").reply("Fixed.")
+	w.baton("import")
+	w.spoil(tearBlocks)
+	c.shell().baton("remember", "Logs are kept for 30 days").has("Proposed")
+}

@@ -19,11 +19,6 @@ type Conflict struct {
 // IDFor returns the id under which a concurrent edit of m is kept. It is the same on every device.
 func IDFor(m session.Memory) string { return idPrefix + session.Hash(m.ID, m.Project, m.Text)[:8] }
 
-// Enforce stores a strike from another device, and takes its line out of the snapshots that are here.
-func Enforce(ctx context.Context, tx *store.Tx, s session.Strike) error {
-	return saveStrike(ctx, tx, s)
-}
-
 // Conflicts returns those of a scope, oldest first.
 func Conflicts(ctx context.Context, r store.Reader, scope store.Scope) ([]Conflict, error) {
 	memories, err := r.Memories(ctx, scope, session.Promoted)
@@ -81,14 +76,4 @@ func onDevice(m session.Memory) string {
 		return ""
 	}
 	return " on " + m.Device
-}
-
-// elsewhere names the sessions of a memory from another device that have left no evidence here.
-func (c Case) elsewhere() (text string) {
-	for _, source := range c.Sources {
-		if c.Device != "" && len(c.Evidence) == 0 && source.ID != "" {
-			text += fmt.Sprintf("  From %s session %s, whose transcript is not on this device\n", source.Agent, source.ID)
-		}
-	}
-	return text
 }

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,107 +128,4 @@ func closest(text string, terms prose.Terms) (passage string, share float64) {
 		}
 	}
 	return prose.Clip(passage, shown), share
-}
-
-// ProposeFrom is [Propose] for what an agent offers in the middle of a session, whose key may be empty.
-func ProposeFrom(ctx context.Context, tx *store.Tx, key session.Key, m session.Memory, now time.Time) (_ Outcome, err error) {
-	if m.Sources, err = trace(ctx, tx.Reader, key, m.Text); err != nil {
-		return Outcome{}, err
-	}
-	return Propose(ctx, tx, m, now)
-}
-
-// trace finds where in a session an agent got what it offers: in a person's words
-// if they can be, else in a tool's output, and else in the request that it was answering.
-func trace(ctx context.Context, r store.Reader, key session.Key, text string) ([]session.Source, error) {
-	const lookBack, enough = 300, 0.5
-	if key.ID == "" {
-		return nil, nil
-	}
-	s, err := store.OrZero(r.Session(ctx, key))
-	if err != nil || s.Row == 0 {
-		return []session.Source{{Key: key}}, err
-	}
-	terms := prose.TermsOf(text)
-	var request string
-	best, shares := map[session.Kind]string{}, map[session.Kind]float64{session.Prompt: enough, session.Result: enough}
-	err = r.Events(ctx, store.Everywhere(), s, max(1, s.LastSeq-lookBack), s.LastSeq, func(e session.Event) error {
-		if e.Kind == session.Prompt {
-			request = e.ID
-		} else if e.Kind != session.Result {
-			return nil
-		}
-		if _, share := closest(e.Text, terms); share >= shares[e.Kind] {
-			best[e.Kind], shares[e.Kind] = e.ID, share
-		}
-		return nil
-	})
-	source := session.Source{Key: key}
-	if best[session.Prompt] != "" || best[session.Result] == "" {
-		source.Events = append(source.Events, cmp.Or(best[session.Prompt], request))
-	}
-	// Output that fits better than the person's words is shown beside them.
-	if best[session.Result] != "" && (best[session.Prompt] == "" || shares[session.Result] > shares[session.Prompt]) {
-		source.Events = append(source.Events, best[session.Result])
-	}
-	source.Events = slices.DeleteFunc(source.Events, func(id string) bool { return id == "" })
-	return []session.Source{source}, err
-}
-
-// Describe returns a case for reading.
-func (c Case) Describe() string {
-	where := "this project"
-	if c.Audience != session.OwnerOnly {
-		where = string(c.Audience) + " alone"
-	} else if c.Project == "" {
-		where = "every project"
-	}
-	text := fmt.Sprintf("%s: a %s for %s, by %s on %s", c.ID, c.Kind, where, c.Author, day(c.Proposed))
-	switch c.Status {
-	case session.Proposed:
-		text += "; only proposed"
-	case session.Superseded:
-		text += "; superseded"
-	default:
-		text += fmt.Sprintf("; %s by %s on %s", c.Status, c.Reviewer, day(c.Reviewed))
-	}
-	if c.Device != "" {
-		text += ", on device " + c.Device
-	}
-	text += "\n  " + c.Text + "\n" + c.elsewhere()
-	for _, e := range c.Evidence {
-		switch {
-		case e.File != "":
-			text += fmt.Sprintf("  From %s's own memory: %s\n", e.Agent, e.File)
-		case e.Gone:
-			text += "  Its evidence is gone. " + e.Text + "\n"
-		default:
-			text += fmt.Sprintf("  %s (%s, %s, %s): “%s”\n", e.label(), e.Ref, e.Agent, day(e.Time), e.Text)
-		}
-	}
-	verb := "Supersedes"
-	if c.Status == session.Proposed {
-		verb = "Would supersede"
-	}
-	for _, old := range c.Replaces {
-		text += fmt.Sprintf("  %s %s: %s\n", verb, old.ID, old.Text)
-	}
-	return text
-}
-
-func day(t time.Time) string { return t.Local().Format(time.DateOnly) }
-
-func (e Evidence) label() string {
-	if e.Unrelated {
-		return "Not in the user's words; offered while answering"
-	}
-	switch e.Origin {
-	case session.FromOwner:
-		return "The user said"
-	case session.FromPerson:
-		return "Another person said"
-	case session.FromTool:
-		return "TOOL OUTPUT, not the user, said"
-	}
-	return "The agent said"
 }

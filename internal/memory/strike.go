@@ -158,6 +158,11 @@ func restoreLine(ctx context.Context, tx *store.Tx, id string) error {
 	return err
 }
 
+// Enforce stores a strike from another device, and takes its line out of the snapshots that are here.
+func Enforce(ctx context.Context, tx *store.Tx, s session.Strike) error {
+	return saveStrike(ctx, tx, s)
+}
+
 // saveStrike first finds the sessions that a strike bears on.
 func saveStrike(ctx context.Context, tx *store.Tx, s session.Strike) error {
 	if s.Line.From == nil {
