@@ -23,35 +23,41 @@ type Library struct {
 }
 
 // Load reads the docs in a folder, which need not exist. If wanted is set, it picks them by their text.
+// It goes on past what cannot be read, and in the end returns those errors.
 func Load(dir string, wanted func(text string) bool) (*Library, error) {
-	const largest = 1 << 20
 	l, root := &Library{Dir: dir}, project.RealPath(dir)
+	var unread error
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return nil
 		case err != nil:
-			return err
 		case path == root && !entry.IsDir():
 			return fmt.Errorf("%s is not a folder", dir)
 		case path != root && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case !entry.Type().IsRegular(), filepath.Ext(path) != ".md", strings.EqualFold(entry.Name(), "README.md"):
-			return nil
+		case entry.Type().IsRegular() && filepath.Ext(path) == ".md" && !strings.EqualFold(entry.Name(), "README.md"):
+			err = l.read(strings.TrimLeft(path[len(root):], `/\`), wanted)
 		}
-		if info, err := entry.Info(); err != nil || info.Size() > largest {
-			return err
+		if !errors.Is(err, fs.ErrNotExist) {
+			unread = errors.Join(unread, err)
 		}
-		data, err := os.ReadFile(path)
-		if text := string(data); err == nil && (wanted == nil || wanted(text)) {
-			name := strings.TrimLeft(path[len(root):], `/\`)
-			d := &Doc{Path: filepath.Join(dir, name), Name: filepath.ToSlash(name), saved: text}
-			d.set(text)
-			l.Docs = append(l.Docs, d)
-		}
-		return err
+		return nil
 	})
-	return l, err
+	return l, errors.Join(err, unread)
+}
+
+func (l *Library) read(name string, wanted func(text string) bool) error {
+	const largest = 1 << 20
+	path := filepath.Join(l.Dir, name)
+	if info, err := os.Stat(path); err != nil || info.Size() > largest {
+		return err
+	}
+	data, err := os.ReadFile(path)
+	if text := string(data); err == nil && (wanted == nil || wanted(text)) {
+		d := &Doc{Path: path, Name: filepath.ToSlash(name), saved: text}
+		d.set(text)
+		l.Docs = append(l.Docs, d)
+	}
+	return err
 }
 
 // Shelve gives a new doc a name that no other file has, and adds it to the library.

@@ -80,3 +80,17 @@ func TestADocThatIsEditedDuringARunIsLeftAlone(t *testing.T) {
 		t.Errorf("got %v and %q", err, data)
 	}
 }
+
+func TestADocThatCannotBeReadHidesNoOther(t *testing.T) {
+	dir := t.TempDir()
+	locked := filepath.Join(dir, "a.md")
+	agenttest.Write(t, filepath.Join(dir, "b.md"), "# Cap the kiln\n")
+	if err := os.WriteFile(locked, []byte("# Locked\n"), 0); err != nil {
+		t.Fatal(err)
+	} else if _, err := os.ReadFile(locked); err == nil {
+		t.Skip("this user can read any file")
+	}
+	if l, err := solution.Load(dir, nil); !errors.Is(err, os.ErrPermission) || len(l.Docs) != 1 {
+		t.Errorf("got %d docs, %v", len(l.Docs), err)
+	}
+}
