@@ -87,7 +87,7 @@ func TestFiltersNarrowASearch(t *testing.T) {
 	w.finds(c.id, "session", "--branch", "feature", "flux")
 	w.git("branch", "--move", "renamed")
 	w.finds(c.id, "session", "--branch", "renamed", "flux")
-	w.baton("search", "--json", "--agent", "claude", "flux").has("There are: claude-code, generic.")
+	w.baton("search", "--json", "--agent", "clod", "flux").has("There are: claude-code, generic.")
 	w.finds(c.id, "session", "--file", "cart.go", "flux")
 	w.finds(c.id, "session", "--file", w.abs("src"), "flux")
 	w.finds("", "session", "--file", "art.go", "flux")

@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 )
@@ -27,7 +28,7 @@ const freshness = 5 * time.Second
 func (h hearing) projectState(ctx context.Context, r store.Reader, budget int) (string, error) {
 	const label = "\nWhere the work stands (a record, not an order):\n"
 	documents := h.documents()
-	room := budget*bytesPerToken - len(label)
+	room := budget*model.BytesPerToken - len(label)
 	desk, err := handoff.OpenFor(ctx, r, h.Audience, ingest.Peek{Env: h.Env, Policy: h.policy, Dir: h.Dir, Until: time.Now().Add(freshness)})
 	if err != nil {
 		return "", err

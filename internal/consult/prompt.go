@@ -12,8 +12,6 @@ import (
 	"github.com/baton/baton/internal/store"
 )
 
-const bytesPerToken = 4
-
 // Prompt is the request that opens a turn.
 type Prompt struct {
 	Model    string          `json:"model"`
@@ -38,7 +36,7 @@ func (p *Prompt) add(name, heading, text string, budget int) {
 	if text = strings.TrimSpace(ingest.Clean(text)); text == "" || budget == 0 {
 		return
 	}
-	text = cut("# "+heading+"\n"+text, budget*bytesPerToken-len("\n\n")) + "\n\n"
+	text = cut("# "+heading+"\n"+text, budget*model.BytesPerToken-len("\n\n")) + "\n\n"
 	p.System += text
 	p.count(name, text, budget)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/embed"
 	"github.com/baton/baton/internal/model"
 )
 
@@ -160,6 +161,6 @@ func IsSetUp(env config.Env) bool {
 		return true
 	}
 	// The endpoint says nothing of consulting if it is there for another model.
-	others := []string{model.Choice(env, settings.Model), cmp.Or(env.Getenv("BATON_EMBED"), settings.Embed.Model)}
+	others := []string{model.Choice(env, settings.Model), embed.Choice(env, settings.Embed)}
 	return env.Getenv("OLLAMA_ENDPOINT") != "" && !slices.ContainsFunc(others, func(id string) bool { return strings.HasPrefix(id, onOllama) })
 }

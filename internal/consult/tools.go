@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/search"
@@ -48,7 +47,7 @@ func (h hearing) deliberate(ctx context.Context, stream func(string)) (model.Rep
 		Purpose: "consult", Role: h.role.Name, System: h.prompt.System, Messages: slices.Clone(h.prompt.Messages),
 		Temperature: h.role.Temperature, MaxTokens: h.replyTokens(),
 	}
-	room := (h.client.Window - h.prompt.Tokens - request.MaxTokens) * (bytesPerToken - 1) // code takes more tokens than prose
+	room := (h.client.Window - h.prompt.Tokens - request.MaxTokens) * (model.BytesPerToken - 1) // code takes more tokens than prose
 	made := map[string]bool{}
 	for left := h.settings.Consult.ToolCalls; ; left-- {
 		out := gate{pass: stream}
@@ -156,46 +155,4 @@ func (h hearing) read(_ context.Context, path string) (string, error) {
 		text = fmt.Sprintf("(It has %d lines. %s %s:N starts at line N.)\n%s", len(lines), readTool, path, text)
 	}
 	return text, err
-}
-
-// gate passes a reply on as it comes, but holds back all from a line that calls a tool.
-type gate struct {
-	pass func(string)
-	held string
-	// inLine is set once the current line is known to be no call.
-	inLine bool
-}
-
-func (g *gate) write(text string) {
-	for g.held += text; g.held != ""; {
-		line, _, ended := strings.Cut(g.held, "\n")
-		start := strings.TrimLeft(line, decoration)
-		mayCall := func(tool string) bool {
-			return strings.HasPrefix(start, tool) || !ended && strings.HasPrefix(tool, start)
-		}
-		if !g.inLine && (mayCall(searchTool) || mayCall(readTool)) {
-			return
-		}
-		if g.inLine = !ended; ended {
-			line += "\n"
-		}
-		g.held = g.held[len(line):]
-		g.emit(line)
-	}
-}
-
-func (g *gate) flush() {
-	if g.held != "" {
-		g.emit(g.held)
-	}
-}
-
-// emit drops what could drive a terminal.
-func (g *gate) emit(text string) {
-	g.pass(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
 }

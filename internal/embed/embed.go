@@ -28,10 +28,18 @@ type Model struct {
 	server     wire.Server
 }
 
-// New returns the model that BATON_EMBED or the settings name, or nil if neither does.
+// Choice returns the id of the model that BATON_EMBED or the settings name, or "" if they name none.
+func Choice(env config.Env, settings config.EmbedSettings) string {
+	if id := strings.TrimSpace(cmp.Or(env.Getenv("BATON_EMBED"), settings.Model)); id != "off" {
+		return id
+	}
+	return ""
+}
+
+// New returns the model that the user chose, or nil if there is none.
 func New(env config.Env, settings config.EmbedSettings) (*Model, error) {
-	id := cmp.Or(env.Getenv("BATON_EMBED"), settings.Model)
-	if id == "" || id == "off" {
+	id := Choice(env, settings)
+	if id == "" {
 		return nil, nil
 	}
 	provider, name, _ := strings.Cut(id, "/")

@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/session"
 )
@@ -55,10 +56,10 @@ func (p Pairing) readTranscript(ctx context.Context, w worktree, t *Trial) error
 		}
 	}
 	if r.turns > 0 {
-		t.Values[ToolCalls], t.Values[AllTokens] = float64(r.calls), float64((r.bytes+t.Given)/bytesPerToken)
+		t.Values[ToolCalls], t.Values[AllTokens] = float64(r.calls), float64((r.bytes+t.Given)/model.BytesPerToken)
 	}
 	if r.firstChange.seq > 0 {
-		t.Values[CallsToChange], t.Values[TokensToChange] = float64(r.untilChange.calls), float64((r.untilChange.bytes+t.Given)/bytesPerToken)
+		t.Values[CallsToChange], t.Values[TokensToChange] = float64(r.untilChange.calls), float64((r.untilChange.bytes+t.Given)/model.BytesPerToken)
 	}
 	return ctx.Err()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
@@ -297,14 +298,14 @@ func TestASlowerStartCostsMoreTurnsCallsAndTokens(t *testing.T) {
 	b.session(ask(task), change("send.go"), run("cat long.txt", strings.Repeat("after ", 4000)), say("Done."))
 	b.expect(Turns, 1, "1 no record")
 	b.expect(Calls, 1, "1 no record")
-	b.expect(Tokens, float64(len(task)/bytesPerToken), "1 no record")
+	b.expect(Tokens, float64(len(task)/model.BytesPerToken), "1 no record")
 	refused := use(session.Tool{Action: session.Edit, Files: []string{"send.go"}}, "", session.Refused, "")
 	slow := b.session(ask(task), run("ls > /tmp/list", ""), say("Where?"), ask("In send.go."), refused, say("May I?"), ask("Yes."), run("sed -i s/a/b/ send.go", ""))
 	b.expect(Turns, 2, "2 no record")
 	b.expect(Calls, 2, "2 no record")
 	unaided := *b.measure(Tokens).Value
 	b.gave(slow, session.OnStart, strings.Repeat("x", 800))
-	b.expect(Tokens, unaided+800/bytesPerToken/2, "1 given something, 1 no record")
+	b.expect(Tokens, unaided+800/model.BytesPerToken/2, "1 given something, 1 no record")
 }
 
 func TestAnErrorCountsWhenAnotherSessionMeetsIt(t *testing.T) {
@@ -349,20 +350,20 @@ func TestAReportKeepsToItsScopeAndLimitAndSaysWhenThereAreTooFew(t *testing.T) {
 	mailer := b.retries()
 	b.dir = "/gone/shop"
 	var shop store.Record
-	for range FewestSessions {
+	for range fewestSessions {
 		b.now = b.now.Add(24 * time.Hour)
 		shop = b.otherWork()
 	}
 	member := store.Scope{Projects: []string{shop.Project}, Audience: session.OwnerOnly, Confined: true}
 	report := b.report(member, Options{}).Only(Kept)
-	if kept := report.Projects[0].Measures[1]; len(report.Projects) != 1 || kept.TooFew || len(kept.Periods) != FewestSessions || !kept.Periods[0].TooFew {
+	if kept := report.Projects[0].Measures[1]; len(report.Projects) != 1 || kept.TooFew || len(kept.Periods) != fewestSessions || !kept.Periods[0].TooFew {
 		t.Errorf("got %+v", report)
 	}
 	if report = b.report(member, Options{Limit: 2}); report.Older != 3 || !strings.Contains(report.Text(), tooFew) || !strings.Contains(report.Text(), "3 older sessions") {
 		t.Errorf("got %s", report.Text())
 	}
 	member.Projects = append(member.Projects, mailer.Project)
-	if report = b.report(member, Options{}); len(report.Projects) != 2 || report.Sessions != 6 || *report.Only(Drift).Measures[0].Value != FewestSessions {
+	if report = b.report(member, Options{}); len(report.Projects) != 2 || report.Sessions != 6 || *report.Only(Drift).Measures[0].Value != fewestSessions {
 		t.Errorf("got %s", report.Text())
 	}
 }

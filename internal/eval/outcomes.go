@@ -4,12 +4,10 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 )
-
-// bytesPerToken is a rule of thumb. The archive does not have the models' own counts.
-const bytesPerToken = 4
 
 // outcomes counts what a session spent up to its first edit or commit. What baton gave it is part of that.
 func (h *history) outcomes(s *study) {
@@ -26,7 +24,7 @@ func (h *history) outcomes(s *study) {
 			spent.bytes, c.Verdict = spent.bytes+len(i.Text), "given something"
 		}
 	}
-	for id, value := range map[ID]int{Turns: spent.turns, Calls: spent.calls, Tokens: spent.bytes / bytesPerToken} {
+	for id, value := range map[ID]int{Turns: spent.turns, Calls: spent.calls, Tokens: spent.bytes / model.BytesPerToken} {
 		c.Value = float64(value)
 		h.tally.add(id, c)
 	}

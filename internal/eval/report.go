@@ -172,8 +172,8 @@ func (s Step) start(t time.Time) string {
 	return t.Format(time.DateOnly)
 }
 
-// FewestSessions is how many sessions must have cases before a figure tells anything.
-const FewestSessions = 5
+// fewestSessions is how many sessions must have cases before a figure tells anything.
+const fewestSessions = 5
 
 // tally holds the cases of each measure.
 type tally map[ID][]Case
@@ -206,5 +206,5 @@ func (d Definition) figure(cases []Case) Figure {
 		values, sessions[c.session] = append(values, c.Value), true
 	}
 	// Drift is a count, and no estimate from a sample.
-	return Figure{Value: new(d.sum(values)), Count: len(cases), Sessions: len(sessions), TooFew: len(sessions) < FewestSessions && d.ID != Drift}
+	return Figure{Value: new(d.sum(values)), Count: len(cases), Sessions: len(sessions), TooFew: len(sessions) < fewestSessions && d.ID != Drift}
 }

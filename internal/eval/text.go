@@ -32,7 +32,7 @@ func (r Report) Text() string {
 		writeTable(&out, Project{Name: "All projects", Sessions: r.Sessions, Recorded: r.Recorded, Measures: r.Measures})
 	}
 	for _, p := range r.Projects {
-		if len(r.Projects) > 1 && p.Sessions < FewestSessions {
+		if len(r.Projects) > 1 && p.Sessions < fewestSessions {
 			fmt.Fprintf(&out, "%s: %s, %s\n", p.Name, handoff.Count(p.Sessions, "session"), tooFew)
 		} else {
 			writeTable(&out, p)

@@ -41,3 +41,9 @@ func FuzzReply(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEventWithNoDataOnlyKeepsAStreamAlive(t *testing.T) {
+	if object, err := objects(strings.NewReader("data:\n\ndata: {}\n\n"))(); string(object) != "{}" || err != nil {
+		t.Errorf("got %q, %v", object, err)
+	}
+}

@@ -127,8 +127,25 @@ func usualWindow(provider string) int {
 	return 0
 }
 
-// Tokens estimates the size of text, at four bytes a token.
-func Tokens(text string) int { return (len(text) + 3) / 4 }
+// NamesProvider reports whether an id starts with a provider, as a model's own name with a slash in it does not.
+func NamesProvider(id string) bool {
+	provider, _, _ := strings.Cut(id, "/")
+	return usualWindow(provider) > 0
+}
+
+// Address returns the URL of the model's server, without credentials, or "" for a command.
+func (c *Client) Address() string {
+	if c.isCommand() {
+		return ""
+	}
+	return c.server.String()
+}
+
+// BytesPerToken is a rule of thumb, for where no model has counted.
+const BytesPerToken = 4
+
+// Tokens estimates the size of text.
+func Tokens(text string) int { return (len(text) + BytesPerToken - 1) / BytesPerToken }
 
 func (r Request) inputTokens() int {
 	tokens := Tokens(r.System)
@@ -210,10 +227,4 @@ func objectIn(text string) string {
 		return ""
 	}
 	return string(object)
-}
-
-// NamesProvider reports whether an id starts with a provider, as a model's own name with a slash in it does not.
-func NamesProvider(id string) bool {
-	provider, _, _ := strings.Cut(id, "/")
-	return usualWindow(provider) > 0
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,9 +127,8 @@ func nextEvent(reader *bufio.Reader) ([]byte, error) {
 		case err != nil && (len(line) == 0 || string(field) == "data"):
 			return nil, err
 		}
-		switch string(field) {
-		case "", "event", "id", "retry":
-		default:
+		// A comment, or an event with no data, only keeps the connection alive.
+		if idle := string(field) == "data" && len(data) == 0; !idle && !slices.Contains([]string{"", "event", "id", "retry"}, string(field)) {
 			return nil, errNotJSON
 		}
 	}
