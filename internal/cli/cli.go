@@ -53,7 +53,7 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 		a.warnf("%s\nSee: %s --help", strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return exitWrongCall
 	default:
-		a.warnf("%v", err)
+		a.warnf("%s", strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted"))
 		return exitFailed
 	}
 }

@@ -2,6 +2,8 @@ package web_test
 
 import (
 	"encoding/json"
+	"log/slog"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -14,7 +16,10 @@ import (
 
 // FuzzRequest checks that no query or body, on any route, is taken for the server's own failure or answered with broken JSON.
 func FuzzRequest(f *testing.F) {
-	routes := new(web.Hub).Routes()
+	h := startHub(f, "", func(h *web.Hub) { h.Limits.Rate, h.Log = math.MaxInt32, slog.New(slog.DiscardHandler) })
+	ada := h.admit("ada", session.MayReview, shopName)
+	ada.post("/api/events", say("run", "user", "Cap the kiln")).is(http.StatusOK)
+	routes, handler := h.Routes(), h.Handler()
 	seed := func(path, query, body string) {
 		f.Add(uint8(slices.IndexFunc(routes, func(r web.Route) bool { return r.Path == path && (r.Method == http.MethodGet) == (body == "") })), query, body)
 	}
@@ -28,20 +33,16 @@ func FuzzRequest(f *testing.F) {
 	seed("/api/sync", "", `{"version":1}`)
 	seed("/mcp", "project=shop", toolCall("checkpoint", `{"action":"close","text":"Done.","next":"- a\n\n- b"}`))
 	f.Fuzz(func(t *testing.T, n uint8, query, body string) {
-		h := startHub(t, "")
-		ada := h.admit("ada", session.MayReview, shopName)
-		ada.post("/api/events", say("run", "user", "Cap the kiln")).is(http.StatusOK)
-
 		route := routes[int(n)%len(routes)]
 		r := httptest.NewRequestWithContext(t.Context(), route.Method, "http://localhost"+route.Path, strings.NewReader(body))
 		r.URL.RawQuery = query
 		r.Header.Set("Authorization", "Bearer "+ada.token)
 		r.Header.Set("Content-Type", "application/json")
 		w := httptest.NewRecorder()
-		h.Handler().ServeHTTP(w, r)
+		handler.ServeHTTP(w, r)
 		isJSON := strings.HasPrefix(w.Header().Get("Content-Type"), "application/json")
 		if w.Code >= http.StatusInternalServerError || isJSON && !json.Valid(w.Body.Bytes()) {
-			t.Errorf("%s answered %d: %s\n%s", route.Path, w.Code, w.Body, h.log)
+			t.Errorf("%s answered %d: %s", route.Path, w.Code, w.Body)
 		}
 	})
 }

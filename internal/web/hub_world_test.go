@@ -32,7 +32,7 @@ const (
 // testHub is a hub on loopback.
 type testHub struct {
 	*web.Hub
-	t   *testing.T
+	t   testing.TB
 	url string
 	log *hubLog
 }
@@ -55,7 +55,7 @@ func (l *hubLog) String() string {
 }
 
 // startHub starts one on a database, or with no URL on SQLite.
-func startHub(t *testing.T, databaseURL string, adjust ...func(*web.Hub)) *testHub {
+func startHub(t testing.TB, databaseURL string, adjust ...func(*web.Hub)) *testHub {
 	t.Helper()
 	variables := map[string]string{"BATON_HOME": filepath.Join(t.TempDir(), "home"), "BATON_DATABASE_URL": databaseURL}
 	h := &testHub{t: t, log: &hubLog{}}
@@ -143,7 +143,7 @@ func (c hubClient) at(hub *testHub) hubClient {
 }
 
 type hubAnswer struct {
-	t      *testing.T
+	t      testing.TB
 	status int
 	header http.Header
 	body   string
