@@ -15,6 +15,16 @@ func backslashesBefore(s string, i int) int {
 	return n
 }
 
+// escapeAround returns the start of the JSON escape that s[i] is in the middle of, or else i.
+func escapeAround(s string, i int) int {
+	for u := i - 1; u >= i-len("u000"); u-- {
+		if byteAt(s, u) == 'u' && backslashesBefore(s, u)%2 == 1 && u+len("u0000") <= len(s) && all(s[u+1:u+len("u0000")], isHex) {
+			return u - 1
+		}
+	}
+	return i - backslashesBefore(s, i)%2
+}
+
 // decodeAt returns the character at s[i:] and where the next one starts,
 // reading through JSON escapes of any depth. An escape from beyond ASCII comes
 // back as utf8.RuneSelf, and the end of s as 0.

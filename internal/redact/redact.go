@@ -62,7 +62,7 @@ func hideSecrets(s string) string {
 	copied := 0
 	for _, x := range secrets {
 		// Never strand the first half of an escape in front of the marker.
-		start := max(copied, x.start-backslashesBefore(s, x.start)%2)
+		start := max(copied, escapeAround(s, x.start))
 		out.WriteString(s[copied:start])
 		out.WriteString(x.quote + markerOpen + x.kind + "]" + x.quote)
 		copied = x.end

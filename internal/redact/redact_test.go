@@ -189,3 +189,10 @@ func TestAClosingQuoteIsNoPartOfAValue(t *testing.T) {
 		check(t, "DB_PASS=hunter"+quote+"2", "DB_PASS=[redacted:password]")
 	}
 }
+
+func TestATokenThatBeginsInsideAnEscapeTakesAllOfIt(t *testing.T) {
+	token := "dop_v1_" + newFaker(3).run(hexits, 64) + "Z"
+	if got, want := redact.Text(`"\ufff`+token+`"`), `"[redacted:digitalocean-token]"`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
