@@ -36,6 +36,7 @@ func thread(lead session.Work, earlier []session.Work, isTrunk func(branch strin
 	chain := []session.Work{lead}
 	follows := true // nothing has come between the last of the chain and w
 	at := slices.IndexFunc(earlier, func(w session.Work) bool { return w.Key == lead.Key })
+	trunks := map[string]bool{} // each answer reads a file
 	for i, w := range earlier {
 		last := chain[len(chain)-1]
 		// One that comes after lead in the list may have ended later, having only talked since.
@@ -43,7 +44,10 @@ func thread(lead session.Work, earlier []session.Work, isTrunk func(branch strin
 			continue
 		}
 		continued := follows && last.Continues
-		if isTrunk(w.Branch) {
+		if _, known := trunks[w.Branch]; !known {
+			trunks[w.Branch] = isTrunk(w.Branch)
+		}
+		if trunks[w.Branch] {
 			expired := now.Sub(w.Ended) > carriedFor || len(chain) > carriedSessions
 			if follows = !expired && (continued || related(last, w)); !follows {
 				continue

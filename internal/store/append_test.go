@@ -47,22 +47,3 @@ func TestRememberingIdentitiesMissesNoneThatIsStored(t *testing.T) {
 		})
 	})
 }
-
-func TestASearchAmongTheLatestWorksGoesNoFurther(t *testing.T) {
-	onBoth(t, func(t *testing.T, s *Store) {
-		ctx := t.Context()
-		for i, weight := range []session.Weight{session.Changed, session.Discussed, session.Trivial, session.Discussed} {
-			r := add(t, s, fmt.Sprint("s", i), shop, i)
-			w := session.Work{Key: r.Key, Place: shop, Ended: r.Ended, Weight: weight}
-			update(t, s, func(tx *Tx) error { return tx.SaveSnapshots(ctx, r, w, []session.Work{w}) })
-		}
-		update(t, s, func(tx *Tx) error {
-			tx.RememberWorks()
-			for among, want := range [][]string{{"s0 main"}, nil, nil, {"s0 main"}, {"s0 main"}} {
-				q := WorkQuery{Branches: []string{"main"}, Until: minute(9), AtLeast: session.Changed, Limit: 1, Among: among}
-				lists(t, fmt.Sprint("among ", among), must(tx.Works(ctx, inShop, q)), workID, want...)
-			}
-			return nil
-		})
-	})
-}

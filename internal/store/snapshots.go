@@ -90,31 +90,48 @@ func (r Reader) Revision(ctx context.Context, scope Scope, q WorkQuery, self ses
 func (r Reader) Works(ctx context.Context, scope Scope, q WorkQuery) ([]session.Work, error) {
 	condition, args := q.where(scope)
 	if q.Among > 0 {
-		condition += " AND w.ended >= coalesce((SELECT w.ended FROM snapshots w WHERE " + condition + " AND w.weight > 0 ORDER BY w.ended DESC LIMIT 1 OFFSET " + strconv.Itoa(q.Among-1) + "), 0)"
-		args = slices.Repeat(args, 2)
+		condition, args = condition+" AND "+sinceNth("snapshots w WHERE "+condition+" AND w.weight > 0", q.Among), slices.Repeat(args, 2)
 	}
 	// The inner query sorts the index alone, so that only the chosen rows are read.
-	newest, args := r.engine.newest("rowid", "snapshots w JOIN sessions s ON s.id = w.session WHERE "+condition+" AND w.weight >= ? AND NOT s.dropped",
+	newest, args := r.engine.newest("rowid", "snapshots w WHERE "+condition+" AND w.weight >= ? AND NOT (SELECT s.dropped FROM sessions s WHERE s.id = w.session)",
 		append(args, q.AtLeast), scope, q)
 	return r.works(ctx, "w.rowid IN ("+newest+")", args...)
 }
 
+// sinceNth is a condition on w: that it is no older than the nth latest of the snapshots that a FROM clause picks.
+func sinceNth(from string, n int) string {
+	return "w.ended >= coalesce((SELECT w.ended FROM " + from + " ORDER BY w.ended DESC LIMIT 1 OFFSET " + strconv.Itoa(n-1) + "), 0)"
+}
+
+func latest(column, from, ended string, limit int) string {
+	return "SELECT w." + column + " FROM " + from + " ORDER BY " + ended + " DESC, w.session DESC" + limitOf(limit)
+}
+
+// newest first finds how far back to go. Given a list of projects or branches, SQLite
+// stops early in each only if one table is read, in just the order of its index.
 func (sqlite) newest(column, from string, args []any, _ Scope, q WorkQuery) (string, []any) {
-	return "SELECT w." + column + " FROM " + from + " ORDER BY w.ended DESC, w.session DESC" + limitOf(q.Limit), args
+	if q.Among == 0 {
+		from, args = from+" AND "+sinceNth(from, q.Limit), slices.Repeat(args, 2)
+	}
+	if len(q.Branches) > 0 {
+		// Without the plus it would save a sort by going through the snapshots of every branch.
+		return latest(column, from, "+w.ended", q.Limit), args
+	}
+	return latest(column, from, "w.ended", q.Limit), args
 }
 
 // newest reads the end of the index for each project and branch. Given a list of them, PostgreSQL would sort all of their snapshots.
 func (server) newest(column, from string, args []any, scope Scope, q WorkQuery) (string, []any) {
 	if scope.AllProjects {
-		return sqlite{}.newest(column, from, args, scope, q)
+		return latest(column, from, "w.ended", q.Limit), args
 	}
 	places, lists := "(SELECT DISTINCT value FROM json_each(?)) project", []any{toJSON(scope.Projects)}
 	if from += " AND w.project = project.value"; len(q.Branches) > 0 {
 		places, lists = places+", (SELECT DISTINCT value FROM json_each(?)) branch", append(lists, toJSON(q.Branches))
 		from += " AND w.branch = branch.value"
 	}
-	each, args := sqlite{}.newest("rowid, w.ended, w.session", from, args, scope, q)
-	return sqlite{}.newest(column, places+", LATERAL ("+each+") w", append(lists, args...), scope, q)
+	each := latest("rowid, w.ended, w.session", from, "w.ended", q.Limit)
+	return latest(column, places+", LATERAL ("+each+") w", "w.ended", q.Limit), append(lists, args...)
 }
 
 // Places returns where each branch's latest real work was done, newest first.
