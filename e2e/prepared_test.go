@@ -9,10 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/handoff"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -50,10 +53,26 @@ func (c *chat) prepared(agent string) (left, asked handoff.Injection, holds bool
 	return left, asked, true
 }
 
+func (w *world) preparedStart() string { return filepath.Join(w.home.Checks(), "next-start") }
+
+func TestAStartIsToldWhatWasPreparedWithTodaysAges(t *testing.T) {
+	w := newWorld(t)
+	w.past(3*time.Hour).work(retryTask, "send.go", "Deliveries now retry.")
+	w.start().told.has("3 hours ago")
+	data, err := os.ReadFile(w.preparedStart())
+	w.check(err)
+	seal := safefile.Seal{Before: "<!-- ", After: " -->\n"}
+	answer, _ := seal.Open(data)
+	// As it would read had it been prepared two hours ago.
+	written := gjson.Get(answer[strings.Index(answer, "{"):], "Written")
+	w.write(w.preparedStart(), string(seal.On(strings.NewReplacer("3 hours ago", "1 hour ago", "Handoff for", "Prepared for",
+		written.Str, written.Time().Add(-2*time.Hour).Format(time.RFC3339Nano)).Replace(answer))))
+	next := w.start()
+	next.told.has("Prepared for main, from claude-code 3 hours ago")
+	next.notice.has("3 hours ago")
+}
+
 func TestAPreparedStartIsWhatTheStoreWouldSayUntilAnythingChanges(t *testing.T) {
-	if os.Getenv("BATON_TEST_ENGINE") == "postgres" {
-		t.Skip("only a store in a file has a stamp")
-	}
 	const asks = "Add a dark theme to the dashboard."
 	for name, change := range map[string]func(w *world, last *chat){
 		"a commit":         func(w *world, _ *chat) { w.commitByHand("a.go", "Tidy up") },

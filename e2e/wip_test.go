@@ -190,6 +190,7 @@ func TestTheLastReplyComesWhole(t *testing.T) {
 
 // savedHandoffs edits the handoffs that are saved for the next start, so that a test can tell when one is served.
 func (w *world) savedHandoffs(edit func(string) string) {
+	w.check(os.RemoveAll(w.preparedStart())) // it would be served first
 	paths, err := filepath.Glob(filepath.Join(w.home.Handoffs(), "*", "*.json"))
 	w.check(err)
 	for _, path := range paths {
