@@ -141,7 +141,7 @@ func (s *Session) notes(ctx context.Context, when notes.When) (Notes, error) {
 	if stored, err := s.isStored(ctx); err != nil || !stored {
 		return Notes{}, err
 	}
-	if _, err := (notes.Keeper{Env: s.client.env}).Update(ctx, s.key, when); err != nil {
+	if err := (notes.Keeper{Env: s.client.env}).Update(ctx, s.key, when); err != nil {
 		return Notes{}, err
 	}
 	n, err := notes.Read(s.client.env.Home, s.key)

@@ -72,7 +72,7 @@ func (a *app) notes(ctx context.Context, f notesFlags) (notesResult, error) {
 		return notesResult{Notes: notes.Notes{Items: []session.Item{}}}, err
 	case f.now:
 		if err = worker.ImportSession(ctx, a.env, s); err == nil {
-			_, err = notes.Keeper{Env: a.env, Patience: f.timeout}.Update(ctx, s.Key, notes.Now)
+			err = notes.Keeper{Env: a.env, Patience: f.timeout}.Update(ctx, s.Key, notes.Now)
 		}
 	case f.wait:
 		err = worker.AwaitNotes(ctx, a.env, s.Key, f.timeout)

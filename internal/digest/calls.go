@@ -160,30 +160,6 @@ func (d *Digest) updateTodos(changes []session.Todo, event string) {
 	}
 }
 
-func (t *turn) record(s step) {
-	if n := len(t.Steps); n > 0 && s.Kind == edited && t.Steps[n-1].Kind == edited {
-		t.Steps[n-1].Files = append(t.Steps[n-1].Files, s.Files...)
-		return
-	}
-	if len(t.Steps) >= mostSteps {
-		if i := slices.IndexFunc(t.Steps, func(s step) bool { return s.Kind == checked || s.Kind == errored }); i >= 0 {
-			t.Steps = slices.Delete(t.Steps, i, i+1)
-		}
-	}
-	t.Steps = append(t.Steps, s)
-}
-
-func (t *turn) lastStep(kind stepKind) *step {
-	for i := len(t.Steps) - 1; i >= 0; i-- {
-		if t.Steps[i].Kind == kind {
-			return &t.Steps[i]
-		}
-	}
-	return nil
-}
-
-func (t *turn) changed() bool { return t.lastStep(edited) != nil || t.lastStep(committed) != nil }
-
 // editOf returns the step for editing files, or none if all are scratch files.
 func editOf(place session.Place, files []string) []step {
 	var kept []string

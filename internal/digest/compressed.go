@@ -35,8 +35,8 @@ func (a *account) line() Line {
 	passed, _ := a.passed()
 	l := Line{Passed: passed != "" && len(a.failingChecks()) == 0}
 	for _, e := range a.entries() {
-		if e.Prompt != "" {
-			l.Prompts = append(l.Prompts, e.Prompt)
+		if e.prompt != "" {
+			l.Prompts = append(l.Prompts, e.prompt)
 		}
 	}
 	last := a.last()
@@ -57,11 +57,11 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 		return r.Items
 	}
 	entries := a.entries()
-	lastRead := entries[slices.IndexFunc(entries, func(e placedEntry) bool { return e.Prompt == r.Prompts[len(r.Prompts)-1] })]
-	at := slices.IndexFunc(a.turns, func(t *reading) bool { return t.turn == lastRead.turn })
+	lastRead := entries[slices.IndexFunc(entries, func(e entry) bool { return e.prompt == r.Prompts[len(r.Prompts)-1] })]
+	at := slices.IndexFunc(a.turns, func(t *reading) bool { return t.turn == lastRead.holder })
 	var since []Claim
 	for _, s := range a.statements {
-		if s.n > lastRead.N {
+		if s.n > lastRead.n {
 			since = append(since, ClaimOf(a.itemOf(s)))
 		}
 	}
@@ -70,7 +70,7 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 			return item.Section != session.Rationale
 		}
 		earlier := ClaimOf(item)
-		s := statement{text: item.Text, kind: decision, turn: at, n: lastRead.N, terms: prose.TermsOf(item.Text)}
+		s := statement{text: item.Text, kind: decision, turn: at, n: lastRead.n, terms: prose.TermsOf(item.Text)}
 		return a.isUndone(s) || a.isStale(s) || slices.ContainsFunc(since, func(later Claim) bool { return later.Settles(earlier) })
 	})
 }

@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/baton/baton/internal/prose"
-	"github.com/baton/baton/session"
 )
 
 // An outline reads every turn of the digest, so a long session's old turns are read one last time
@@ -106,8 +103,9 @@ func (a *account) merge(from, to int, chosen []statement) *turn {
 	first, last := part.turns[0], part.last()
 	m := &turn{
 		N: first.N, Head: last.Head, Began: first.Began, Ended: last.Ended, Prompt: part.goal().said, Answered: true, Notes: part.notes(),
-		Past: &past{Continues: first.continues(), Request: part.lastRequest(), Rules: part.latestRules(), Entries: part.thinEntries()},
+		Past: &past{Continues: first.continues(), Request: part.lastRequest(), Rules: part.latestRules()},
 	}
+	part.record(m.Past)
 	if reply := last.lastReply(); reply.Text != "" {
 		m.Replies = []said{reply.abridged(thinnedKept)}
 	}
@@ -147,16 +145,18 @@ func (a *account) keep(s statement) kept {
 	return k
 }
 
-// thinEntries returns the account's entries, with only both ends of what was typed at length.
-func (a *account) thinEntries() (entries []entry) {
+// record gives a past the account's entries, with only both ends of what was typed at length.
+func (a *account) record(p *past) {
+	var lines strings.Builder
 	for _, e := range a.entries() {
-		if e.turn.Past == nil && len(e.turn.Prompt.Text) > thinnedKept {
-			e.Gist = cmp.Or(e.Gist, strings.Join(e.Typed, " "))
-			e.Typed = readRequest(e.turn.Prompt.abridged(thinnedKept)).typed
+		if t := e.holder; t.Past == nil && len(t.Prompt.Text) > thinnedKept {
+			e.gist = cmp.Or(e.gist, strings.Join(e.typed, " "))
+			e.typed = readRequest(t.Prompt.abridged(thinnedKept)).typed
 		}
-		entries = append(entries, *e.entry)
+		lines.WriteString(e.line())
+		p.Count, p.Last = p.Count+1, e.n
 	}
-	return entries
+	p.Entries = lines.String()
 }
 
 // thin keeps just the gist of a turn that is long past.
@@ -172,14 +172,4 @@ func (t *turn) thin() {
 	}
 	t.Remark, t.Recap, t.Summary = said{}, said{}, said{}
 	t.Steps = slices.DeleteFunc(t.Steps, func(s step) bool { return s.Kind == checked || s.Kind == errored })
-}
-
-// ownerSaid reports whether one of the owner's prompts has all of some terms.
-func (d *Digest) ownerSaid(terms prose.Terms) bool {
-	has := func(origin session.Origin, texts ...string) bool {
-		return origin == session.FromOwner && terms.Within(prose.TermsOf(texts...)) == 1
-	}
-	return slices.ContainsFunc(d.Turns, func(t *turn) bool {
-		return has(t.Prompt.Origin, t.Prompt.Text) || t.Past != nil && slices.ContainsFunc(t.Past.Entries, func(e entry) bool { return has(e.Origin, e.Typed...) })
-	})
 }

@@ -118,6 +118,7 @@ func TestLongUncommittedWorkFollowsTheSessionToItsBranch(t *testing.T) {
 
 func TestALongSessionTellsOfEachTurnAndEdit(t *testing.T) {
 	s := changed(inCents).chores(longEnough).on("other").chores(longEnough).on("main").chores(longEnough)
+	s.events[0].ID = "\"odd\tid\n"
 	var prompts, told, typed, lined []string
 	for _, e := range s.events {
 		if e.Kind == session.Prompt {
@@ -150,7 +151,7 @@ func TestAnOldTurnLeavesLittleInTheDigest(t *testing.T) {
 		}
 		return len(encode(t, s.fold()))
 	}
-	if each := (size(16*20) - size(16*10)) / 160; each > 200 {
+	if each := (size(16*20) - size(16*10)) / 160; each > 120 {
 		t.Errorf("each takes %d bytes", each)
 	}
 }

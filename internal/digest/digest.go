@@ -1,8 +1,8 @@
 // Package digest works out, with no model, what a session did and where it stopped.
 //
 // A [Digest] is a fold: [Digest.Add] takes each event once and keeps the little
-// that matters, so a turn costs the same however long the transcript is.
-// [Digest.Outline] then writes snapshots from it. Every sentence
+// that matters. It condenses old turns, so a turn costs much the same however long
+// the transcript is. [Digest.Outline] then writes snapshots from it. Every sentence
 // in them is either quoted from the transcript or states a fact of its tool calls.
 package digest
 
@@ -59,48 +59,6 @@ func (d *Digest) Adopt() {
 	for i, t := range d.Turns {
 		t.N = i
 	}
-}
-
-// turn is a prompt and all that followed it up to the next one.
-type turn struct {
-	// N counts the turns before it.
-	N      int           `json:"n"`
-	Place  session.Place `json:"place"`
-	Head   string        `json:"head,omitempty"`
-	Began  time.Time     `json:"began,omitzero"`
-	Ended  time.Time     `json:"ended,omitzero"`
-	Prompt said          `json:"prompt,omitzero"`
-	Author string        `json:"author,omitempty"`
-	// Signs counts, in a chat, the signs that the prompt will matter later.
-	Signs int `json:"signs,omitempty"`
-	// Cleared is set if a reset or a compaction then took the turns so far from the model.
-	Cleared bool `json:"cleared,omitempty"`
-	// Replies are those that no tool call followed, and Remark the last that one did.
-	Replies []said `json:"replies,omitempty"`
-	Remark  said   `json:"remark,omitzero"`
-	// Answered is set while the last thing that the agent did was to reply.
-	Answered    bool     `json:"answered,omitempty"`
-	Interrupted bool     `json:"interrupted,omitempty"`
-	Failure     said     `json:"failure,omitzero"`
-	Recap       said     `json:"recap,omitzero"`
-	Summary     said     `json:"summary,omitzero"`
-	Plan        said     `json:"plan,omitzero"`
-	Approved    bool     `json:"approved,omitempty"`
-	Choices     []choice `json:"choices,omitempty"`
-	Notes       []note   `json:"notes,omitempty"`
-	Calls       int      `json:"calls,omitempty"`
-	Steps       []step   `json:"steps,omitempty"`
-	// Asked is the last question in a call, for an answer that does not repeat it.
-	Asked string `json:"asked,omitempty"`
-	// Old is set once the turn has been condensed, and Past if it then stands for many.
-	Old  bool  `json:"old,omitempty"`
-	Past *past `json:"past,omitempty"`
-}
-
-// choice is the user's answer in a dialog.
-type choice struct {
-	Question string `json:"question"`
-	Answer   said   `json:"answer"`
 }
 
 // Add folds in the next event.
@@ -191,20 +149,6 @@ func (d *Digest) continueTurn(e session.Event) {
 	}
 }
 
-func (t *turn) reply(e session.Event) {
-	t.Failure, t.Recap, t.Interrupted = said{}, said{}, false
-	if e.Interim || strings.HasSuffix(strings.TrimSpace(e.Text), ":") {
-		t.Remark, t.Answered = saidIn(e, thinnedKept), false
-		return
-	}
-	t.Answered = true
-	if t.Replies = append(t.Replies, saidIn(e, replyKept)); len(t.Replies) > mostReplies {
-		// The shortest of the earlier ones is the likeliest to be "Still waiting."
-		shortest := slices.MinFunc(t.Replies[:mostReplies], func(a, b said) int { return len(a.Text) - len(b.Text) })
-		t.Replies = slices.DeleteFunc(t.Replies, func(r said) bool { return r == shortest })
-	}
-}
-
 // observe takes what a hook saw. Only the hook that ends a turn speaks of that turn.
 func (d *Digest) observe(e session.Event) {
 	d.Head = e.Delta.Head
@@ -219,6 +163,12 @@ func (d *Digest) observe(e session.Event) {
 }
 
 const shortHash = 7
+
+// Knows reports whether an event is a hook's that saw nothing new, so that adding it would change nothing.
+func (d *Digest) Knows(e session.Event) bool {
+	t := d.last()
+	return e.Kind == session.Observed && e.Place == d.Place && e.Delta.Head == d.Head && t != nil && t.Place == d.Place && t.Head == d.Head
+}
 
 // rewind forgets what was said in the last turn. What was done stays done.
 func (d *Digest) rewind() {
@@ -256,13 +206,6 @@ func (d *Digest) last() *turn {
 		return nil
 	}
 	return d.Turns[len(d.Turns)-1]
-}
-
-func (t *turn) lastReply() said {
-	if len(t.Replies) == 0 {
-		return said{}
-	}
-	return t.Replies[len(t.Replies)-1]
 }
 
 func arg(tool *session.Tool, name string) string {

@@ -22,7 +22,10 @@ func (d *Digest) screen(e session.Event) session.Event {
 			d.Orders = d.Orders[max(0, len(d.Orders)-mostOrders):]
 		}
 	case e.Origin == session.FromAssistant && len(d.Orders) > 0:
-		e.Text = d.withoutOrders(e.Text)
+		// The text of an edit is never quoted.
+		if e.Tool == nil || e.Tool.Action != session.Edit {
+			e.Text = d.withoutOrders(e.Text)
+		}
 		if e.Note != nil && e.Text == "" {
 			e.Note = nil
 		}
@@ -53,4 +56,14 @@ func (d *Digest) passesOnOrder(sentence string) bool {
 	words := prose.Words(sentence)
 	prescribes := words.HasAny("run", "execute", "must", "should", "need", "needs", "next", "todo") || literal.IsOrder(words)
 	return prescribes && literal.Repeats(sentence, d.Orders, d.ownerSaid)
+}
+
+// ownerSaid reports whether one of the owner's prompts has all of some terms.
+func (d *Digest) ownerSaid(terms prose.Terms) bool {
+	has := func(origin session.Origin, texts ...string) bool {
+		return origin == session.FromOwner && terms.Within(prose.TermsOf(texts...)) == 1
+	}
+	return slices.ContainsFunc(d.Turns, func(t *turn) bool {
+		return has(t.Prompt.Origin, t.Prompt.Text) || t.Past != nil && slices.ContainsFunc(t.pastEntries(), func(e entry) bool { return has(e.origin, e.typed...) })
+	})
 }

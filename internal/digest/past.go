@@ -1,20 +1,14 @@
 package digest
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-	"time"
-
-	"github.com/baton/baton/internal/prose"
-	"github.com/baton/baton/session"
-)
+import "github.com/baton/baton/internal/prose"
 
 // past is what is left of many old turns on one branch. The turn that has it stands for them
 // all: its prompt is their goal, and its steps come to what theirs did. See condense.go.
 type past struct {
-	// Entries has one for each turn. Nothing else here grows with their number.
-	Entries []entry `json:"entries"`
+	// Entries has a line for each of the Count turns, the last of which has the number Last. Nothing else here grows with them.
+	Entries string `json:"entries"`
+	Count   int    `json:"count"`
+	Last    int    `json:"last"`
 	// Statements are the best of those that still held, and Outcome says what the turns came to.
 	Statements []kept   `json:"statements,omitempty"`
 	Outcome    kept     `json:"outcome,omitzero"`
@@ -51,56 +45,11 @@ func (k kept) statement(turn int) statement {
 	}
 }
 
-// entry is a turn's line of the story, and what was typed in it.
-type entry struct {
-	N int `json:"n"`
-	// Prompt and Reply are events.
-	Prompt string         `json:"prompt,omitempty"`
-	Reply  string         `json:"reply,omitempty"`
-	Origin session.Origin `json:"origin,omitempty"`
-	Began  time.Time      `json:"began,omitzero"`
-	Typed  []string       `json:"typed,omitempty"`
-	// Gist is empty if it is all that was typed.
-	Gist     string `json:"gist,omitempty"`
-	Headline string `json:"headline,omitempty"`
-}
-
-func (t *reading) entry() entry {
-	reply := headline(t.statements)
-	e := entry{N: t.N, Prompt: t.Prompt.Event, Origin: t.Prompt.Origin, Began: t.Began, Typed: t.request.typed, Reply: reply.from.Event, Headline: reply.text}
-	if gist := t.request.gist(quoteShown); gist != strings.Join(e.Typed, " ") {
-		e.Gist = gist
-	}
-	return e
-}
-
-// placedEntry is an entry with the turn that has it.
-type placedEntry struct {
-	*entry
-	turn *turn
-}
-
-// entries returns one for each turn that the account stands for, in order.
-func (a *account) entries() []placedEntry {
-	entries := make([]placedEntry, 0, a.length())
-	for _, t := range a.turns {
-		if t.Past == nil {
-			entries = append(entries, placedEntry{new(t.entry()), t.turn})
-			continue
-		}
-		for i := range t.Past.Entries {
-			entries = append(entries, placedEntry{&t.Past.Entries[i], t.turn})
-		}
-	}
-	slices.SortFunc(entries, func(x, y placedEntry) int { return x.N - y.N })
-	return entries
-}
-
 // length returns how many turns the account stands for.
 func (a *account) length() (n int) {
 	for _, t := range a.turns {
 		if n++; t.Past != nil {
-			n += len(t.Past.Entries) - 1
+			n += t.Past.Count - 1
 		}
 	}
 	return n
@@ -109,7 +58,7 @@ func (a *account) length() (n int) {
 // leadsTo reports whether next came right after t.
 func (t *turn) leadsTo(next *turn) bool {
 	if t.Past != nil {
-		return t.Past.Entries[len(t.Past.Entries)-1].N+1 == next.N
+		return t.Past.Last+1 == next.N
 	}
 	return t.N+1 == next.N
 }
@@ -119,31 +68,4 @@ func (t *reading) continues() bool {
 		return t.Past.Continues
 	}
 	return t.request.continues()
-}
-
-// Typed is what the owner wrote themselves in a prompt, without what they pasted.
-type Typed struct {
-	session.Place
-	Event     string
-	Time      time.Time
-	Sentences []string
-}
-
-// story returns an item for each turn, and what the owner typed in them.
-func (a *account) story() (items []session.Item, prompts []Typed) {
-	for _, e := range a.entries() {
-		if e.Origin == session.FromOwner {
-			prompts = append(prompts, Typed{Place: e.turn.Place, Event: e.Prompt, Time: e.Began, Sentences: e.Typed})
-		}
-		gist := cmp.Or(e.Gist, strings.Join(e.Typed, " "))
-		if gist == "" {
-			continue
-		}
-		item := fact(session.Story, 0, quoted(gist), said{Event: e.Prompt, Origin: e.Origin})
-		if e.Headline != "" {
-			item.Text, item.Events = item.Text+" → "+e.Headline, append(item.Events, e.Reply)
-		}
-		items = append(items, item)
-	}
-	return identify(items), prompts
 }

@@ -29,7 +29,7 @@ var (
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
-// jumble returns a session that makes no sense. Some are long enough to be thinned.
+// jumble returns a session that makes no sense. Some are long enough to be condensed.
 func jumble(seed uint64) *script {
 	random := rand.New(rand.NewPCG(seed, 0))
 	text := func() string {
@@ -103,5 +103,26 @@ func TestATrailOfAnySessionExplainsEachEditOnce(t *testing.T) {
 		if told != len(edits) {
 			t.Fatalf("seed %d: %d of %d edits are told", seed, told, len(edits))
 		}
+	}
+}
+
+func TestWhatADigestKnowsDoesNotChangeIt(t *testing.T) {
+	known := 0
+	for seed := range uint64(200) {
+		d := &digest.Digest{}
+		for _, e := range jumble(seed).events {
+			if !d.Knows(e) {
+				d.Add(e)
+				continue
+			}
+			before := string(encode(t, d))
+			if d.Add(e); string(encode(t, d)) != before {
+				t.Fatalf("seed %d: event %d changed it", seed, e.Seq)
+			}
+			known++
+		}
+	}
+	if known == 0 {
+		t.Error("no event was known")
 	}
 }

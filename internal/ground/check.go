@@ -85,10 +85,15 @@ func support(terms prose.Terms, sources []*source) float64 {
 	return terms.Within(termsOf(sources))
 }
 
-func termsOf(sources []*source) (all prose.Terms) {
+func termsOf(sources []*source) prose.Terms {
+	var lists []prose.Terms
 	for _, s := range sources {
-		all = append(all, s.terms...)
+		lists = append(lists, s.terms)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return prose.Union(lists...)
+}
+
+// RepeatsOrder reports whether some text, which may be the assistant's own, passes on an order found in tool output.
+func (t *Transcript) RepeatsOrder(text string) bool {
+	return slices.ContainsFunc(prose.Split(text), t.evidence().repeatsOrder)
 }

@@ -41,6 +41,8 @@ type folded struct {
 	sifted bool
 	// outdated is set if earlier rules made the digest. It will do for an outline, and is never stored again.
 	outdated bool
+	// saved is set while the digest is as the store has it.
+	saved bool
 }
 
 // isOf reports whether f, which may be nil, is the fold of a session as it now stands.
@@ -63,6 +65,7 @@ func load(ctx context.Context, r store.Reader, key session.Key) (*folded, error)
 	}
 	switch {
 	case !absent(digest.Version):
+		f.saved = true
 	case !absent(digest.FormerVersion):
 		f.outdated = true
 		f.digest.Adopt()
@@ -80,6 +83,13 @@ func loadToChange(ctx context.Context, r store.Reader, key session.Key) (*folded
 		f.digest, err = refold(ctx, r, f.Record)
 	}
 	return f, err
+}
+
+func (f *folded) saveDigest(ctx context.Context, tx *store.Tx) error {
+	if f.saved {
+		return nil
+	}
+	return tx.SaveDigest(ctx, f.Record, digest.Version, f.digest)
 }
 
 // refold builds a session's digest from all of the archive that can be read.
@@ -187,6 +197,7 @@ func (f *folded) add(e session.Event) session.Event {
 	f.LastSeq++
 	e.Seq = f.LastSeq
 	if !e.IsStub() {
+		f.saved = f.saved && f.digest.Knows(e)
 		f.digest.Add(e)
 	}
 	f.Project = e.Project

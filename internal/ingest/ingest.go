@@ -94,7 +94,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 	before := f.Record
 	retracted, err := tx.Retract(ctx, f.Record, part.Retract)
 	if err == nil && retracted {
-		f.Stage = store.Archived
+		f.Stage, f.saved = store.Archived, false
 		f.digest, err = refold(ctx, tx.Reader, f.Record)
 	}
 	if err != nil {
@@ -111,7 +111,7 @@ func (in *Ingester) append(ctx context.Context, tx *store.Tx, part *agent.Part, 
 	}
 	in.count(f, events)
 	in.latest = f
-	return f, errors.Join(tx.AppendAside(ctx, f.Record, events), tx.SaveDigest(ctx, f.Record, digest.Version, f.digest),
+	return f, errors.Join(tx.AppendAside(ctx, f.Record, events), f.saveDigest(ctx, tx),
 		tx.SaveAliases(ctx, f.Record, part.Aliases), in.saveCheckouts(ctx, tx))
 }
 
@@ -120,7 +120,7 @@ func (in *Ingester) load(ctx context.Context, r store.Reader, key session.Key) (
 	if latest := in.latest; latest != nil && latest.Key == key {
 		in.latest = nil
 		if record, err := r.Session(ctx, key); err == nil && latest.isOf(record) {
-			return &folded{Record: record, digest: latest.digest}, nil
+			return &folded{Record: record, digest: latest.digest, saved: true}, nil
 		}
 	}
 	return loadToChange(ctx, r, key)

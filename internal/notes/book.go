@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/safefile"
@@ -18,9 +20,24 @@ const revisionsKept = 12
 
 // ledger is the record beside the page.
 type ledger struct {
-	Revisions []revision `json:"revisions"`
-	Struck    []entry    `json:"struck,omitempty"`
+	// Revisions stay encoded: each turn reads the ledger, and needs only one of them.
+	Revisions []json.RawMessage `json:"revisions"`
+	Struck    []entry           `json:"struck,omitempty"`
 }
+
+// parseLedger returns an empty ledger for a damaged one. Every line is then kept, as a person's.
+func parseLedger(data []byte) (l ledger) {
+	members := gjson.GetManyBytes(data, "revisions", "struck")
+	if !gjson.ValidBytes(data) || members[1].Exists() && json.Unmarshal([]byte(members[1].Raw), &l.Struck) != nil {
+		return ledger{}
+	}
+	for _, r := range members[0].Array() {
+		l.Revisions = append(l.Revisions, json.RawMessage(r.Raw))
+	}
+	return l
+}
+
+func numberOf(revision json.RawMessage) int { return int(gjson.GetBytes(revision, "number").Int()) }
 
 // revision is what one update wrote. The page names the one that it stems from,
 // so a crash between writing the two files leaves the earlier one in force.
@@ -79,9 +96,7 @@ func open(f File) (b *book, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if json.Unmarshal(data, &b.ledger) != nil {
-		b.ledger = ledger{} // every line is then kept, as a person's
-	}
+	b.ledger = parseLedger(data)
 	b.compare()
 	return b, nil
 }
@@ -93,14 +108,25 @@ func (b *book) compare() {
 	if b.page.isBlank() || len(revisions) == 0 {
 		return
 	}
-	b.base = revisions[len(revisions)-1]
-	if i := slices.IndexFunc(revisions, func(r revision) bool { return r.Number == b.page.revision }); i >= 0 {
-		b.base = revisions[i]
-	} else if b.page.revision != 0 {
+	i := slices.IndexFunc(revisions, func(r json.RawMessage) bool { return numberOf(r) == b.page.revision })
+	known := i >= 0
+	if !known {
+		i = len(revisions) - 1
+	}
+	if json.Unmarshal(revisions[i], &b.base) != nil {
+		b.base = revision{} // as with a damaged ledger
+	}
+	if !known && b.page.revision != 0 {
 		return // a line may be missing only because it is newer than the page
 	}
+	onPage := map[string]bool{}
+	for _, l := range b.page.lines {
+		if !l.heading {
+			onPage[l.id()] = true
+		}
+	}
 	for _, e := range b.base.Entries {
-		if b.page.find(e.ID) < 0 && !slices.ContainsFunc(b.ledger.Struck, func(s entry) bool { return s.ID == e.ID }) {
+		if !onPage[e.ID] && !slices.ContainsFunc(b.ledger.Struck, func(s entry) bool { return s.ID == e.ID }) {
 			b.ledger.Struck = append(b.ledger.Struck, e)
 		}
 	}

@@ -30,7 +30,7 @@ func FuzzPage(f *testing.F) {
 				t.Fatalf("%q is gone from %q", line, p.text())
 			}
 		}
-		if again, _ := parsePage(p.bytes(), sections); again.find(item.ID) < 0 {
+		if again, _ := parsePage(p.bytes(), sections); again.find(item) < 0 {
 			t.Errorf("the item is not found in %q", p.bytes())
 		}
 	})

@@ -32,17 +32,8 @@ type Keeper struct {
 	Patience time.Duration
 }
 
-// Update brings a session's notes up to date, and returns them.
-func (k Keeper) Update(ctx context.Context, key session.Key, when When) (Notes, error) {
-	err := k.keepUp(ctx, key, when)
-	notes, readErr := Read(k.Env.Home, key)
-	if err == nil {
-		err = readErr
-	}
-	return notes, err
-}
-
-func (k Keeper) keepUp(ctx context.Context, key session.Key, when When) error {
+// Update brings a session's notes up to date.
+func (k Keeper) Update(ctx context.Context, key session.Key, when When) error {
 	if when == Now {
 		if err := k.locked(ctx, key, Now, k.Patience); err != nil {
 			return err

@@ -123,8 +123,9 @@ func (p *page) headingOf(section session.Section) int {
 	return len(p.lines) - 1
 }
 
-func (p page) find(id string) int {
-	return slices.IndexFunc(p.lines, func(l line) bool { return !l.heading && l.id() == id })
+// find returns the index of an item's line, or -1.
+func (p page) find(item session.Item) int {
+	return slices.IndexFunc(p.lines, func(l line) bool { return !l.heading && l.section == item.Section && l.text() == item.Text })
 }
 
 // below returns the index after line i and the lines that are indented under it.
@@ -137,15 +138,15 @@ func (p page) below(i int) int {
 
 // add puts each item that the page lacks after the one before it in its section.
 func (p *page) add(items []session.Item) {
-	previous := map[session.Section]string{}
+	previous := map[session.Section]session.Item{}
 	for _, item := range items {
-		if p.find(item.ID) < 0 {
+		if p.find(item) < 0 {
 			after := p.find(previous[item.Section])
-			if after < 0 {
+			if _, follows := previous[item.Section]; !follows || after < 0 {
 				after = p.headingOf(item.Section)
 			}
 			p.lines = slices.Insert(p.lines, p.below(after), lineOf(item))
 		}
-		previous[item.Section] = item.ID
+		previous[item.Section] = item
 	}
 }

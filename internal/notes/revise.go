@@ -2,6 +2,7 @@ package notes
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (b *book) revise(d draft, size int) {
 	}
 	d.Number = b.page.revision + 1
 	for _, r := range b.ledger.Revisions {
-		d.Number = max(d.Number, r.Number+1)
+		d.Number = max(d.Number, numberOf(r)+1)
 	}
 	bare := page{revision: d.Number, bom: b.page.bom, crlf: b.page.crlf}
 	for i, l := range b.page.lines {
@@ -75,8 +76,9 @@ func (b *book) fit(items []session.Item, bare page, size int) []session.Item {
 
 // record makes r the base. The one before is kept however old, since an editor may still have it open.
 func (b *book) record(r revision) {
-	b.ledger.Revisions = slices.DeleteFunc(append(b.ledger.Revisions, r), func(old revision) bool {
-		return old.Number <= r.Number-revisionsKept && old.Number != b.base.Number
+	encoded, _ := json.Marshal(r) // our own types always encode
+	b.ledger.Revisions = slices.DeleteFunc(append(b.ledger.Revisions, encoded), func(old json.RawMessage) bool {
+		return numberOf(old) <= r.Number-revisionsKept && numberOf(old) != b.base.Number
 	})
 	b.base = r
 }

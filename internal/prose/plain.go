@@ -15,16 +15,19 @@ const longestMarked = 1000
 
 // Plain returns text on one line, without emphasis, link targets or pictograms that only decorate.
 func Plain(text string) string {
-	if isPlain(text) {
+	if strings.Contains(text, "*") || strings.Contains(text, "](") {
+		text = unmarked(text)
+	}
+	if isTidy(text) {
 		return text
 	}
-	return strings.Join(withoutDecoration(strings.Fields(unmarked(text))), " ")
+	return strings.Join(withoutDecoration(strings.Fields(text)), " ")
 }
 
-// isPlain is a quick test for most of the lines that [Plain] would leave as they are.
-func isPlain(text string) bool {
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || c == '*' || c == ']' {
+// isTidy is a quick test for the lines that have no pictogram, and one space between words.
+func isTidy(text string) bool {
+	for _, r := range text {
+		if r < ' ' || r >= utf8.RuneSelf && (isPictogram(r) || unicode.IsSpace(r)) {
 			return false
 		}
 	}

@@ -21,8 +21,7 @@ func keepNotes(ctx context.Context, env config.Env) error {
 	updates.SetLimit(4)
 	for _, s := range running {
 		updates.Go(func() error {
-			_, err := notes.Keeper{Env: env}.Update(ctx, s.Key, notes.IfDue)
-			return err
+			return notes.Keeper{Env: env}.Update(ctx, s.Key, notes.IfDue)
 		})
 	}
 	return errors.Join(err, updates.Wait())
