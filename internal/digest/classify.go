@@ -100,8 +100,14 @@ func isIdle(text string, words, heading prose.Phrase) bool {
 	if words.HasAny("because", "rather than", "instead of", "go with") && words.StartsWith("i'll", "i will", "let's") {
 		return false
 	}
-	return words.Len() < longEnoughToSayMore && words.HasAny("i'll", "i will") || words.Skip("now", "then", "just").StartsWith(instructionOpeners...) ||
-		words.StartsWith("now") && words.Skip("now").StartsWith(instructionVerbs...) && !words.HasAny("is", "are")
+	return words.Len() < longEnoughToSayMore && words.HasAny("i'll", "i will") || instructs(words)
+}
+
+// instructs spots a sentence that tells the user what to do.
+func instructs(words prose.Phrase) bool {
+	order := words.Skip("now", "then", "just")
+	return order.StartsWith(instructionOpeners...) || words.StartsWith("now") && order.StartsWith(instructionVerbs...) &&
+		order.Skip(instructionVerbs...).StartsWith("the", "a", "it", "your", "with", "that", "_")
 }
 
 // isMusing spots the agent thinking aloud, as in "Oh wait, the errors are from elsewhere!"

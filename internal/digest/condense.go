@@ -51,7 +51,7 @@ func (d *Digest) condense() {
 			t.Replies = nil
 		}
 	}
-	d.Turns = append(old, whole...)
+	d.Turns = slices.Concat(old, whole)
 	d.Pending = slices.DeleteFunc(d.Pending, func(call pending) bool { return call.Turn < first.N })
 }
 

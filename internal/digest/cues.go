@@ -103,7 +103,7 @@ var (
 		"build passes", "all green", "packages pass", "suite pass", "passes", "pushed and", "verified", "committed", "uncommitted", "didn't commit", "pushed to", "and pushed", "pr opened",
 		"worktree is clean", "working tree", "waiting for", "let me", "you can", "you could", "you'd", "try", "tip",
 	}
-	// These also start statements, such as "Retry logic moved", but not after "now".
+	// These also start statements, such as "Now retry logic has moved", so the words around them must agree.
 	instructionVerbs   = []string{"retry", "restart", "reload", "rebuild", "open", "verify", "confirm", "test", "start", "visit"}
 	musingOpeners      = []string{"oh", "oops", "hmm", "wait", "uh oh"}
 	tidyingCues        = []string{"lint", "linter", "gofmt", "formatter"}

@@ -123,7 +123,7 @@ func TestWhatNoLongerHoldsIsMarkedOrGoes(t *testing.T) {
 				ask("Change of plan: the codes live in Postgres").edit("codes.sql").reply("Done."),
 			under{anywhere: {"Postgres"}, decided: {"!YAML"}},
 		},
-		"an instruction": {changed("Added codes. Now retry with a small cart to confirm the rounding of `total`."), under{anywhere: {"!Now retry"}}},
+		"an instruction": {changed("Added codes. Now retry with a small cart to confirm that `total` is the cause."), under{anywhere: {"!Now retry"}}},
 		"thinking aloud": {changed("Oh wait, the totals module must have a different rounding API than the cart expects!"), under{decided: {"!Oh wait"}, progress: {"!Oh wait"}}},
 		"a question that outlasts a side matter": {
 			changed("Added codes.\n\nOne thing worth deciding (not in this PR): should expired codes be deleted or archived? Both are easy.").

@@ -136,9 +136,10 @@ func cutLink(before rune, text string) (inner, rest string, ok bool) {
 func closing(text string, opens, closes byte) int {
 	depth := 0
 	for i := range min(len(text), longestMarked) {
-		if text[i] == opens {
+		switch text[i] {
+		case opens:
 			depth++
-		} else if text[i] == closes {
+		case closes:
 			if depth--; depth == 0 {
 				return i
 			}
