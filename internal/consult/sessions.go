@@ -9,16 +9,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
-
-const lockPoll = 10 * time.Millisecond
 
 // List returns the live consultations of the project, or of all, the latest first.
 func (p Panel) List(ctx context.Context, allProjects bool) ([]session.Consultation, error) {
@@ -85,7 +81,7 @@ func (s *sitting) hasExpired(c session.Consultation) bool {
 // expire archives a consultation if it has expired. One that is being answered is not idle.
 func (s *sitting) expire(ctx context.Context, id string) error {
 	lock := s.lockOf(id)
-	if free, err := lock.TryLock(); err != nil || !free {
+	if free, err := lock.Try(); err != nil || !free {
 		return err
 	}
 	err := s.inStoreToo(ctx, id, s.store.TryHold, func() error {
@@ -133,14 +129,14 @@ func (s *sitting) find(ctx context.Context, id string, expire func(session.Consu
 	return c, fmt.Errorf("%w: this project has no session %.80q; %s, or see: baton consult list", ErrNoSession, id, anew)
 }
 
-func (s *sitting) lockOf(id string) *flock.Flock {
-	return flock.New(filepath.Join(s.Env.Home.Consulting(), session.Hash(id)+".lock"), flock.SetPermissions(safefile.FileMode))
+func (s *sitting) lockOf(id string) safefile.Lock {
+	return safefile.LockAt(filepath.Join(s.Env.Home.Consulting(), session.Hash(id)+".lock"))
 }
 
 // holding runs work while no other call, of any process, is at the consultation.
 func (s *sitting) holding(ctx context.Context, id string, work func() error) error {
 	lock := s.lockOf(id)
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	if err := lock.Wait(ctx); err != nil {
 		return err
 	}
 	return errors.Join(s.inStoreToo(ctx, id, s.store.Hold, work), s.release(ctx, id, lock))
@@ -158,7 +154,7 @@ func (s *sitting) inStoreToo(ctx context.Context, id string, hold func(context.C
 }
 
 // release also removes the lock of a consultation that is no more, which nobody can add to.
-func (s *sitting) release(ctx context.Context, id string, lock *flock.Flock) error {
+func (s *sitting) release(ctx context.Context, id string, lock safefile.Lock) error {
 	_, missing := s.store.Consultation(ctx, store.Everywhere(), id)
 	err := lock.Close()
 	if errors.Is(missing, store.ErrNotFound) {

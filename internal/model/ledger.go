@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 )
@@ -89,11 +87,8 @@ func SpentOn(day time.Time, calls []Call) (tokens int) {
 
 // reserve enters a call at what it has cost so far and the most that one more attempt may, if the cap allows that.
 func (c *Client) reserve(ctx context.Context, call Call, r Request) (err error) {
-	if err := os.MkdirAll(c.env.Home.Ledger(), safefile.FolderMode); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(c.env.Home.Ledger(), "lock"), flock.SetPermissions(safefile.FileMode))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	lock := safefile.LockAt(filepath.Join(c.env.Home.Ledger(), "lock"))
+	if err := lock.Wait(ctx); err != nil {
 		return fmt.Errorf("lock the ledger: %w", err)
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()

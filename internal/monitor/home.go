@@ -8,13 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 )
-
-const lockPoll = 20 * time.Millisecond
 
 // folder is the monitor's part of baton's home. Its methods are the whole layout.
 type folder string
@@ -64,11 +60,8 @@ func (f folder) writing(ctx context.Context, change func() error) error {
 var errNoLock = errors.New("the wait for another baton was given up")
 
 func (f folder) locked(ctx context.Context, name string, work func() error) error {
-	if err := os.MkdirAll(string(f), safefile.FolderMode); err != nil {
-		return err
-	}
-	lock := flock.New(f.path(name), flock.SetPermissions(safefile.FileMode))
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil && ctx.Err() != nil {
+	lock := safefile.LockAt(f.path(name))
+	if err := lock.Wait(ctx); err != nil && ctx.Err() != nil {
 		return errNoLock
 	} else if err != nil {
 		return err

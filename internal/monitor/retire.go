@@ -82,7 +82,7 @@ func (t *tending) hold(ctx context.Context) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(patience); !tryHold(file); time.Sleep(lockPoll) {
+	for deadline := time.Now().Add(patience); !tryHold(file); time.Sleep(safefile.LockPoll) {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return nil, errors.Join(errors.New("an earlier call to reset a session is still running"), file.Close())
 		}

@@ -3,19 +3,13 @@ package notes
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
-
-const lockPoll = 10 * time.Millisecond
 
 // folder holds one session's files.
 type folder string
@@ -40,28 +34,14 @@ func (f folder) file() File { return File{Path: f.page(), Ledger: f.ledger(), Se
 // lock is held for the whole of an update. The system releases it when a process dies.
 func (f folder) lock() string { return filepath.Join(string(f), "update.lock") }
 
-func lockAt(path string) (*flock.Flock, error) {
-	return flock.New(path, flock.SetPermissions(safefile.FileMode)), os.MkdirAll(filepath.Dir(path), safefile.FolderMode)
-}
-
 // Running reports whether a session's notes are being updated.
 func Running(home config.Home, key session.Key) bool {
-	lock := flock.New(folderOf(home, key).lock(), flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	_ = lock.Close() // it was only a probe
-	return err == nil && !free
+	return safefile.IsLocked(folderOf(home, key).lock())
 }
 
 // writing runs change while no other process writes any notes. It must not call a model.
 func writing(ctx context.Context, home config.Home, change func() error) error {
-	lock, err := lockAt(filepath.Join(home.Notes(), "write.lock"))
-	if err != nil {
-		return err
-	}
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return err
-	}
-	return errors.Join(change(), lock.Close())
+	return safefile.Locked(ctx, filepath.Join(home.Notes(), "write.lock"), change)
 }
 
 // edit applies change to a folder's book and saves it, and does so again if a person saved in between.

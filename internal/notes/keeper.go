@@ -45,7 +45,7 @@ func (k Keeper) Update(ctx context.Context, key session.Key, when When) error {
 			return err
 		}
 		// The short wait outlasts a probe by Running.
-		if err := k.locked(ctx, key, IfDue, 5*lockPoll); errors.Is(err, ErrBusy) {
+		if err := k.locked(ctx, key, IfDue, 5*safefile.LockPoll); errors.Is(err, ErrBusy) {
 			return nil
 		} else if err != nil && !errors.Is(err, errErased) {
 			return err
@@ -64,17 +64,14 @@ func (k Keeper) IsDue(ctx context.Context, key session.Key) (bool, error) {
 }
 
 func (k Keeper) locked(ctx context.Context, key session.Key, when When, patience time.Duration) (err error) {
-	lock, err := lockAt(folderOf(k.Env.Home, key).lock())
-	if err != nil {
-		return err
-	}
+	lock := safefile.LockAt(folderOf(k.Env.Home, key).lock())
 	waiting := ctx
 	if patience > 0 {
 		var stop func()
 		waiting, stop = context.WithTimeout(ctx, patience)
 		defer stop()
 	}
-	if _, err := lock.TryLockContext(waiting, lockPoll); ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+	if err := lock.Wait(waiting); ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return ErrBusy
 	} else if err != nil {
 		return err

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"github.com/gofrs/flock"
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/prose"
@@ -158,14 +155,11 @@ func patch(_ context.Context, batch []*Suggestion) error {
 
 // Lock takes a file's lock, for which it waits a while. The file stays, as other programs expect it to.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	const patience, pause = 30 * time.Second, 50 * time.Millisecond
-	if err := os.MkdirAll(filepath.Dir(path), safefile.FolderMode); err != nil {
-		return nil, err
-	}
+	const patience = 30 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	lock := flock.New(path, flock.SetPermissions(safefile.FileMode))
-	if _, err := lock.TryLockContext(ctx, pause); errors.Is(err, context.DeadlineExceeded) {
+	lock := safefile.LockAt(path)
+	if err := lock.Wait(ctx); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("another program holds %s; try again when it is done", path)
 	} else if err != nil {
 		return nil, err

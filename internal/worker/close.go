@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/model"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -78,12 +79,12 @@ func compressDue(ctx context.Context, env config.Env) error {
 		var tried []store.Record
 		for {
 			// The queue is looked at after each unlock, since a worker that found the lock taken has left.
-			lock := lockAt(env.Home.CloseLock())
+			lock := safefile.LockAt(env.Home.CloseLock())
 			job, err := nextJob(ctx, s, tried)
 			if err != nil || job.Row == 0 {
 				return errors.Join(failures, err)
 			}
-			if locked, err := lock.TryLock(); err != nil || !locked {
+			if locked, err := lock.Try(); err != nil || !locked {
 				return errors.Join(failures, err)
 			}
 			held, err := s.TryHold(ctx, closeLock)
@@ -98,7 +99,7 @@ func compressDue(ctx context.Context, env config.Env) error {
 			if failures, tried = errors.Join(failures, err, held.Close(), lock.Close()), append(tried, job.Record); compress.Blocks(err) {
 				return failures
 			}
-			time.Sleep(3 * lockPoll) // for a person who waits for the lock
+			time.Sleep(3 * safefile.LockPoll) // for a person who waits for the lock
 		}
 	})
 }
@@ -126,8 +127,8 @@ func nextJob(ctx context.Context, s *store.Store, tried []store.Record) (store.J
 
 // attemptInTurn waits for the lock. A person has asked, so earlier failures no longer count.
 func (c *Closer) attemptInTurn(ctx context.Context, s *store.Store, record store.Record, effort compress.Effort) (compress.Result, error) {
-	lock := lockAt(c.env.Home.CloseLock())
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	lock := safefile.LockAt(c.env.Home.CloseLock())
+	if err := lock.Wait(ctx); err != nil {
 		return compress.Result{}, err
 	}
 	defer lock.Close()

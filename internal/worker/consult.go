@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/consult"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
 
@@ -43,7 +44,7 @@ func KeepSweeping(ctx context.Context, env config.Env) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		for ticks := time.Tick(max(settings.Consult.Sweep(), lockPoll)); ; {
+		for ticks := time.Tick(max(settings.Consult.Sweep(), safefile.LockPoll)); ; {
 			select {
 			case <-ticks:
 				Sweep(ctx, env)

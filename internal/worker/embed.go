@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/embed"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/search"
 	"github.com/baton/baton/internal/store"
 )
@@ -31,10 +32,10 @@ func (e Embedding) Do(ctx context.Context, env config.Env) (id string, err error
 	if !store.Exists(env) {
 		return model.ID, nil
 	}
-	lock := lockAt(env.Home.EmbedLock())
-	locked, err := lock.TryLock()
+	lock := safefile.LockAt(env.Home.EmbedLock())
+	locked, err := lock.Try()
 	if err == nil && !locked && e.Wait {
-		locked, err = lock.TryLockContext(ctx, lockPoll)
+		locked, err = true, lock.Wait(ctx)
 	}
 	if err != nil || !locked {
 		return model.ID, err

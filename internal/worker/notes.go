@@ -10,6 +10,7 @@ import (
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/notes"
+	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -44,7 +45,7 @@ func noteworthy(ctx context.Context, env config.Env) ([]store.Record, error) {
 // AwaitNotes returns once no update of a session's notes is running or due, or with notes.ErrBusy when patience has run out.
 func AwaitNotes(ctx context.Context, env config.Env, key session.Key, patience time.Duration) error {
 	woken := false
-	for deadline := time.Now().Add(patience); ctx.Err() == nil; time.Sleep(5 * lockPoll) {
+	for deadline := time.Now().Add(patience); ctx.Err() == nil; time.Sleep(5 * safefile.LockPoll) {
 		if !notes.Running(env.Home, key) {
 			running, err := noteworthy(ctx, env)
 			if err != nil || !slices.ContainsFunc(running, func(s store.Record) bool { return s.Key == key }) {

@@ -121,8 +121,8 @@ func (j syncJob) runIfDue(ctx context.Context, env config.Env) error {
 	exchange, send := j.file(env.Home, exchangeDue), j.file(env.Home, sendDue)
 	// The files are looked at after each unlock, as the spool is.
 	for safefile.Exists(exchange) || safefile.Exists(send) {
-		lock := lockAt(j.file(env.Home, "worker.lock"))
-		locked, err := lock.TryLock()
+		lock := safefile.LockAt(j.file(env.Home, "worker.lock"))
+		locked, err := lock.Try()
 		if err != nil || !locked {
 			return err
 		}
@@ -145,7 +145,7 @@ func (j syncJob) runIfDue(ctx context.Context, env config.Env) error {
 
 // awaitDebounce lets turns that follow each other closely go together. The first goes at once, and a start or a close never waits.
 func (j syncJob) awaitDebounce(ctx context.Context, home config.Home) {
-	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !safefile.Exists(j.file(home, exchangeDue)); time.Sleep(5 * lockPoll) {
+	for began := time.Now(); time.Since(began) < debounce && ctx.Err() == nil && !safefile.Exists(j.file(home, exchangeDue)); time.Sleep(5 * safefile.LockPoll) {
 		if info, err := os.Stat(j.file(home, lastSend)); err != nil || time.Since(info.ModTime()) >= debounce {
 			return
 		}

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/config"
@@ -26,26 +25,13 @@ import (
 // Command is the hidden command that calls [Main].
 const Command = "worker"
 
-const lockPoll = 10 * time.Millisecond
-
-func lockAt(path string) *flock.Flock {
-	return flock.New(path, flock.SetPermissions(safefile.FileMode))
-}
-
-func isHeld(path string) bool {
-	lock := lockAt(path)
-	free, err := lock.TryLock()
-	_ = lock.Close() // it was only a probe
-	return err == nil && !free
-}
-
 // Busy reports whether a worker or an import is running.
-func Busy(home config.Home) bool { return isHeld(home.Lock()) }
+func Busy(home config.Home) bool { return safefile.IsLocked(home.Lock()) }
 
 // Wake starts a worker, unless one is waiting for its turn. A command that holds the lock
 // would empty the spool, but it sees to no notes, compression or sync.
 func Wake(env config.Env) error {
-	if isHeld(env.Home.TurnLock()) {
+	if safefile.IsLocked(env.Home.TurnLock()) {
 		return nil
 	}
 	return Start(env)
@@ -87,9 +73,9 @@ func Main(ctx context.Context, env config.Env) error {
 // takeTurn waits for the lock, and then empties the spool and migrates the store. It reports
 // false if another worker is waiting already, which will see to all that is due.
 func takeTurn(ctx context.Context, env config.Env) (bool, error) {
-	turn := lockAt(env.Home.TurnLock())
+	turn := safefile.LockAt(env.Home.TurnLock())
 	defer turn.Close()
-	if ours, err := turn.TryLock(); err != nil || !ours {
+	if ours, err := turn.Try(); err != nil || !ours {
 		return false, err
 	}
 	return true, Locked(ctx, env.Home, func() error {
@@ -119,8 +105,8 @@ func Run(ctx context.Context, env config.Env) error {
 		if err != nil || len(entries) == 0 && !erasing {
 			return err
 		}
-		lock := lockAt(env.Home.Lock())
-		if locked, err := lock.TryLock(); err != nil || !locked {
+		lock := safefile.LockAt(env.Home.Lock())
+		if locked, err := lock.Try(); err != nil || !locked {
 			return err
 		}
 		err = drain(ctx, env, false)
@@ -132,7 +118,7 @@ func Run(ctx context.Context, env config.Env) error {
 
 // CatchUp returns once the spool is empty, or when patience has run out.
 func CatchUp(ctx context.Context, env config.Env, patience time.Duration) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(lockPoll) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(safefile.LockPoll) {
 		if err := Run(ctx, env); err != nil {
 			return err
 		}
@@ -144,11 +130,8 @@ func CatchUp(ctx context.Context, env config.Env, patience time.Duration) error 
 
 // Locked runs work while no worker does, and waits for that if need be.
 func Locked(ctx context.Context, home config.Home, work func() error) error {
-	if err := os.MkdirAll(string(home), safefile.FolderMode); err != nil {
-		return err
-	}
-	lock := lockAt(home.Lock())
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+	lock := safefile.LockAt(home.Lock())
+	if err := lock.Wait(ctx); err != nil {
 		return fmt.Errorf("lock %s: %w", home.Lock(), err)
 	}
 	return errors.Join(work(), lock.Close())

@@ -8,9 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/baton/baton/internal/config"
 	"github.com/baton/baton/internal/replica"
@@ -29,8 +26,8 @@ type Syncer struct {
 
 // All syncs by some ways, and goes on when one fails. What one brings is passed on by the others.
 func (s Syncer) All(ctx context.Context, ways []replica.Way) error {
-	lock := flock.New(filepath.Join(s.Home.Sync(), "lock"), flock.SetPermissions(safefile.FileMode))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	lock := safefile.LockAt(filepath.Join(s.Home.Sync(), "lock"))
+	if err := lock.Wait(ctx); err != nil {
 		return fmt.Errorf("wait for another sync: %w", err)
 	}
 	defer lock.Close()
