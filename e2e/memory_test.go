@@ -52,6 +52,15 @@ func TestAMemoryReachesItsProjectAndAGlobalOneEveryProject(t *testing.T) {
 	w.mcp("--audience", "contact:telegram:7").use("search", object{"query": "British English"}).lacks("Answer in")
 }
 
+func TestAMemoryOfAnotherProjectIsShownWithThatOnesName(t *testing.T) {
+	w := newWorld(t)
+	w.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+	w.baton("remember", "--yes", pnpmRule)
+	id, _, _ := strings.Cut(w.baton("memories").s, " ")
+	w.baton("show", id).has("for this project")
+	w.in(w.path("other")).baton("show", id).has("for example.com/acme/shop").lacks("this project")
+}
+
 func TestWhatAnAgentOffersIsOnlyAProposal(t *testing.T) {
 	w := newWorld(t)
 	c := w.start().ask("The lockfile is pnpm's, so installs go through pnpm.")

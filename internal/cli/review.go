@@ -83,12 +83,12 @@ func (r *review) goThrough(ctx context.Context, d memory.Docket) error {
 	for i, listed := range d.Proposals {
 		// An earlier ruling may have settled this one, or given it something to supersede.
 		var c memory.Case
-		if err := r.read(ctx, func(reader store.Reader) error {
+		if err := r.readIn(ctx, false, func(reader store.Reader, here store.Scope) error {
 			m, err := store.OrZero(reader.Memory(ctx, store.Everywhere(), listed.ID))
 			if err == nil {
 				c, err = memory.CaseOf(ctx, reader, store.Everywhere(), m)
 			}
-			return err
+			return errors.Join(err, c.SeenFrom(ctx, reader, here.Projects))
 		}); err != nil {
 			return err
 		}

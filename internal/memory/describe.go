@@ -1,15 +1,29 @@
 package memory
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
+// SeenFrom has [Case.Describe] name the memory's project, unless that is among some keys.
+func (c *Case) SeenFrom(ctx context.Context, r store.Reader, here []string) error {
+	if c.Project == "" || slices.Contains(here, c.Project) {
+		return nil
+	}
+	name, err := r.ProjectName(ctx, c.Project)
+	c.otherProject = cmp.Or(name, "another project")
+	return err
+}
+
 // Describe returns a case for reading.
 func (c Case) Describe() string {
-	where := "this project"
+	where := cmp.Or(c.otherProject, "this project")
 	if c.Audience != session.OwnerOnly {
 		where = string(c.Audience) + " alone"
 	} else if c.Project == "" {

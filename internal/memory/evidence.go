@@ -34,6 +34,9 @@ type Case struct {
 	Evidence []Evidence `json:"evidence"`
 	// Replaces holds the memories that it supersedes, or would.
 	Replaces []session.Memory `json:"replaces"`
+
+	// otherProject is set by [Case.SeenFrom].
+	otherProject string
 }
 
 // Waiting returns the proposals that have not expired, oldest first.

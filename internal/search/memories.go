@@ -43,6 +43,9 @@ func (f *finding) addMemories(ctx context.Context, room int) error {
 // showMemory returns a memory with its evidence.
 func (s Searcher) showMemory(ctx context.Context, scope store.Scope, m session.Memory) (Shown, error) {
 	c, err := memory.CaseOf(ctx, s.Reader, scope, m)
+	if err == nil {
+		err = c.SeenFrom(ctx, s.Reader, s.Here.Projects)
+	}
 	return Shown{
 		Ref: m.ID, Text: c.Describe(), Memory: &c,
 		Items: []session.Item{}, Memories: []session.Memory{}, Subagents: []string{}, Events: []session.Event{},
