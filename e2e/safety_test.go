@@ -127,6 +127,7 @@ func TestALockedStoreDelaysNoHookAndLosesNothing(t *testing.T) {
 			w := newWorld(t)
 			w.commitRetries()
 			c := w.past(1).work(parkTask, "dead.go", "Failed deliveries are now parked.")
+			w.check(os.RemoveAll(w.preparedStart())) // with it, a start needs no store
 			db := w.sql(test.lock)
 			var out strings.Builder
 			var workers []func()
@@ -155,6 +156,7 @@ func TestWhenTheStoreCannotBeReadThePlainCopyIsServedWithItsAge(t *testing.T) {
 		"newer":     func(w *world) { w.check(w.sql("PRAGMA user_version = 999").Close()) },
 		"read-only": func(w *world) {
 			w.check(w.sql("PRAGMA wal_checkpoint").Close()) // with its log's files left over, SQLite could still read it
+			w.check(os.RemoveAll(w.preparedStart()))        // with it, a start needs no store
 			w.makeHomeReadOnly()
 		},
 	} {
