@@ -38,6 +38,21 @@ func (d *Document) insert(path []string, kind yaml.Kind, entry string) {
 	if d.err != nil {
 		return
 	}
+	before := len(d.At(path...).content())
+	// Text in the right place may yet be read otherwise, as after a lone tag or the end of the first document.
+	if d.write(path, kind, entry); d.err == nil && len(d.At(path...).content()) <= before {
+		d.err = errors.New("line 1: it is laid out in a way that baton cannot add to")
+	}
+}
+
+func (v Value) content() []*yaml.Node {
+	if v.node == nil {
+		return nil
+	}
+	return v.node.Content
+}
+
+func (d *Document) write(path []string, kind yaml.Kind, entry string) {
 	depth := len(path)
 	for depth > 0 && !d.At(path[:depth]...).Exists() {
 		depth--
@@ -48,10 +63,7 @@ func (d *Document) insert(path []string, kind yaml.Kind, entry string) {
 		want = yaml.MappingNode
 	}
 	if into == nil {
-		// The parser stops after the first document, which may end before the file does.
-		if d.splice(len(d.text), len(d.text), d.block("", missing, kind, entry)); d.node == nil {
-			d.err = cmp.Or(d.err, errors.New("line 1: the settings are not a mapping"))
-		}
+		d.splice(len(d.text), len(d.text), d.block("", missing, kind, entry))
 		return
 	}
 	key, inFlow := d.keyAt(path)
