@@ -64,7 +64,8 @@ func TestAStartIsToldWhatWasPreparedWithTodaysAges(t *testing.T) {
 	seal := safefile.Seal{Before: "<!-- ", After: " -->\n"}
 	answer, _ := seal.Open(data)
 	// As it would read had it been prepared two hours ago.
-	written := gjson.Get(answer[strings.Index(answer, "{"):], "Written")
+	_, fields, _ := strings.Cut(answer, "\n")
+	written := gjson.Get(fields, "Written")
 	w.write(w.preparedStart(), string(seal.On(strings.NewReplacer("3 hours ago", "1 hour ago", "Handoff for", "Prepared for",
 		written.Str, written.Time().Add(-2*time.Hour).Format(time.RFC3339Nano)).Replace(answer))))
 	next := w.start()
