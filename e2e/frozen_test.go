@@ -16,6 +16,9 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/baton/baton/internal/digest"
+	"github.com/baton/baton/internal/store"
 )
 
 // Each released format of the store is frozen in testdata, with what the commands reported of it. Never freeze a released one anew.
@@ -84,6 +87,18 @@ func (w *world) thaw(name string) *world {
 	return w.with("TZ=UTC")
 }
 
+// presentFreeze names the frozen store of this baton's format and rules.
+func presentFreeze() string {
+	return fmt.Sprintf("store-%d-%s", store.Version, strings.ReplaceAll(digest.Version, "/", ""))
+}
+
+// Without it, check would compare no frozen digest, and the rules could change under an old version's name.
+func TestAStoreOfThisFormatAndTheseRulesIsFrozen(t *testing.T) {
+	if _, err := os.Stat(filepath.Join("testdata", presentFreeze()+".db.gz")); err != nil {
+		t.Errorf("%v; make it with: go test ./e2e -run 'TestFreeze$' -freeze", err)
+	}
+}
+
 func TestFreeze(t *testing.T) {
 	if *freezeWith != "" {
 		program, err := os.ReadFile(*freezeWith)
@@ -99,11 +114,12 @@ func TestFreeze(t *testing.T) {
 	w.root = "/tmp/shop"
 	w.check(os.Mkdir(w.root, 0o700))
 	h := w.someOfEverything()
+	name := "store-" + gjson.Get(h.baton("version", "--json").s, "store_format").String()
 	if *freezeWith == "" {
 		h.retain("days = 30")
 		h.baton("prune")
+		name = presentFreeze()
 	}
-	name := "store-" + gjson.Get(h.baton("version", "--json").s, "store_format").String()
 	w.check(h.sql("VACUUM").Close())
 	data, err := os.ReadFile(h.home.Database())
 	w.check(err)
