@@ -108,7 +108,7 @@ func nextString(data []byte) (token []byte, standard string) {
 			}
 		}
 	}
-	return data[:1], ""
+	return data, "" // it has no end, and a quote that is respelled later must not give it one
 }
 
 // noteSpellings remembers the literals at the offsets of spelled. Each is known by its first byte, which stays put through edits.
