@@ -35,7 +35,8 @@ func Load(dir string, wanted func(text string) bool) (*Library, error) {
 		case path != root && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && filepath.Ext(path) == ".md" && !strings.EqualFold(entry.Name(), "README.md"):
-			err = l.read(strings.TrimLeft(path[len(root):], `/\`), wanted)
+			name, _ := filepath.Rel(root, path) // it is below the root
+			err = l.read(name, wanted)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			unread = errors.Join(unread, err)
