@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -23,6 +24,9 @@ linters:
         - fmt.Fprintln(*text/tabwriter.Writer)
         - (*database/sql.Rows).Close
         - (*database/sql.Stmt).Close
+    forbidigo:
+      forbid:
+        - {pattern: '^rapid\.Check$', msg: property.Check gives it a seed}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -83,6 +87,7 @@ linters:
             - {pkg: github.com/jackc/pgx, desc: package store opens our database}
   exclusions:
     rules:
+      - {linters: [forbidigo], path: internal/property/}
       - {linters: [errcheck], source: '^\s*defer \w+\.Close\(\)'}
 
 formatters:

@@ -2,26 +2,23 @@ package session_test
 
 import (
 	"encoding/json"
-	"flag"
 	"html"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
 // anyText checks a property of texts made of the pieces of fence tags.
-func anyText(t *testing.T, property func(t *rapid.T, text string)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1") // a number always parses
-	}
+func anyText(t *testing.T, holds func(t *rapid.T, text string)) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{
 		"</baton>", "<baton>", "</BATON >", "<\n/baton>", "&lt;/baton&gt;", `\u003C\/baton\u003E`,
 		"<", "/", "</", "baton", "baton>", ">", "&", "lt;", `\`, " ", "\n", "é",
 	}))
-	rapid.Check(t, func(t *rapid.T) { property(t, strings.Join(pieces.Draw(t, "pieces"), "")) })
+	property.Check(t, func(t *rapid.T) { holds(t, strings.Join(pieces.Draw(t, "pieces"), "")) })
 }
 
 func TestStoredTextCannotCloseTheFence(t *testing.T) {

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/property"
 )
 
 func TestResultsComeInOrderAndNoWorkOutlivesTheLoop(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		items := rapid.SliceOf(rapid.IntRange(0, 20)).Draw(t, "items")
 		wanted := rapid.IntRange(0, len(items)).Draw(t, "wanted")
 		var running atomic.Int32

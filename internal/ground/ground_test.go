@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/ground"
 	"github.com/baton/baton/internal/model"
 	"github.com/baton/baton/internal/model/modeltest"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -97,7 +98,7 @@ func TestCheck(t *testing.T) {
 
 func TestAnInventedHashNeverPasses(t *testing.T) {
 	transcript := ground.Of(numbered(reply("The limiter is merged in 4be91c07d.")))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		hash := rapid.StringMatching(`[0-35-9a-f][0-9a-f]{6,39}`).Draw(t, "hash")
 		form := rapid.SampledFrom([]string{"%s", "(%s)", "`%s`", "#%s", "main@%s", "**%s**", "%s..HEAD", "commit:%s"}).Draw(t, "form")
 		if claim, ok := transcript.Check("The limiter is merged in "+fmt.Sprintf(form, hash)+".", []int{1}); ok {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/property"
 )
 
 func needed(text string) (terms []string) {
@@ -61,7 +63,7 @@ func sourceOf(pages []Page) Source {
 }
 
 func TestMergedSegmentsHoldExactlyWhatWasAdded(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var b Builder
 		var sources []Source
 		want, numbers := map[string]int{}, map[int64]int{}

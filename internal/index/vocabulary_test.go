@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/property"
 )
 
 func TestADictionaryNumbersKeysAsAMapWould(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var d dictionary
 		numbers := map[string]uint32{}
 		// Few letters make many keys that begin alike, on both sides of the length that fits in a slot.
@@ -27,7 +29,7 @@ func TestADictionaryNumbersKeysAsAMapWould(t *testing.T) {
 }
 
 func TestARecentWordHasTheTermsThatTheDictionaryGives(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var v vocabulary
 		// Many of these begin and end alike, and some have more parts than there is room for.
 		for _, word := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aaaaaB_")), 1, 18, -1), 100, 300).Draw(t, "words") {

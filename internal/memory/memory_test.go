@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/memory"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
@@ -97,10 +97,9 @@ func TestTheMostRelevantMemoriesFitTheBudget(t *testing.T) {
 }
 
 func TestOnlyWhatAPersonPromotedIsEverTold(t *testing.T) {
-	agenttest.Seed(t)
 	texts := []string{"Use pnpm.", "Never use pnpm.", "Use pnpm, not npm.", "Indent with 2 spaces.", "Indent with 4 spaces.", "Sign every commit."}
 	run := inStore(t)
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		run(func(tx *store.Tx) {
 			ctx, approved, rejected := t.Context(), map[string]bool{}, map[string]bool{}
 			for step := range rapid.IntRange(1, 12).Draw(r, "steps") {

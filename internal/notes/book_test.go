@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/session"
 )
@@ -169,7 +170,7 @@ func TestEverySessionHasAFolderOfItsOwnInsideTheHome(t *testing.T) {
 }
 
 func TestWhateverTheEditsTheyStayAndTheCapHolds(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		b, size := &book{}, rapid.IntRange(500, 900).Draw(rt, "size")
 		var added, deleted []string
 		for round := range 6 {

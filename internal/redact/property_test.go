@@ -2,23 +2,14 @@ package redact_test
 
 import (
 	"encoding/json"
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/internal/redact"
 )
-
-// TestMain fixes rapid's seed. Pass -rapid.seed=0 to explore.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // fragments start, join or end a match, so that mixing them makes rules collide.
 var fragments = []string{
@@ -35,7 +26,7 @@ func surroundings() *rapid.Generator[string] {
 
 func TestAPlantedSecretNeverSurvives(t *testing.T) {
 	tokens := newFaker(6).tokens()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		secret := rapid.SampledFrom(tokens).Draw(t, "secret").text
 		gap := rapid.SampledFrom([]string{" ", "\n", "\t", `"`, "'", "`", "=", "(", ","})
 		text := surroundings().Draw(t, "before") + gap.Draw(t, "gap") + secret + gap.Draw(t, "gap") + surroundings().Draw(t, "after")
@@ -55,7 +46,7 @@ func TestAPlantedSecretNeverSurvives(t *testing.T) {
 }
 
 func TestAnyMixSettlesAndKeepsJSONValid(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkPromises(t, surroundings().Draw(t, "text")) })
+	property.Check(t, func(t *rapid.T) { checkPromises(t, surroundings().Draw(t, "text")) })
 }
 
 func FuzzText(f *testing.F) {

@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/baton/baton/internal/property"
 )
 
 func TestChunksCoverEveryEventAndOverlapAsSet(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		c := Chunking{Window: rapid.IntRange(1, 12).Draw(t, "window")}
 		c.Overlap = rapid.IntRange(0, c.Window-1).Draw(t, "overlap")
 		events := rapid.IntRange(1, 60).Draw(t, "events")

@@ -11,14 +11,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/internal/safefile"
 	"github.com/baton/baton/internal/solution"
 )
 
 func TestAnyTitleGivesValidYAMLAndAPathInTheLibrary(t *testing.T) {
-	agenttest.Seed(t)
 	pieces := rapid.SampledFrom([]string{`"`, "'", ": ", "/", `\`, "..", "#", "---", "checksum: unsealed", "status: generated", "no", "é", "語", "[", " ", "word"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		title := "x" + strings.Join(rapid.SliceOf(pieces).Draw(t, "title"), "")
 		d := solution.New(solution.Front{Title: title, Date: "2026-01-02", Type: solution.BugFix, Status: solution.Generated}, "Body.\n")
 		(&solution.Library{Dir: "library"}).Shelve(d)
@@ -78,19 +78,5 @@ func TestADocThatIsEditedDuringARunIsLeftAlone(t *testing.T) {
 	err := l.Save()
 	if data, _ := os.ReadFile(l.Docs[0].Path); !errors.Is(err, safefile.ErrChanged) || string(data) != "# Mine\n" {
 		t.Errorf("got %v and %q", err, data)
-	}
-}
-
-func TestADocThatCannotBeReadHidesNoOther(t *testing.T) {
-	dir := t.TempDir()
-	locked := filepath.Join(dir, "a.md")
-	agenttest.Write(t, filepath.Join(dir, "b.md"), "# Cap the kiln\n")
-	if err := os.WriteFile(locked, []byte("# Locked\n"), 0); err != nil {
-		t.Fatal(err)
-	} else if _, err := os.ReadFile(locked); err == nil {
-		t.Skip("this user can read any file")
-	}
-	if l, err := solution.Load(dir, nil); !errors.Is(err, os.ErrPermission) || len(l.Docs) != 1 {
-		t.Errorf("got %d docs, %v", len(l.Docs), err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -45,7 +46,7 @@ func fill(t *rapid.T, v reflect.Value) {
 }
 
 func TestALineReadsBackAsItsEvent(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var want, got session.Event
 		fill(t, reflect.ValueOf(&want).Elem())
 		want.Identity = "" // it is kept beside the archive

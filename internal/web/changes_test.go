@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -54,7 +55,7 @@ func TestEachAgentsEditsReadAsDiffs(t *testing.T) {
 
 func TestADiffAccountsForEveryLineThatCameOrWent(t *testing.T) {
 	lines := rapid.SliceOf(rapid.SampledFrom([]string{"a\n", "b\n", "+c\n", "-d\n", "@@\n", "\\e\n", "\n", "--- a\n"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		before, after := lines.Draw(t, "before"), lines.Draw(t, "after")
 		balance := map[string]int{}
 		for _, line := range before {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/all"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -29,7 +30,6 @@ const injected = "INJECTED"
 
 // Run checks a reader against each of its fixtures.
 func Run(t *testing.T, reader agent.Reader) {
-	Seed(t)
 	planted := false
 	for _, path := range fixtures(t) {
 		f := fixture{reader: reader, path: path, data: mustRead(t, path), scratch: filepath.Join(t.TempDir(), filepath.Base(path))}
@@ -49,13 +49,6 @@ func Run(t *testing.T, reader agent.Reader) {
 	}
 	if !planted {
 		t.Errorf("no fixture shows how this agent saves injected text; mark such text with %s", injected)
-	}
-}
-
-// Seed makes property tests repeatable, unless -rapid.seed has chosen a seed.
-func Seed(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		check(t, flag.Set("rapid.seed", "1"))
 	}
 }
 
@@ -121,7 +114,7 @@ func (f fixture) readsTheSameInPieces(t *testing.T) {
 		f.readOn(t, byLine, f.data[:size])
 	}
 	f.expect(t, byLine, 0)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cuts := rapid.SliceOfN(rapid.IntRange(0, len(f.data)), 1, 4).Draw(t, "cuts")
 		slices.Sort(cuts)
 		r := &Reading{}
@@ -171,7 +164,7 @@ func (f fixture) readsTheSameReshaped(t *testing.T) {
 }
 
 func (f fixture) losesOnlyWhatIsTorn(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		lines := f.lines()
 		i := rapid.IntRange(0, len(lines)-1).Draw(t, "line")
 		torn := string(lines[i][:len(lines[i])-rapid.IntRange(len("}\n"), len(lines[i])-1).Draw(t, "bytes lost")])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/property"
 )
 
 // Write writes a file and its folders, and returns its path.
@@ -24,7 +25,6 @@ func Write(t rapid.TB, path, text string) string {
 
 // RunSettings checks an agent whose hooks and server go in JSON files, one or two.
 func RunSettings(t *testing.T, host agent.Installer) {
-	Seed(t)
 	env := config.Env{UserHome: t.TempDir(), Getenv: func(string) string { return "" }}
 	in := installation{settings: []agent.Setting{host.Hooks(env), host.Server(env)}, baton: agent.Command{Binary: "/opt/baton"}}
 	for _, setting := range in.settings {
@@ -32,7 +32,7 @@ func RunSettings(t *testing.T, host agent.Installer) {
 		check(t, err)
 		in.paths = append(in.paths, edits[0].Path)
 	}
-	t.Run("gives back the same bytes", func(t *testing.T) { rapid.Check(t, in.givesBackTheSameBytes) })
+	t.Run("gives back the same bytes", func(t *testing.T) { property.Check(t, in.givesBackTheSameBytes) })
 	t.Run("names the line of a broken file", in.namesTheBrokenLine)
 }
 

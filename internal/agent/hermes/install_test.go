@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/agent/hermes"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/property"
 )
 
 // installation edits a config.yaml as init and uninstall do.
@@ -58,10 +59,9 @@ func decode(t rapid.TB, text string) (settings map[string]any) {
 }
 
 func TestUninstallGivesBackTheSameBytes(t *testing.T) {
-	agenttest.Seed(t)
 	env, home := newEnv(t)
 	baton, moved := agent.Command{Binary: "/opt/é #1/baton", Home: `/it's "here"`}, agent.Command{Binary: "/bin/baton"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		one := func(forms ...string) string { return rapid.SampledFrom(forms).Draw(t, "form") }
 		before := one("", "---\n", "# Mine\n\n") + strings.Join(agenttest.Some(t,
 			"model:\n  default: é # a note\n", "prompt: |\n  hooks:\n  # no comment\n\n  end\nx: 1\n", "\n# hooks:\n#   a: b\n", "list:\n- a\n- b\n",

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/agent/hooks"
+	"github.com/baton/baton/internal/property"
 )
 
 var baton = agent.Command{Binary: "/opt/baton"}
@@ -82,8 +83,7 @@ func TestDisconnectingGivesBackTheSameBytes(t *testing.T) {
 	for _, before := range []string{"", "\ufeff \n", "{}", `{"a":1,}`, "{\"a\":1 // b\r\n}", "{\n}\n", `{"hooks": {}}`, "{\n  \"hooks\": {\"Stop\": [ ]}\n}\n"} {
 		expectRoundTrip(t, dir, before)
 	}
-	agenttest.Seed(t)
-	rapid.Check(t, func(t *rapid.T) { expectRoundTrip(t, dir, anySettings(t)) })
+	property.Check(t, func(t *rapid.T) { expectRoundTrip(t, dir, anySettings(t)) })
 }
 
 func TestHooksAreAddedLastAndInTheFilesOwnStyle(t *testing.T) {

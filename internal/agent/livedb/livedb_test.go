@@ -16,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -175,10 +176,9 @@ func TestOnlyWhatChangedIsReadAndPassedOn(t *testing.T) {
 }
 
 func TestFollowingChangesEqualsReadingTheResult(t *testing.T) {
-	agenttest.Seed(t)
 	path := build(t, schema)
 	db := agenttest.OpenDatabase(t, path)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		_, err := db.Exec("DELETE FROM lines")
 		must(rt, err)
 		followed, once := &agenttest.History{}, &agenttest.History{}

@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/agent/pi"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/property"
 	"github.com/baton/baton/session"
 )
 
@@ -81,9 +82,8 @@ func TestComingBackToABranchRestoresIt(t *testing.T) {
 }
 
 func TestTheCurrentBranchAlwaysStands(t *testing.T) {
-	agenttest.Seed(t)
 	path := t.TempDir() + "/s.jsonl"
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		file, ids, parents := header("s"), []string{""}, map[string]string{}
 		for i := range rapid.IntRange(1, 9).Draw(t, "turns") {
 			id := fmt.Sprint("e", i)

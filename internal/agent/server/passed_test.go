@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/baton/baton/internal/agent/agenttest"
+	"github.com/baton/baton/internal/property"
 )
 
 func TestAVariableIsPassedBesideTheUsersOwnInAnySpelling(t *testing.T) {
@@ -31,9 +31,8 @@ func TestAVariableIsPassedBesideTheUsersOwnInAnySpelling(t *testing.T) {
 }
 
 func TestDisconnectingTakesThePassedVariablesOutToo(t *testing.T) {
-	agenttest.Seed(t)
 	dir := t.TempDir()
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		before := anyTOML(t)
 		s := newSettings(t, dir, inTOML, before)
 		s.Passed = []string{"URL"}

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/agenttest"
 	"github.com/baton/baton/internal/agent/server"
+	"github.com/baton/baton/internal/property"
 )
 
 var (
@@ -93,14 +94,13 @@ func anyTOML(t *rapid.T) string {
 }
 
 func TestDisconnectingGivesBackTheSameBytes(t *testing.T) {
-	agenttest.Seed(t)
 	dir := t.TempDir()
 	for format, anyFile := range map[server.Format]func(*rapid.T) string{
 		inJSON: anyJSON, inTOML: anyTOML,
 		server.JSON{Type: "local", Joined: true}:                       anyJSON,
 		server.JSON{Servers: "mcpServers.mine", Also: `{"all":["*"]}`}: anyJSON,
 	} {
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			before := rapid.OneOf(rapid.Custom(anyFile), rapid.Custom(anyFile), rapid.SampledFrom([]string{"", "\n", "\ufeff"})).Draw(t, "file")
 			s := newSettings(t, dir, format, before)
 			s.connect(baton)
