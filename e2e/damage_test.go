@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/internal/check"
 	"github.com/baton/baton/internal/config"
@@ -117,6 +119,35 @@ func TestASessionThatHasLostItsRowAndItsTranscriptKeepsItsEvents(t *testing.T) {
 	w.listed(w.checked(1, "--repair"), "repaired").has("it is " + c.id)
 	w.sameLines("its events", w.exported("event"), events)
 	w.start().told.has(retryTask)
+}
+
+func TestASessionGetsItsKeyBackWhereverABitOfItHasFlipped(t *testing.T) {
+	w := newWorld(t)
+	c := w.start().work(retryTask, "send.go", retryReply)
+	sub := w.past(time.Millisecond)
+	sub.transcript = filepath.Join(strings.TrimSuffix(c.transcript, ".jsonl"), "subagents", "agent-a1b2c3.jsonl")
+	sub.record("user", "Look into the tables.", object{"isSidechain": true, "agentId": "a1b2c3", "sessionId": c.id})
+	w.baton("import")
+	whole := w.exported()
+	db := w.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+	// These are how the keys stand in the rows and in their index.
+	keys := w.values(db, "SELECT agent || native_id || parent FROM sessions UNION SELECT agent || native_id FROM sessions UNION SELECT native_id || agent FROM sessions")
+	w.check(db.Close())
+	sound, err := os.ReadFile(w.home.Database())
+	if w.check(err); len(keys) != 5 {
+		t.Fatalf("the keys are %q", keys)
+	}
+	putBack := w.keep(string(w.home))
+	for _, key := range keys {
+		for _, at := range []int{0, len(key) - 1} {
+			spoilt := bytes.Clone(key)
+			spoilt[at] ^= 0x80
+			putBack()
+			w.write(w.home.Database(), string(bytes.ReplaceAll(sound, key, spoilt)))
+			w.listed(w.checked(0, "--repair"), "repaired.#.part").has("database")
+			w.sameLines(fmt.Sprintf("%q", spoilt), w.exported(), whole)
+		}
+	}
 }
 
 func TestAFileInThePlaceOfAFolderIsRemoved(t *testing.T) {

@@ -113,29 +113,7 @@ func (sv *salvage) run(ctx context.Context) (result Salvaged, err error) {
 			result.Missing[table] = ids
 		}
 	}
-	return result, errors.Join(sv.err, sv.keepKey(ctx))
-}
-
-// sessionsIndexed walks the indexes of the table of sessions that hold their keys and their parents.
-func (sv *salvage) sessionsIndexed() map[int64]session.Session {
-	sessions := map[int64]session.Session{}
-	walk := func(index string, columns int, note func(s *session.Session, values []string)) {
-		sv.file.Walk(sv.roots[index], func(entry carve.Row) {
-			var values []string
-			for _, value := range entry.Values {
-				if text, isText := value.(string); isText {
-					values = append(values, text)
-				} else if row, isRow := value.(int64); isRow && len(values) == columns {
-					s := sessions[row]
-					note(&s, values)
-					sessions[row] = s
-				}
-			}
-		})
-	}
-	walk("sqlite_autoindex_sessions_1", 3, func(s *session.Session, v []string) { s.Key = session.Key{ID: v[0], Agent: v[1], Source: v[2]} })
-	walk("sessions_by_parent", 1, func(s *session.Session, v []string) { s.Parent = v[0] })
-	return sessions
+	return result, errors.Join(sv.err, sv.keepKey(ctx), sv.mendKeys(ctx, result.Sessions))
 }
 
 // idsIndexed walks all the other indexes, and returns by table the ids that a user knows its rows by.

@@ -35,11 +35,8 @@ func (r Reader) Strays(ctx context.Context) (map[int64][]string, error) {
 // Adopt gives strays their session back, if one of them says which it was or indexed does.
 // Otherwise it deletes them, and returns ErrNotFound.
 func (tx *Tx) Adopt(ctx context.Context, row int64, indexed session.Session) (Record, error) {
-	w, err := one(ctx, tx.Reader, scanJSON[session.Work], "SELECT work FROM snapshots WHERE session = ?", row)
-	if errors.Is(OrAbsent(err), ErrNotFound) {
-		w, err = one(ctx, tx.Reader, scanPacked[session.Work], "SELECT data FROM log WHERE session = ?", row)
-	}
-	if w, err = OrZero(w, OrAbsent(err)); err != nil {
+	w, err := tx.anyWorkOf(ctx, row)
+	if err != nil {
 		return Record{}, err
 	}
 	s := Record{Session: session.Session{Key: w.Key, Began: w.Began, Ended: w.Ended}, Project: w.Project, Audience: w.Audience, Stage: Archived}
@@ -63,6 +60,15 @@ func (tx *Tx) Adopt(ctx context.Context, row int64, indexed session.Session) (Re
 		err = tx.insertSessionAt(ctx, row, &s)
 	}
 	return s, err
+}
+
+// anyWorkOf returns a snapshot or an entry of the log that is filed under a row. It is empty if none can be read.
+func (r Reader) anyWorkOf(ctx context.Context, row int64) (session.Work, error) {
+	w, err := one(ctx, r, scanJSON[session.Work], "SELECT work FROM snapshots WHERE session = ?", row)
+	if errors.Is(OrAbsent(err), ErrNotFound) {
+		w, err = one(ctx, r, scanPacked[session.Work], "SELECT data FROM log WHERE session = ?", row)
+	}
+	return OrZero(w, OrAbsent(err))
 }
 
 // recordOfEvents takes a session's times and place from the events that are filed under a row. With no event it is empty.
