@@ -14,7 +14,6 @@ import (
 	"filippo.io/age"
 
 	"github.com/baton/baton/internal/config"
-	"github.com/baton/baton/internal/ingest"
 	"github.com/baton/baton/internal/prose"
 	"github.com/baton/baton/internal/replica/stream"
 	"github.com/baton/baton/internal/safefile"
@@ -135,7 +134,7 @@ func newSeed() []byte {
 	return seed
 }
 
-func cleanName(name string) string { return cmp.Or(prose.Clip(ingest.Clean(name), 40), "unnamed") }
+func cleanName(name string) string { return cmp.Or(cleanTo(40, name), "unnamed") }
 
 // Save writes the device to a home.
 func (d Device) Save(home config.Home) error {

@@ -106,4 +106,17 @@ func clean(value any, bounded bool) {
 	})
 }
 
-func cleanLine(text string) string { return prose.Clip(ingest.Clean(text), 300) }
+func cleanLine(text string) string { return cleanTo(300, text) }
+
+// cleanTo cleans a text and cuts it to a length, so that doing so again on the next device changes
+// nothing. Once is not always enough: what is left of a word that was cut may look like a secret.
+func cleanTo(length int, text string) string {
+	const mostRounds = 4
+	for range mostRounds {
+		before := text
+		if text = prose.Clip(ingest.Clean(text), length); text == before {
+			break
+		}
+	}
+	return text
+}
