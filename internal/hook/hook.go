@@ -12,7 +12,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -32,21 +31,16 @@ import (
 const (
 	// freshness is how long a start may spend on unread transcripts and git.
 	freshness = 450 * time.Millisecond
-	// storePatience is when it gives up on the store and serves the plain copy.
+	// storePatience is when it gives up on the store and serves the plain copy. The rest of its time is for its entry.
 	storePatience = 900 * time.Millisecond
 	// deadline is when a hook leaves, whatever it is waiting for.
 	deadline = 1400 * time.Millisecond
-	// lastWord is the end of that time, which is kept for its entry if a busy machine has not let it write that yet.
-	lastWord = 250 * time.Millisecond
 )
 
 // Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
 func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) {
-	var unreported atomic.Pointer[call]
-	output, err := within(deadline-lastWord, func() ([]byte, error) { return run(args, getenv, stdin, &unreported) })
-	if c := unreported.Load(); c != nil {
-		_, _ = within(lastWord, func() (bool, error) { return true, c.report(handoff.Injection{}) }) // err says that it was cut short
-	}
+	began := time.Now()
+	output, err := within(deadline, began, func() ([]byte, error) { return run(args, getenv, stdin, began) })
 	if len(output) > 0 {
 		ignoreBrokenPipe()
 		_, _ = stdout.Write(output) // the agent has gone
@@ -57,8 +51,8 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	}
 }
 
-// within returns what work does, or an error if it panics or takes longer than limit.
-func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
+// within returns what work does, or an error if it panics or is not done within a limit of when the hook began.
+func within[T any](limit time.Duration, began time.Time, work func() (T, error)) (T, error) {
 	type result struct {
 		value T
 		err   error
@@ -77,14 +71,13 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 	select {
 	case r := <-done:
 		return r.value, r.err
-	case <-time.After(limit):
+	case <-time.After(limit - time.Since(began)):
 		var none T
 		return none, fmt.Errorf("no answer in %v", limit)
 	}
 }
 
-func run(args []string, getenv func(string) string, stdin io.Reader, unreported *atomic.Pointer[call]) ([]byte, error) {
-	began := time.Now()
+func run(args []string, getenv func(string) string, stdin io.Reader, began time.Time) ([]byte, error) {
 	if len(args) == 3 && args[1] == "--home" {
 		getenv, args = config.WithHome(getenv, args[2]), args[:1]
 	}
@@ -113,7 +106,7 @@ func run(args []string, getenv func(string) string, stdin io.Reader, unreported 
 		return nil, err
 	}
 	c := &call{Hook: hook, env: env, key: session.Key{Agent: host.Name(), Source: ingest.Clean(hook.Source), ID: hook.Session}, began: began}
-	told, err := c.handle(unreported)
+	told, err := c.handle()
 	if told.Context == "" && told.Notice == "" {
 		return nil, err
 	}
@@ -138,8 +131,7 @@ func (c *call) isStart() bool {
 	return c.Moment == session.Started || c.Moment == session.Resumed || c.Moment == session.Compacted
 }
 
-// handle keeps a copy of the call in unreported for as long as its entry is due, and not written.
-func (c *call) handle(unreported *atomic.Pointer[call]) (told handoff.Injection, err error) {
+func (c *call) handle() (told handoff.Injection, err error) {
 	// Nearly every command ends here, before any file is read.
 	if c.Moment == session.CommandRan {
 		if c.inChat() || c.forOthers() {
@@ -167,9 +159,6 @@ func (c *call) handle(unreported *atomic.Pointer[call]) (told handoff.Injection,
 		told, err = c.recall(context.Background())
 		return told, cmp.Or(err, c.recordAlone(told))
 	}
-	if due := *c; !paused {
-		unreported.Store(&due)
-	}
 	told, trouble := c.tell(context.Background())
 	if paused {
 		if c.isStart() {
@@ -178,7 +167,6 @@ func (c *call) handle(unreported *atomic.Pointer[call]) (told handoff.Injection,
 		return told, trouble
 	}
 	err = c.report(told)
-	unreported.Store(nil)
 	return c.warn(told, cmp.Or(err, trouble)), cmp.Or(err, trouble)
 }
 

@@ -51,7 +51,7 @@ func (c *call) storeIsRemote() bool { return c.env.DatabaseURL() != "" }
 // inquire returns what the store has to tell, or gives up in time.
 func (c *call) inquire(ctx context.Context, heard hearing) (answer, error) {
 	if !c.storeIsRemote() {
-		return within(storePatience, func() (answer, error) { return c.ask(ctx, heard) })
+		return within(storePatience, c.began, func() (answer, error) { return c.ask(ctx, heard) })
 	}
 	q := question{Hook: c.Hook, Key: c.key, Began: c.began, Briefing: handoff.Injection{Told: c.briefing.Told}, Told: heard.told, Known: heard.known}
 	late := answer{trouble: c.lastFailure()}
