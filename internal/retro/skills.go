@@ -27,16 +27,23 @@ var ownSkillText string
 type skill struct{ name, path, text string }
 
 func skillsUnder(folders []string) (skills []skill) {
+	seen := map[string]bool{}
 	for _, folder := range folders {
 		// A skill that cannot be read cannot be patched either.
 		_ = filepath.WalkDir(project.RealPath(folder), func(path string, entry fs.DirEntry, _ error) error {
 			if entry != nil && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == ownSkill) {
 				return fs.SkipDir
 			}
-			if filepath.Base(path) == skillFile {
-				if data, err := os.ReadFile(path); err == nil {
-					skills = append(skills, skill{filepath.Base(filepath.Dir(path)), path, string(data)})
-				}
+			// Installers keep one copy of a skill, and give each agent a link to its folder.
+			if entry != nil && entry.Type() == fs.ModeSymlink && entry.Name() != skillFile && entry.Name() != ownSkill {
+				path = filepath.Join(path, skillFile)
+			}
+			if filepath.Base(path) != skillFile {
+				return nil
+			}
+			if data, err := os.ReadFile(path); err == nil && !seen[project.RealPath(path)] {
+				seen[project.RealPath(path)] = true
+				skills = append(skills, skill{filepath.Base(filepath.Dir(path)), path, string(data)})
 			}
 			return nil
 		})
