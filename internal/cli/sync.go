@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/baton/baton/internal/replica"
-	"github.com/baton/baton/internal/replica/way"
 	"github.com/baton/baton/internal/schedule"
 	"github.com/baton/baton/internal/worker"
 )
@@ -72,36 +71,19 @@ Sessions do this by themselves when they start and end. To add a device, see bat
 	return cmd
 }
 
-// syncBy syncs by one way, which is remembered if it works, or with none by all and with the hub.
+// syncBy carries out a [worker.Sync], and says what came of it.
 func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 	a.catchUp(ctx)
-	var tally replica.Tally
-	ways, paired, joined := []replica.Way{w}, replica.Paired(a.env.Home), w.Target() == "" && replica.Joined(a.env.Home)
-	err := worker.WithAnyReplica(ctx, a.env, func(r *replica.Replica) (err error) {
-		if w.Target() == "" {
-			ways = r.Ways
+	paired, joined := replica.Paired(a.env.Home), w.Target() == "" && replica.Joined(a.env.Home)
+	job, finish := worker.Sync{Way: w, Attended: a.atTerminal()}, func() {}
+	if file := terminalOf(a.stderr); file != nil {
+		job.Progress = func(t replica.Tally) {
+			_, _ = fmt.Fprintf(file, "\r\x1b[KSyncing: %d sent, %d received", t.Sent, t.Received)
 		}
-		if file := terminalOf(a.stderr); file != nil {
-			r.Progress = func(t replica.Tally) {
-				_, _ = fmt.Fprintf(file, "\r\x1b[KSyncing: %d sent, %d received", t.Sent, t.Received)
-			}
-			defer func() { _, _ = fmt.Fprint(file, "\r\x1b[K") }()
-		}
-		if paired {
-			err = way.Syncer{Replica: r, Home: a.env.Home, Attended: a.atTerminal()}.All(ctx, ways)
-		}
-		if err == nil && w.Target() != "" {
-			r.AddWay(w)
-			err = r.Save(a.env.Home)
-		}
-		if joined {
-			err = errors.Join(err, worker.SyncTeam(ctx, a.env, r, false))
-		}
-		// What arrived before a failure is applied all the same.
-		err = cmp.Or(err, r.Settle(ctx))
-		tally = r.Tally
-		return err
-	})
+		finish = func() { _, _ = fmt.Fprint(file, "\r\x1b[K") }
+	}
+	tally, ways, err := job.Do(ctx, a.env)
+	finish()
 	status, statusErr := a.syncStatus(ctx)
 	if paired {
 		err = cmp.Or(err, statusErr)
@@ -126,7 +108,7 @@ func (a *app) syncBy(ctx context.Context, w replica.Way) error {
 		text += status.Waiting + " has yet to let this device in, which it does at its next baton sync.\n"
 	case !others:
 		text = "No other device has joined yet.\n"
-	case len(ways) == 0:
+	case ways == 0:
 		text = "This device knows no way to the others, so they call it. To add one: baton sync --folder, --ssh or --peer\n"
 	}
 	return errors.Join(a.print(struct {
