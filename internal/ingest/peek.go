@@ -3,11 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"maps"
-	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/baton/baton/internal/agent"
@@ -36,42 +32,6 @@ type Peek struct {
 	nearby func() []sighting
 }
 
-// sighting is a transcript as it was found.
-type sighting struct {
-	File
-	info fs.FileInfo
-}
-
-func sight(files []File) (found []sighting) {
-	for _, f := range files {
-		if info, err := livedb.Stat(f.Path); err == nil {
-			found = append(found, sighting{f, info})
-		}
-	}
-	return found
-}
-
-// sightings returns the transcripts of open sessions, and those near Dir, which is in the worktree at root.
-func (p Peek) sightings(open []OpenTranscript, root string) []sighting {
-	found := sight(withTheirSubagents(open))
-	if p.nearby != nil && p.Chats == "" {
-		return append(found, p.nearby()...)
-	}
-	return append(found, sight(near(p.Env, p.Dir, root, p.Chats, time.Now()))...)
-}
-
-// Ahead starts to look for the transcripts near Dir, which is in the worktree at root, while the caller does something else.
-func (p Peek) Ahead(root string) Peek {
-	before := p
-	nearby := sync.OnceValue(func() []sighting { return before.sightings(nil, root) })
-	go func() {
-		defer func() { _ = recover() }() // the caller meets the same panic
-		nearby()
-	}()
-	p.nearby = nearby
-	return p
-}
-
 // Peek folds the unread tails of the project's transcripts into the view. It writes nothing.
 func (v *View) Peek(ctx context.Context, p Peek) error {
 	fo, err := newFolder(p.Env, p.Policy, p.Dir)
@@ -79,19 +39,11 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 		return err
 	}
 	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.keyOf(e)) })
-	sessions, err := v.OpenSessions(ctx, v.Scope)
+	seen, err := v.survey(ctx, fo, p, fo.expect(entries))
 	if err != nil {
 		return err
 	}
-	open := transcriptsOf(sessions)
-	files, err := v.suspects(ctx, fo, open, p.sightings(open, fo.places.project(p.Dir).Root))
-	if err != nil {
-		return err
-	}
-	unread, err := fo.unread(ctx, v.Reader, append(files, fo.expect(entries)...))
-	if err != nil {
-		return err
-	}
+	unread := seen.unread
 	// The newest are read first, in case time runs out, but all are folded in the worker's order.
 	slices.SortFunc(unread, func(a, b *unreadFile) int { return b.modified.Compare(a.modified) })
 	tails := map[*unreadFile][]*agent.Part{}
@@ -114,42 +66,12 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 			return err
 		}
 	}
-	// The worker may have stored events, and not yet got to their snapshots.
-	due, err := v.SessionsAt(ctx, store.Archived)
-	for _, s := range due {
-		if v.covers(s.Project) && time.Now().Before(p.Until) {
+	for _, s := range seen.due {
+		if time.Now().Before(p.Until) {
 			v.markFresh(s)
 		}
 	}
-	return err
-}
-
-// suspects returns those of the transcripts found that may have an unread tail.
-func (v *View) suspects(ctx context.Context, fo *folder, open []OpenTranscript, found []sighting) (files []File, err error) {
-	const fewFiles = 8 // for these, another query would cost more than it saves
-	now := time.Now()
-	byFolder := map[string][]sighting{}
-	for _, f := range found {
-		if now.Sub(f.info.ModTime()) <= agent.Recently || slices.ContainsFunc(open, func(t OpenTranscript) bool { return t.Path == f.Path }) {
-			folder, _ := filepath.Split(f.Path)
-			byFolder[folder] = append(byFolder[folder], f)
-		}
-	}
-	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
-		all := byFolder[folder]
-		if len(all) > fewFiles {
-			stored := fo.places.realPath(filepath.Clean(folder)) + string(filepath.Separator)
-			isRead, err := v.ReadWhole(ctx, stored, now.Add(-agent.Recently))
-			if err != nil {
-				return nil, err
-			}
-			all = slices.DeleteFunc(all, func(f sighting) bool { return isRead(stored+f.info.Name(), f.info) })
-		}
-		for _, f := range all {
-			files = append(files, f.File)
-		}
-	}
-	return files, nil
+	return nil
 }
 
 // tail returns all that is unread in a file, or nothing: half a tail would tell of a state that is long past.

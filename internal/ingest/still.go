@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/baton/baton/internal/agent/livedb"
-	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
 )
 
@@ -23,22 +22,8 @@ func (v *View) Stillness(ctx context.Context, p Peek) (s Stillness, still bool, 
 	if err != nil {
 		return s, false, err
 	}
-	open, err := v.OpenSessions(ctx, v.Scope)
-	if err != nil {
-		return s, false, err
-	}
-	s.Open = transcriptsOf(open)
-	found := p.sightings(s.Open, fo.places.project(p.Dir).Root)
-	files, err := v.suspects(ctx, fo, s.Open, found)
-	if err != nil {
-		return s, false, err
-	}
-	if unread, err := fo.unread(ctx, v.Reader, files); err != nil || len(unread) > 0 {
-		return s, false, err
-	}
-	due, err := v.SessionsAt(ctx, store.Archived)
-	s.Hash = p.hashOf(found)
-	return s, err == nil && !slices.ContainsFunc(due, func(r store.Record) bool { return v.covers(r.Project) }), err
+	seen, err := v.survey(ctx, fo, p, nil)
+	return Stillness{Open: seen.open, Hash: p.hashOf(seen.found)}, err == nil && len(seen.unread)+len(seen.due) == 0, err
 }
 
 // IsStill reports whether no transcript has come, gone or changed since s, but for that of a session which is new.
