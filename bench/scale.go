@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -13,8 +14,8 @@ import (
 // sized is one of two histories that are compared.
 type sized struct {
 	*bench
-	bytes    int64
-	imported cost
+	bytes   int64
+	imports []cost
 	// planted holds the fields of each line of planted.tsv.
 	planted        [][]string
 	working, fresh *live
@@ -27,12 +28,20 @@ func (b *bench) scaling(larger string) {
 	if b.err != nil {
 		return
 	}
+	// An import's time moves by a fifth from run to run, so one of each would say little.
+	for range 5 {
+		small.importAnew()
+		large.importAnew()
+	}
+	small.working.endTurn()
+	large.working.endTurn()
 	growth := float64(large.bytes) / float64(small.bytes)
 	b.row("size of the larger history, to the smaller", fmt.Sprintf("%.2fx", growth), "", fmt.Sprintf("%d MB / %d MB", large.bytes/1e6, small.bytes/1e6))
-	b.ratio("first import, likewise", large.imported.wall, small.imported.wall, fmt.Sprintf("%.2fx", growth))
-	b.ratio("  its CPU time", large.imported.cpu, small.imported.cpu, fmt.Sprintf("%.2fx", growth))
-	b.row("  its peak memory", fmt.Sprintf("%.2fx", float64(large.imported.peakBytes)/float64(small.imported.peakBytes)), "1x",
-		fmt.Sprintf("%d MB / %d MB", large.imported.peakBytes/1e6, small.imported.peakBytes/1e6))
+	first, grown := small.usualImport(), large.usualImport()
+	b.ratio("first import, likewise", grown.wall, first.wall, fmt.Sprintf("%.2fx", growth))
+	b.ratio("  its CPU time", grown.cpu, first.cpu, fmt.Sprintf("%.2fx", growth))
+	b.row("  its peak memory", fmt.Sprintf("%.2fx", float64(grown.peakBytes)/float64(first.peakBytes)), "1x",
+		fmt.Sprintf("%d MB / %d MB", grown.peakBytes/1e6, first.peakBytes/1e6))
 	for _, m := range []struct {
 		name, target string
 		rounds       int
@@ -61,14 +70,12 @@ func (b *bench) scaling(larger string) {
 	}
 }
 
-// sized imports a history into a store of its own.
+// sized gives a history a store of its own.
 func (b *bench) sized(history, name string) *sized {
 	own := *b
 	own.history, own.scratch = history, filepath.Join(b.scratch, name)
 	own.prepare()
 	h := &sized{bench: &own, bytes: own.sizeOf(own.transcripts()...), working: &live{bench: &own, id: "working"}, fresh: &live{bench: &own, id: "starting"}}
-	h.imported = own.run("", own.baton, "import")
-	h.working.endTurn()
 	list, err := os.ReadFile(filepath.Join(history, "planted.tsv"))
 	for line := range strings.Lines(string(list)) {
 		h.planted = append(h.planted, strings.Fields(line))
@@ -76,6 +83,29 @@ func (b *bench) sized(history, name string) *sized {
 	b.check(err)
 	b.check(own.err)
 	return h
+}
+
+func (h *sized) importAnew() {
+	h.check(os.RemoveAll(h.home()))
+	h.imports = append(h.imports, h.run("", h.baton, "import"))
+}
+
+// usualImport returns the median of each cost.
+func (h *sized) usualImport() cost {
+	return cost{
+		wall:      median(h.imports, func(c cost) time.Duration { return c.wall }),
+		cpu:       median(h.imports, func(c cost) time.Duration { return c.cpu }),
+		peakBytes: median(h.imports, func(c cost) int64 { return c.peakBytes }),
+	}
+}
+
+func median[T ~int64](costs []cost, of func(cost) T) T {
+	var values []T
+	for _, c := range costs {
+		values = append(values, of(c))
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 func (h *sized) nextPlanted() []string { return h.planted[h.round*7%len(h.planted)] }
