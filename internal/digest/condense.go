@@ -148,6 +148,12 @@ func (a *account) keep(s statement) kept {
 // record gives a past the account's entries, with only both ends of what was typed at length.
 func (a *account) record(p *past) {
 	var lines strings.Builder
+	// Those that an earlier past has written come first as a rule, and to read them again each time would take quadratic time.
+	for len(a.turns) > 0 && a.turns[0].Past != nil && (len(a.turns) == 1 || a.turns[0].Past.Last < a.turns[1].N) {
+		earlier := a.turns[0].Past
+		lines.WriteString(earlier.Entries)
+		p.Count, p.Last, a = p.Count+earlier.Count, earlier.Last, &account{turns: a.turns[1:]}
+	}
 	for _, e := range a.entries() {
 		if t := e.holder; t.Past == nil && len(t.Prompt.Text) > thinnedKept {
 			e.gist = cmp.Or(e.gist, strings.Join(e.typed, " "))
