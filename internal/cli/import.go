@@ -80,6 +80,7 @@ func (a *app) importPaths(ctx context.Context, paths []string) (ingest.Report, e
 	} else if len(job.Files)+len(job.Exports) == 0 {
 		return ingest.Report{}, errors.Join(failures...)
 	}
+	defer keepHeapLevel()()
 	var finish func()
 	job.Progress, finish = a.progressBar("Importing")
 	report, err := job.Do(ctx, a.env)
