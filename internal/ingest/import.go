@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/internal/redact"
 	"github.com/baton/baton/internal/store"
 )
 
 const (
-	// eventsPerCommit lets small files share a transaction, since each one writes a segment of the index.
-	eventsPerCommit = 12_000
+	// A segment of the index takes memory while it is built. The first are smaller, so that the newest work is soon stored.
+	firstSegment, fullSegment = 12_000, 24_000 // events
+	// longestHold is when a transaction starts no other segment, since other writers wait for it.
+	longestHold = 2 * time.Second
 	// bytesPerLot is how much of the transcripts is compressed and indexed in one go. Both work
 	// through large tables, and are much quicker while those are in the processor's cache.
 	bytesPerLot = 2 << 20
@@ -54,19 +57,32 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 		if err := in.store.Update(ctx, func(tx *store.Tx) error { return in.storeSome(ctx, tx, pieces, stored) }); err != nil {
 			return fmt.Errorf("import: %w", err)
 		}
-		if in.report.Events >= eventsPerCommit {
+		if in.report.Events >= firstSegment {
 			in.store.CheckpointAside()
 		}
 	}
 	return ctx.Err()
 }
 
-// storeSome stores as many pieces as one transaction should.
+// storeSome stores as many pieces as one transaction should. A commit writes nearly all of
+// the index of identities, so it is only as transactions grow with the store that the time stays linear.
 func (in *Ingester) storeSome(ctx context.Context, tx *store.Tx, pieces *readAhead, stored func(piece)) error {
+	for enough, began := 2*in.report.Events, time.Now(); ; {
+		err := in.storeSegment(ctx, tx, pieces, stored)
+		if err != nil || in.report.Events >= enough || time.Since(began) > longestHold || !pieces.more() {
+			return err
+		}
+		if err := tx.EndSegment(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (in *Ingester) storeSegment(ctx context.Context, tx *store.Tx, pieces *readAhead, stored func(piece)) error {
 	pieces.setLead(usualLead)
 	defer pieces.setLead(commitLead)
 	var lot int64
-	for enough := in.report.Events + eventsPerCommit; in.report.Events < enough && pieces.more(); {
+	for enough := in.report.Events + min(max(in.report.Events, firstSegment), fullSegment); in.report.Events < enough && pieces.more(); {
 		p := pieces.take()
 		if err := in.storePiece(ctx, tx, p); err != nil {
 			return fmt.Errorf("%s: %w", p.file.Path, err)

@@ -48,6 +48,14 @@ func (tx *Tx) CatchUp(ctx context.Context) error {
 	return nil
 }
 
+// EndSegment writes what has been indexed so far, as a commit would, so that a long transaction need not keep it in memory.
+func (tx *Tx) EndSegment(ctx context.Context) error {
+	if err := tx.CatchUp(ctx); err != nil {
+		return err
+	}
+	return tx.engine.writeIndex(ctx, tx)
+}
+
 // StartAside starts on what [Tx.AppendAside] has left, on other cores, and stores what it started on last time.
 func (tx *Tx) StartAside(ctx context.Context) error {
 	done := tx.running
