@@ -71,7 +71,7 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 	if err != nil {
 		return a, err
 	}
-	peek := ingest.Peek{Env: c.env, Policy: c.policy, Dir: c.Dir, Entries: entries, Until: c.began.Add(freshness)}.Ahead(c.project.Root)
+	peek := ingest.Peek{Env: c.env, Policy: c.policy, Dir: c.Dir, Entries: entries, Until: c.began.Add(freshness)}.Ahead(c.project)
 	if c.Moment != session.Started || c.inChat() {
 		// The session's own transcript is wanted too, and may never have been named before.
 		peek.Entries = append(peek.Entries, c.entry(time.Now()))
@@ -85,7 +85,10 @@ func (c *call) ask(ctx context.Context, heard hearing) (a answer, err error) {
 	if err != nil {
 		return a, err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+	// A hook is about to exit, which closes a file at a fraction of the cost. On a server this runs in a worker.
+	if s.Shared() {
+		defer func() { err = errors.Join(err, s.Close()) }()
+	}
 	var era store.Era
 	err = s.View(ctx, func(r store.Reader) error {
 		if era, err = r.Era(ctx); err != nil {

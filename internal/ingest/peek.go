@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/agent/all"
 	"github.com/baton/baton/internal/agent/livedb"
 	"github.com/baton/baton/internal/config"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/spool"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/session"
@@ -28,8 +29,9 @@ type Peek struct {
 	// Until is when to stop reading transcripts.
 	Until time.Time
 
-	// nearby, if set, gives the transcripts near Dir.
-	nearby func() []sighting
+	// These are set by [Peek.Ahead]: Dir's project, and what gives the transcripts near it.
+	project project.Project
+	nearby  func() []sighting
 }
 
 // Peek folds the unread tails of the project's transcripts into the view. It writes nothing.
@@ -37,6 +39,9 @@ func (v *View) Peek(ctx context.Context, p Peek) error {
 	fo, err := newFolder(p.Env, p.Policy, p.Dir)
 	if err != nil {
 		return err
+	}
+	if p.project.Key != "" {
+		fo.places.projects[p.Dir] = p.project
 	}
 	entries := slices.DeleteFunc(slices.Clone(p.Entries), func(e spool.Entry) bool { return !v.covers(fo.places.keyOf(e)) })
 	seen, err := v.survey(ctx, fo, p, fo.expect(entries))

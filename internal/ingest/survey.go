@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/agent"
 	"github.com/baton/baton/internal/agent/livedb"
+	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/store"
 )
 
@@ -94,14 +95,14 @@ func (p Peek) sightings(open []OpenTranscript, root string) []sighting {
 	return append(found, sight(near(p.Env, p.Dir, root, p.Chats, time.Now()))...)
 }
 
-// Ahead starts to look for the transcripts near Dir, which is in the worktree at root, while the caller does something else.
-func (p Peek) Ahead(root string) Peek {
+// Ahead starts to look for the transcripts near Dir, which is in a project, while the caller does something else.
+func (p Peek) Ahead(in project.Project) Peek {
 	before := p
-	nearby := sync.OnceValue(func() []sighting { return before.sightings(nil, root) })
+	nearby := sync.OnceValue(func() []sighting { return before.sightings(nil, in.Root) })
 	go func() {
 		defer func() { _ = recover() }() // the caller meets the same panic
 		nearby()
 	}()
-	p.nearby = nearby
+	p.nearby, p.project = nearby, in
 	return p
 }

@@ -191,12 +191,17 @@ func (r Reader) Recent(ctx context.Context, scope Scope, limit int) ([]session.I
 func (r Reader) index(ctx context.Context, scope Scope, condition string, args []any, limit int) ([]session.IndexLine, error) {
 	// A line tells of its whole session, which may have had other audiences too.
 	heard, more := Scope{AllProjects: true, Audience: scope.Audience}.where("s")
-	condition, args = scope.wholly(condition+" AND "+heard+" AND "+notRepeat, append(args, more...))
+	// Only a chat is a job. To prepare what counts its runs would cost a start in a folder a third of a millisecond.
+	runs := "0"
+	if scope.AllProjects || slices.ContainsFunc(scope.Projects, func(key string) bool { return session.Place{Project: key}.InChat() }) {
+		runs, heard = runsOfJob, heard+" AND "+notRepeat
+	}
+	condition, args = scope.wholly(condition+" AND "+heard, append(args, more...))
 	return all(ctx, r, func(rows *sql.Rows) (line session.IndexLine, err error) {
 		var s Record
 		err = rows.Scan(append(s.fields(), &line.Branch, &line.Objective, &line.Outcome, inJSON{&line.Files}, &line.Runs)...)
 		line.Session, line.Ref, line.Project, line.Dropped = s.Session, s.Ref(), s.Project, s.Dropped
 		return line, err
-	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files, "+runsOfJob+" FROM sessions s WHERE "+condition+
+	}, "SELECT "+recordColumns+", s.branch, s.objective, s.outcome, s.files, "+runs+" FROM sessions s WHERE "+condition+
 		" AND parent = '' AND (objective <> '' OR outcome <> '') ORDER BY ended DESC, id DESC"+limitOf(limit), args...)
 }
