@@ -14,7 +14,7 @@ func (b *bench) importing() {
 	transcripts := b.transcripts()
 	var peak int64
 	took := b.medians(3,
-		func() time.Duration { return b.run("", "gzip", append([]string{"-1", "-c"}, transcripts...)...).wall },
+		func() time.Duration { return b.gzip().wall },
 		func() time.Duration {
 			b.check(os.RemoveAll(b.home()))
 			c := b.run("", b.baton, "import")
@@ -28,6 +28,10 @@ func (b *bench) importing() {
 	b.row("its peak memory", fmt.Sprintf("%d MB", peak/1e6), "150 MB", "")
 	b.row("import with nothing new, to the first", fmt.Sprintf("%.1f%%", 100*again.Seconds()/took[1].Seconds()), "2%", ms(again))
 	b.row("store, to the transcripts", fmt.Sprintf("%.1f%%", 100*float64(stored)/float64(read)), "20%", fmt.Sprintf("%d MB / %d MB", stored/1e6, read/1e6))
+}
+
+func (b *bench) gzip() cost {
+	return b.run("", "gzip", append([]string{"-1", "-c"}, b.transcripts()...)...)
 }
 
 func (b *bench) transcripts() []string {

@@ -14,8 +14,8 @@ import (
 // sized is one of two histories that are compared.
 type sized struct {
 	*bench
-	bytes   int64
-	imports []cost
+	bytes         int64
+	imports, zips []cost
 	// planted holds the fields of each line of planted.tsv.
 	planted        [][]string
 	working, fresh *live
@@ -29,7 +29,7 @@ func (b *bench) scaling(larger string) {
 		return
 	}
 	// An import's time moves by a fifth from run to run, so one of each would say little.
-	for range 5 {
+	for range 3 {
 		small.importAnew()
 		large.importAnew()
 	}
@@ -39,7 +39,9 @@ func (b *bench) scaling(larger string) {
 	b.row("size of the larger history, to the smaller", fmt.Sprintf("%.2fx", growth), "", fmt.Sprintf("%d MB / %d MB", large.bytes/1e6, small.bytes/1e6))
 	first, grown := small.usualImport(), large.usualImport()
 	b.ratio("first import, likewise", grown.wall, first.wall, fmt.Sprintf("%.2fx", growth))
-	b.ratio("  its CPU time", grown.cpu, first.cpu, fmt.Sprintf("%.2fx", growth))
+	// What is linear for certain shows how much of the rest is the machine's.
+	b.ratio("  gzip -1 of the same files", median(large.zips, wallOf), median(small.zips, wallOf), "")
+	b.ratio("  the import's CPU time", grown.cpu, first.cpu, fmt.Sprintf("%.2fx", growth))
 	b.row("  its peak memory", fmt.Sprintf("%.2fx", float64(grown.peakBytes)/float64(first.peakBytes)), "1x",
 		fmt.Sprintf("%d MB / %d MB", grown.peakBytes/1e6, first.peakBytes/1e6))
 	for _, m := range []struct {
@@ -87,17 +89,20 @@ func (b *bench) sized(history, name string) *sized {
 
 func (h *sized) importAnew() {
 	h.check(os.RemoveAll(h.home()))
+	h.zips = append(h.zips, h.gzip())
 	h.imports = append(h.imports, h.run("", h.baton, "import"))
 }
 
 // usualImport returns the median of each cost.
 func (h *sized) usualImport() cost {
 	return cost{
-		wall:      median(h.imports, func(c cost) time.Duration { return c.wall }),
+		wall:      median(h.imports, wallOf),
 		cpu:       median(h.imports, func(c cost) time.Duration { return c.cpu }),
 		peakBytes: median(h.imports, func(c cost) int64 { return c.peakBytes }),
 	}
 }
+
+func wallOf(c cost) time.Duration { return c.wall }
 
 func median[T ~int64](costs []cost, of func(cost) T) T {
 	var values []T
