@@ -3,7 +3,6 @@ package cli
 import (
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 )
 
@@ -15,6 +14,7 @@ func keepHeapLevel() (stop func()) {
 	var (
 		lock    sync.Mutex
 		stopped bool
+		now     runtime.MemStats
 		steer   func(struct{})
 	)
 	before := debug.SetMemoryLimit(-1)
@@ -24,9 +24,11 @@ func keepHeapLevel() (stop func()) {
 		if stopped {
 			return
 		}
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		debug.SetMemoryLimit(min(before, max(usual, int64(live[0].Value.Uint64())*7/4)))
+		// Package metrics would say exactly, but costs every hook a tenth of a millisecond.
+		last := now
+		runtime.ReadMemStats(&now)
+		live := int64(now.NextGC) - int64(now.TotalAlloc-last.TotalAlloc)/int64(max(1, now.NumGC-last.NumGC))
+		debug.SetMemoryLimit(min(before, max(usual, live*7/4)))
 		runtime.AddCleanup(new([32]byte), steer, struct{}{}) // which runs after the next collection
 	}
 	steer(struct{}{})
