@@ -15,6 +15,7 @@ func keepHeapLevel() (stop func()) {
 		lock    sync.Mutex
 		stopped bool
 		now     runtime.MemStats
+		live    int64
 		steer   func(struct{})
 	)
 	before := debug.SetMemoryLimit(-1)
@@ -25,10 +26,10 @@ func keepHeapLevel() (stop func()) {
 			return
 		}
 		// Package metrics would say exactly, but costs every hook a tenth of a millisecond.
-		last := now
+		last, lastLive := now, live
 		runtime.ReadMemStats(&now)
-		live := int64(now.NextGC) - int64(now.TotalAlloc-last.TotalAlloc)/int64(max(1, now.NumGC-last.NumGC))
-		debug.SetMemoryLimit(min(before, max(usual, live*7/4)))
+		live = int64(now.NextGC) - int64(now.TotalAlloc-last.TotalAlloc)/int64(max(1, now.NumGC-last.NumGC))
+		debug.SetMemoryLimit(min(before, max(usual, min(live, lastLive)*8/5))) // one reading may be far too high
 		runtime.AddCleanup(new([32]byte), steer, struct{}{}) // which runs after the next collection
 	}
 	steer(struct{}{})
