@@ -243,3 +243,13 @@ func TestInABrowserAnOddIDSurvivesLinksAndAServerOutOfReachIsTold(t *testing.T) 
 
 	b.Click(".toolbar button", "Forget").Click("dialog button", "Erase for good").Click("dialog button", "Done").Sees(".empty", "No sessions")
 }
+
+func TestInABrowserTheSheetTellsOfAFailureAndKeepsNoForgottenMessage(t *testing.T) {
+	w := newWorld(t)
+	w.retriedEarlier()
+	const forget, reply = "dialog .message:not(.asked) button.plain", "Deliveries now retry."
+	b := w.site().browse().Click(".line a", "exponential backoff").Sees("dialog .message", reply)
+	b.Offline(true).Click(forget, "").Sees("dialog .toast", "cannot be reached")
+	text{t, strings.Join(b.Faults(), "\n")}.has("ERR_INTERNET_DISCONNECTED")
+	b.Offline(false).Click(forget, "").Click("dialog button", "Erase for good").Click("dialog button", "Done").Loses("dialog", "").Loses("body", reply)
+}

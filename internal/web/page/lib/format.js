@@ -45,6 +45,14 @@ export function capital(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/**
+ * @param {string} text
+ * @param {number} length with the ellipsis
+ */
+export function clip(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
 /** @param {string} time an instant, or a date in local time */
 export function day(time) {
   const date = new Date(time.includes('T') ? time : `${time}T00:00`);
@@ -54,6 +62,11 @@ export function day(time) {
 /** @param {string} time */
 export function clock(time) {
   return new Date(time).toLocaleTimeString(undefined, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+}
+
+/** @param {string} time */
+export function dayAndClock(time) {
+  return `${day(time)}, ${clock(time)}`;
 }
 
 /** @param {string} time */

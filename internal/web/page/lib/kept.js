@@ -6,9 +6,9 @@ const fallback = new Map();
 /** @param {'token' | 'theme'} name */
 export function recall(name) {
   try {
-    return localStorage.getItem(`baton.${name}`) ?? '';
+    return fallback.get(name) ?? localStorage.getItem(`baton.${name}`) ?? '';
   } catch {
-    return fallback.get(name) ?? '';
+    return '';
   }
 }
 
@@ -19,6 +19,7 @@ export function recall(name) {
 export function keep(name, value) {
   try {
     localStorage.setItem(`baton.${name}`, value);
+    fallback.delete(name);
   } catch {
     fallback.set(name, value);
   }

@@ -4,7 +4,7 @@
 import { h } from './dom.js';
 
 const deepest = 8;
-const fence = /^(\s*)(`{3,}|~{3,})[^`]*$/;
+const fence = /^(\s*)(`{3,}|~{3,}(?!~))[^`]*$/;
 const title = /^ {0,3}(#{1,6})\s+(.*)$/;
 const rule = /^ {0,3}([-*_])( *\1){2,} *$/;
 const quote = /^ {0,3}> ?/;

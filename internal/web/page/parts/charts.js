@@ -3,6 +3,7 @@
 
 /** @import { Content, Leaf } from '../lib/dom.js' */
 import { fill, h, svg } from '../lib/dom.js';
+import { clip } from '../lib/format.js';
 
 /** @typedef {(value: number) => string} Spell */
 /** @typedef {{label: string, value: number, at?: number, tone?: string, limits?: number[]}} Datum */
@@ -121,7 +122,7 @@ export function bars(title, data, spell, { unit, most = 0 } = {}) {
     const bar = (/** @type {Datum} */ d, /** @type {number} */ i) => {
       const y = i * pitch + 20;
       return [
-        text(0, y - 6, d.label.length > room ? `${d.label.slice(0, room - 1)}…` : d.label, 'start', 'name'),
+        text(0, y - 6, clip(d.label, room), 'start', 'name'),
         text(width, y - 6, spell(d.value), 'end', 'name'),
         svg('rect', { x: 0, y, width, height: 8, rx: 4, class: 'track' }),
         svg('rect', { x: 0, y, width: Math.max(4, x(d.value)), height: 8, rx: 4, class: `bar ${d.tone ?? ''}` }),

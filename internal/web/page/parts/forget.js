@@ -3,7 +3,7 @@
 /** @import { Erasure, Key } from '../lib/types.js' */
 import { post } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
-import { agentName, count } from '../lib/format.js';
+import { agentName, clip, count } from '../lib/format.js';
 import { refresh } from '../lib/route.js';
 import { openDialog } from './dialog.js';
 import { action, reasonOf } from './states.js';
@@ -31,7 +31,7 @@ export async function forget(name, words, what, afterwards = refresh) {
     }
   });
   const body = h('div', 'stack',
-    words && h('p', 'quote', words.length > 200 ? `${words.slice(0, 200)}…` : words),
+    words && h('p', 'quote', clip(words, 200)),
     listed('This goes, with all that was made of it. It cannot be undone, and no import brings it back.', losses(plan)),
     listed('These messages repeat some of it, and stay:', plan.repeats),
     problem,

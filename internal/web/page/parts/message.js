@@ -6,7 +6,7 @@ import { h } from '../lib/dom.js';
 import { agentName, capital, clock, when } from '../lib/format.js';
 import { icon } from '../lib/icons.js';
 import { markdown } from '../lib/markdown.js';
-import { sessionLink } from '../lib/route.js';
+import { refresh, sessionLink } from '../lib/route.js';
 import { viewer } from '../lib/viewer.js';
 import { forget } from './forget.js';
 import { action } from './states.js';
@@ -15,12 +15,18 @@ import { action } from './states.js';
  * Returns an event's link and its buttons.
  * @param {Message} event
  * @param {Key} session
+ * @returns {HTMLElement}
  */
 export function handles(event, session) {
-  const erase = () => forget('this message', event.text ?? '', { ...keyOf(session), seq: event.seq });
-  return h('span', 'handles',
+  const erase = () => forget('this message', event.text ?? '', { ...keyOf(session), seq: event.seq }, () => {
+    // The side sheet is not drawn anew, and would go on showing it.
+    element.closest('dialog')?.close();
+    refresh();
+  });
+  const element = h('span', 'handles',
     viewer.me.local && action({ class: 'plain', 'aria-label': `Forget message ${event.seq}`, title: 'Forget this message' }, icon('erase'), erase),
     h('a', { href: sessionLink(session, event.seq), title: 'Link to this place in the conversation' }, `#${event.seq}`));
+  return element;
 }
 
 /**

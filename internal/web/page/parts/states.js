@@ -119,7 +119,10 @@ export function action(attributes, label, work) {
     try {
       await work();
     } catch (error) {
-      announce(reasonOf(error)).classList.add('bad');
+      const toast = announce(reasonOf(error));
+      toast.classList.add('bad');
+      // A dialog covers all that is outside it.
+      button.closest('dialog[open]')?.append(h('div', { class: 'toasts', role: 'alert' }, toast));
     }
     button.ariaBusy = null;
   });

@@ -6,12 +6,13 @@ import { h, select } from '../lib/dom.js';
 import { agents, count } from '../lib/format.js';
 import { icon } from '../lib/icons.js';
 import { verbatim } from '../lib/markdown.js';
-import { go, here, route, see, sessionLink } from '../lib/route.js';
+import { go, here, route, sessionLink } from '../lib/route.js';
 import { may } from '../lib/viewer.js';
 import { edit } from '../parts/editor.js';
 import { lineLink, row } from '../parts/lines.js';
 import { tabs, tag } from '../parts/marks.js';
 import { action, empty, ruled } from '../parts/states.js';
+import { memoryLink } from './memories.js';
 
 const headings = ['Decisions Made', 'Next Session', 'Open Questions', 'In Progress', 'What Just Happened'];
 
@@ -49,8 +50,9 @@ function passage({ text, kind, items, memory, session }, { lead }, project) {
   if (kind === 'fence') return [];
   if (kind === 'heading') return [h('h3', {}, text.replace(/^#+ | \(.*\)/g, ''))];
   if (items && lead) return items.map((item) => itemRow(item, lead, project, text.startsWith('Start with: ')));
-  const words = verbatim(text.trim().replace(/^- /, ''));
-  if (memory) return [row(h('a', { class: 'words', href: see({ memory }), title: 'Show the messages behind this' }, words))];
+  const plain = text.trim().replace(/^- /, '');
+  if (memory) return [row(memoryLink({ id: memory, text: plain }))];
+  const words = verbatim(plain);
   return [row(session ? h('a', { class: 'words faint', href: sessionLink(session), title: 'Open the session' }, words) : h('span', 'words faint', words))];
 }
 

@@ -3,7 +3,7 @@
 /** @import { Line } from '../lib/types.js' */
 import { get } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
-import { agentName, agents, clock, count, day, when } from '../lib/format.js';
+import { agents, clock, count, day, when } from '../lib/format.js';
 import { verbatim } from '../lib/markdown.js';
 import { go, here, link, route, sessionLink } from '../lib/route.js';
 import { chosen } from '../lib/viewer.js';
@@ -14,6 +14,11 @@ import { empty, more } from '../parts/states.js';
 export function historyTabs(view) {
   const { branch } = route().params;
   return tabs([['Sessions', link('history', { branch: branch || undefined }), view === 'history'], ['Snapshots', link('snapshots', { branch }), view === 'snapshots']]);
+}
+
+/** @param {{branch: string}[]} branches */
+export function branchChoices(branches) {
+  return branches.flatMap((b) => (b.branch ? [[b.branch, b.branch]] : []));
 }
 
 export async function timeline() {
@@ -32,11 +37,11 @@ export async function timeline() {
     shown += lines.length;
   };
   add(first.sessions);
-  const named = branches.flatMap((b) => (b.branch ? [[b.branch, b.branch]] : []));
+  const named = branchChoices(branches);
   return h('div', 'narrow',
     pageHead('History', 'Every session, the latest first.', historyTabs('history')),
     h('div', 'filters',
-      select('Agent', [['', 'Any agent'], ...Object.keys(agents).map((key) => [key, agentName(key)])], agent ?? '', (value) => go(here({ agent: value || undefined }))),
+      select('Agent', [['', 'Any agent'], ...Object.entries(agents)], agent ?? '', (value) => go(here({ agent: value || undefined }))),
       named.length > 0 && select('Branch', [['', 'Any branch'], ...named], branch ?? '', (value) => go(here({ branch: value || undefined })))),
     shown > 0 ? list : empty('No sessions', agent || branch ? 'None passes these filters.' : 'None is recorded here yet.'),
     first.more && more('Earlier sessions', async () => {

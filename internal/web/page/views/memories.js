@@ -3,7 +3,7 @@
 /** @import { Memory, Strike } from '../lib/types.js' */
 import { post } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
-import { agentName, capital, when } from '../lib/format.js';
+import { agentName, capital, clip, when } from '../lib/format.js';
 import { icon } from '../lib/icons.js';
 import { verbatim } from '../lib/markdown.js';
 import { see } from '../lib/route.js';
@@ -14,7 +14,7 @@ import { lineLink } from '../parts/lines.js';
 import { meta, projectMark, tag } from '../parts/marks.js';
 import { action, ruled } from '../parts/states.js';
 
-/** @param {Memory} memory */
+/** @param {Pick<Memory, 'id' | 'text'>} memory */
 export function memoryLink({ id, text }) {
   return h('a', { class: 'words', href: see({ memory: id }), title: 'Show the messages behind this' }, verbatim(text));
 }
@@ -35,7 +35,7 @@ export function particulars(m) {
  * @param {Memory[]} memories
  */
 function supersession(memories) {
-  const options = memories.filter((m) => may(m.project)).map((m) => [m.id, `Supersedes: ${m.text.length > 70 ? `${m.text.slice(0, 70)}…` : m.text}`]);
+  const options = memories.filter((m) => may(m.project)).map((m) => [m.id, `Supersedes: ${clip(m.text, 70)}`]);
   return options.length > 0 ? select('Memory to supersede', [['', 'Supersedes no other'], ...options], '') : undefined;
 }
 

@@ -3,7 +3,7 @@
 /** @import { Heading, Page } from '../lib/types.js' */
 import { get, keyOf, post } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { clock, count, day, when } from '../lib/format.js';
+import { count, dayAndClock, when } from '../lib/format.js';
 import { verbatim } from '../lib/markdown.js';
 import { go, here, link, refresh, route, sessionLink } from '../lib/route.js';
 import { may, projectCalled, projectName, viewer } from '../lib/viewer.js';
@@ -21,7 +21,7 @@ export async function session() {
   const top = history.state?.seq;
   const [heading, page] = await Promise.all([get('session', named), as ? undefined : get('events', { ...named, at: top ?? at })]);
   const target = Number(at) || (top ? undefined : page?.at);
-  const began = when(heading.began, (time) => `${day(time)}, ${clock(time)}`);
+  const began = when(heading.began, dayAndClock);
   return h('div', 'narrow session',
     pageHead(verbatim(titleOf(heading)), meta(
       agentMark(heading.agent), projectName(heading.project), branchMark(heading.branch), began, heading.open && tag('open', 'good'), ...standingOf(heading))),

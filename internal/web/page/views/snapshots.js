@@ -3,14 +3,14 @@
 /** @import { Item, Key, Snapshot } from '../lib/types.js' */
 import { get } from '../lib/api.js';
 import { h, select } from '../lib/dom.js';
-import { clock, day, when } from '../lib/format.js';
+import { dayAndClock, when } from '../lib/format.js';
 import { verbatim } from '../lib/markdown.js';
 import { go, here, link, route, sessionLink } from '../lib/route.js';
 import { chosen, projectName, viewer } from '../lib/viewer.js';
 import { headingsOf, lineLink, row, underHeadings } from '../parts/lines.js';
 import { agentMark, meta, pageHead } from '../parts/marks.js';
 import { empty, more } from '../parts/states.js';
-import { historyTabs } from './history.js';
+import { branchChoices, historyTabs } from './history.js';
 
 export async function snapshots() {
   const project = chosen();
@@ -25,7 +25,7 @@ export async function snapshots() {
   const load = (/** @type {number} */ offset) => get('snapshots', { project, branch, offset });
   const first = await load(0);
   const list = h('div', 'stack', first.snapshots.map(change));
-  const named = branches.flatMap((b) => (b.branch ? [[b.branch, b.branch]] : []));
+  const named = branchChoices(branches);
   return h('div', 'narrow', head,
     named.length > 0 && h('div', 'filters', select('Branch', named, branch, (value) => go(here({ branch: value })))),
     first.snapshots.length > 0 ? list : none,
@@ -47,7 +47,7 @@ function change(snapshot) {
   return h('section', 'card snapshot',
     h('header', {}, h('div', {},
       h('h2', {}, h('a', { href: sessionLink(snapshot) }, verbatim(snapshot.objective || 'Untitled'))),
-      meta(agentMark(snapshot.agent), when(snapshot.ended, (time) => `${day(time)}, ${clock(time)}`), `${added.length} added, ${removed.length} dropped, ${items.length - added.length} kept`))),
+      meta(agentMark(snapshot.agent), when(snapshot.ended, dayAndClock), `${added.length} added, ${removed.length} dropped, ${items.length - added.length} kept`))),
     h('div', 'lines', headingsOf([...added, ...removed]).map(under)),
     added.length < items.length && h('details', 'whole', h('summary', {}, 'The whole snapshot'), underHeadings(items, snapshot)));
 }
