@@ -124,6 +124,7 @@ func TestASessionThatHasLostItsRowAndItsTranscriptKeepsItsEvents(t *testing.T) {
 func TestASessionGetsItsKeyBackWhereverABitOfItHasFlipped(t *testing.T) {
 	w := newWorld(t)
 	c := w.start().work(retryTask, "send.go", retryReply)
+	w.start().work(parkTask, "dead.go", "Failed deliveries are now parked.")
 	sub := w.past(time.Millisecond)
 	sub.transcript = filepath.Join(strings.TrimSuffix(c.transcript, ".jsonl"), "subagents", "agent-a1b2c3.jsonl")
 	sub.record("user", "Look into the tables.", object{"isSidechain": true, "agentId": "a1b2c3", "sessionId": c.id})
@@ -134,7 +135,7 @@ func TestASessionGetsItsKeyBackWhereverABitOfItHasFlipped(t *testing.T) {
 	keys := w.values(db, "SELECT agent || native_id || parent FROM sessions UNION SELECT agent || native_id FROM sessions UNION SELECT native_id || agent FROM sessions")
 	w.check(db.Close())
 	sound, err := os.ReadFile(w.home.Database())
-	if w.check(err); len(keys) != 5 {
+	if w.check(err); len(keys) != 7 {
 		t.Fatalf("the keys are %q", keys)
 	}
 	putBack := w.keep(string(w.home))
@@ -148,6 +149,12 @@ func TestASessionGetsItsKeyBackWhereverABitOfItHasFlipped(t *testing.T) {
 			w.sameLines(fmt.Sprintf("%q", spoilt), w.exported(), whole)
 		}
 	}
+
+	// The index of parents has the subagent's row, which is the third, and is made to name the second.
+	putBack()
+	w.write(w.home.Database(), string(bytes.ReplaceAll(sound, []byte("\x01"+c.id+"\x03"), []byte("\x01"+c.id+"\x02"))))
+	w.listed(w.checked(0, "--repair"), "repaired.#.part").has("database")
+	w.sameLines("a wrong row in the index", w.exported(), whole)
 }
 
 func TestAFileInThePlaceOfAFolderIsRemoved(t *testing.T) {

@@ -28,7 +28,8 @@ func (sv *salvage) mendKeys(ctx context.Context, indexed map[int64]session.Sessi
 	}
 	for _, s := range rows {
 		other := indexed[s.Row]
-		if other.Parent != "" && ids[other.Parent] && !ids[s.Parent] {
+		// A fault in the index may point it at a session that has no parent.
+		if s.Parent != "" && !ids[s.Parent] && other.Parent != "" && ids[other.Parent] {
 			if err := sv.exec(ctx, "UPDATE sessions SET parent = ? WHERE id = ?", other.Parent, s.Row); err != nil {
 				return err
 			}
