@@ -40,7 +40,7 @@ const (
 // Main runs "baton hook AGENT [--home DIR]". It returns in time and does not panic.
 func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, stderr io.Writer) {
 	began := time.Now()
-	output, err := within(deadline, began, func() ([]byte, error) { return run(args, getenv, stdin, began) })
+	output, err := within(deadline, func() ([]byte, error) { return run(args, getenv, stdin, began) })
 	if len(output) > 0 {
 		ignoreBrokenPipe()
 		_, _ = stdout.Write(output) // the agent has gone
@@ -51,8 +51,8 @@ func Main(args []string, getenv func(string) string, stdin io.Reader, stdout, st
 	}
 }
 
-// within returns what work does, or an error if it panics or is not done within a limit of when the hook began.
-func within[T any](limit time.Duration, began time.Time, work func() (T, error)) (T, error) {
+// within returns what work does, or an error if it panics or takes longer than limit.
+func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 	type result struct {
 		value T
 		err   error
@@ -71,9 +71,9 @@ func within[T any](limit time.Duration, began time.Time, work func() (T, error))
 	select {
 	case r := <-done:
 		return r.value, r.err
-	case <-time.After(limit - time.Since(began)):
+	case <-time.After(limit):
 		var none T
-		return none, fmt.Errorf("no answer in %v", limit)
+		return none, fmt.Errorf("no answer in %v", limit.Round(time.Millisecond))
 	}
 }
 

@@ -48,10 +48,16 @@ type reply struct {
 
 func (c *call) storeIsRemote() bool { return c.env.DatabaseURL() != "" }
 
+// patience is how long the store may take from now. A hook that is late still gives it half of what is left.
+func (c *call) patience() time.Duration {
+	spent := time.Since(c.began)
+	return max(storePatience-spent, (deadline-spent)/2)
+}
+
 // inquire returns what the store has to tell, or gives up in time.
 func (c *call) inquire(ctx context.Context, heard hearing) (answer, error) {
 	if !c.storeIsRemote() {
-		return within(storePatience, c.began, func() (answer, error) { return c.ask(ctx, heard) })
+		return within(c.patience(), func() (answer, error) { return c.ask(ctx, heard) })
 	}
 	q := question{Hook: c.Hook, Key: c.key, Began: c.began, Briefing: handoff.Injection{Told: c.briefing.Told}, Told: heard.told, Known: heard.known}
 	late := answer{trouble: c.lastFailure()}
