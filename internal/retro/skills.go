@@ -31,11 +31,14 @@ func skillsUnder(folders []string) (skills []skill) {
 	for _, folder := range folders {
 		// A skill that cannot be read cannot be patched either.
 		_ = filepath.WalkDir(project.RealPath(folder), func(path string, entry fs.DirEntry, _ error) error {
-			if entry != nil && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == ownSkill) {
-				return fs.SkipDir
-			}
-			// Installers keep one copy of a skill, and give each agent a link to its folder.
-			if entry != nil && entry.Type() == fs.ModeSymlink && entry.Name() != skillFile && entry.Name() != ownSkill {
+			switch name := filepath.Base(path); {
+			case entry == nil, name == skillFile:
+			case name[0] == '.' || name == ownSkill:
+				if entry.IsDir() {
+					return fs.SkipDir
+				}
+			case entry.Type() == fs.ModeSymlink:
+				// Installers keep one copy of a skill, and give each agent a link to its folder.
 				path = filepath.Join(path, skillFile)
 			}
 			if filepath.Base(path) != skillFile {

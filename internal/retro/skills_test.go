@@ -11,7 +11,7 @@ import (
 func TestALinkedSkillIsFoundOnce(t *testing.T) {
 	shared, own := t.TempDir(), t.TempDir()
 	agenttest.Write(t, filepath.Join(shared, "glazing", skillFile), "# Glazing\n")
-	for name, target := range map[string]string{"glazing": filepath.Join(shared, "glazing"), "loop": own, "gone": filepath.Join(shared, "gone")} {
+	for name, target := range map[string]string{"glazing": filepath.Join(shared, "glazing"), ".old": filepath.Join(shared, "glazing"), "loop": own, "gone": filepath.Join(shared, "gone")} {
 		if err := os.Symlink(target, filepath.Join(own, name)); err != nil {
 			t.Fatal(err)
 		}
