@@ -30,7 +30,7 @@ func keepHeapLevel() (stop func()) {
 		runtime.ReadMemStats(&now)
 		live = int64(now.NextGC) - int64(now.TotalAlloc-last.TotalAlloc)/int64(max(1, now.NumGC-last.NumGC))
 		debug.SetMemoryLimit(min(before, max(usual, min(live, lastLive)*8/5))) // one reading may be far too high
-		runtime.AddCleanup(new([32]byte), steer, struct{}{}) // which runs after the next collection
+		runtime.AddCleanup(new([32]byte), steer, struct{}{})                   // which runs after the next collection
 	}
 	steer(struct{}{})
 	return func() {

@@ -22,7 +22,12 @@ func TestTheHeapsLimitMakesRoomForWhatIsLiveAndIsLiftedAfterwards(t *testing.T) 
 	}
 	runtime.KeepAlive(live)
 	stop()
-	if runtime.GC(); debug.SetMemoryLimit(-1) != before {
+	// What steers it runs some time after a collection.
+	for range 5 {
+		runtime.GC()
+		time.Sleep(5 * time.Millisecond)
+	}
+	if debug.SetMemoryLimit(-1) != before {
 		t.Errorf("the limit is left at %d", debug.SetMemoryLimit(-1))
 	}
 }

@@ -65,7 +65,7 @@ func (in *Ingester) Import(ctx context.Context, files []File) error {
 }
 
 // storeSome stores as many pieces as one transaction should. A commit writes nearly all of
-// the index of identities, so it is only as transactions grow with the store that the time stays linear.
+// the index of identities, so each stores as much as all before it, as far as there is time.
 func (in *Ingester) storeSome(ctx context.Context, tx *store.Tx, pieces *readAhead, stored func(piece)) error {
 	for enough, began := 2*in.report.Events, time.Now(); ; {
 		err := in.storeSegment(ctx, tx, pieces, stored)

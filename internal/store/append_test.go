@@ -21,7 +21,7 @@ func TestWhatIsAppendedAsideIsCommittedOrLostWithItsTransaction(t *testing.T) {
 		r.LastSeq = 3
 		appendAll := func(tx *Tx) error {
 			return errors.Join(tx.SaveSession(ctx, &r), tx.AppendAside(ctx, r, prompts(1, 1)), tx.StartAside(ctx),
-				tx.AppendAside(ctx, r, prompts(2, 2)), tx.StartAside(ctx), tx.AppendAside(ctx, r, prompts(3, 3)))
+				tx.AppendAside(ctx, r, prompts(2, 2)), tx.EndSegment(ctx), tx.AppendAside(ctx, r, prompts(3, 3)), tx.StartAside(ctx))
 		}
 		failure := errors.New("failure")
 		if err := s.Update(ctx, func(tx *Tx) error { return errors.Join(appendAll(tx), failure) }); !errors.Is(err, failure) {
@@ -30,6 +30,7 @@ func TestWhatIsAppendedAsideIsCommittedOrLostWithItsTransaction(t *testing.T) {
 		update(t, s, appendAll)
 		lists(t, "texts", textsOf(t, s, r), itself, "glaze 1", "glaze 2", "glaze 3")
 		same(t, "documents", must(s.Totals(ctx)).Documents, 3)
+		same(t, "postings", postingsOf(t, s, "glaze"), []string{"glaze: 1 × 1", "glaze: 2 × 1", "glaze: 3 × 1"})
 	})
 }
 
