@@ -90,7 +90,7 @@ func (a *account) gather() {
 			a.replaced = append(a.replaced, r)
 		}
 		for _, s := range a.statementsAt(i) {
-			if s.turn, s.order, s.marks = i, len(a.statements), marksOf(s.terms); t.Past == nil {
+			if s.turn, s.order, s.sketch = i, len(a.statements), sketchOf(s.terms); t.Past == nil {
 				s.n = t.N
 			}
 			a.statements = append(a.statements, s)

@@ -12,16 +12,17 @@ import (
 type Claim struct {
 	open, decides bool
 	// what leaves out the reason, and rejects is what the item chose against.
-	all, what, rejects prose.Terms
+	all, what, rejects    prose.Terms
+	allSketch, whatSketch sketch
 }
 
 // ClaimOf reduces an item.
-func ClaimOf(item session.Item) Claim {
+func ClaimOf(item session.Item) *Claim {
 	text := item.Text
 	for _, label := range []string{"Left to do: ", "Raised earlier, no fix seen: ", "Open question: ", "Done: "} {
 		text = strings.TrimPrefix(text, label)
 	}
-	c := Claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
+	c := &Claim{open: item.Status == session.Open, decides: item.Section == session.Decided, all: prose.TermsOf(text)}
 	whole := text
 	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
 		text, _, _ = strings.Cut(text, joint)
@@ -42,17 +43,22 @@ func ClaimOf(item session.Item) Claim {
 	if c.what = c.all; text != whole {
 		c.what = prose.TermsOf(text)
 	}
+	c.allSketch, c.whatSketch = sketchOf(c.all), sketchOf(c.what)
 	return c
 }
 
 // Settles reports whether the claim takes the place of an earlier one.
-func (c Claim) Settles(earlier Claim) bool {
+func (c *Claim) Settles(earlier *Claim) bool {
 	if earlier.open {
+		if c.allSketch.mostShared(earlier.allSketch)*5 < min(len(c.all), len(earlier.all))*2 {
+			return false
+		}
 		shared := earlier.all.Shared(c.all)
 		return shared >= 2 && (earlier.all.Alike(c.all) || !c.open && shared*5 >= len(earlier.all)*2)
 	}
 	if rejected := !c.open && c.rejects.Within(earlier.what) > 0.5; rejected {
 		return true
 	}
-	return c.decides && c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
+	return c.decides && c.whatSketch.mostShared(earlier.whatSketch)*10 >= len(earlier.what)*6 &&
+		c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
 }

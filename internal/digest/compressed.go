@@ -59,7 +59,7 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 	entries := a.entries()
 	lastRead := entries[slices.IndexFunc(entries, func(e entry) bool { return e.prompt == r.Prompts[len(r.Prompts)-1] })]
 	at := slices.IndexFunc(a.turns, func(t *reading) bool { return t.turn == lastRead.holder })
-	var since []Claim
+	var since []*Claim
 	for _, s := range a.statements {
 		if s.n > lastRead.n {
 			since = append(since, ClaimOf(a.itemOf(s)))
@@ -71,7 +71,7 @@ func (a *account) standingOf(r session.Reading, l Line) []session.Item {
 		}
 		earlier := ClaimOf(item)
 		s := statement{text: item.Text, kind: decision, turn: at, n: lastRead.n, terms: prose.TermsOf(item.Text)}
-		return a.isUndone(s) || a.isStale(s) || slices.ContainsFunc(since, func(later Claim) bool { return later.Settles(earlier) })
+		return a.isUndone(s) || a.isStale(s) || slices.ContainsFunc(since, func(later *Claim) bool { return later.Settles(earlier) })
 	})
 }
 

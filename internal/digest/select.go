@@ -162,7 +162,7 @@ func (a *account) condenseOldFindings(pool []statement) []statement {
 		all := list[len(list)-1]
 		all.text, all.score, all.label = prose.Stop(few(labels, mostLabels)), 5, ""
 		all.terms = prose.TermsOf(all.text)
-		all.marks = marksOf(all.terms)
+		all.sketch = sketchOf(all.terms)
 		pool = append(slices.DeleteFunc(pool, func(s statement) bool { return s.turn == turn && isLabelled(s) }), all)
 	}
 	return pool

@@ -2,7 +2,6 @@ package digest
 
 import (
 	"encoding/json"
-	"math/bits"
 	"strings"
 
 	"github.com/baton/baton/internal/prose"
@@ -19,8 +18,7 @@ type statement struct {
 	turn, order, n int
 	from           said
 	terms          prose.Terms
-	// marks has a bit for each term.
-	marks uint64
+	sketch         sketch
 	// label is a short name for it, if its author gave one, and heading what it stood under.
 	label, heading string
 	// leads is set for the first statement of a reply, and leans for one that refers back.
@@ -35,19 +33,10 @@ type statement struct {
 	isRule, committed bool
 }
 
-func marksOf(terms prose.Terms) (marks uint64) {
-	for _, term := range terms {
-		marks |= 1 << ((int(term[0])*31 + int(term[len(term)-1])*7 + len(term)) % 64)
-	}
-	return marks
-}
-
 // repeats reports whether other has most of a statement's terms.
 func (s *statement) repeats(other *statement) bool {
 	const most = 0.65
-	// Each pick is held against all the rest, and for most of them the marks are enough.
-	surelyOwn := bits.OnesCount64(s.marks &^ other.marks)
-	return float64(len(s.terms)-surelyOwn) >= most*float64(len(s.terms)) && s.terms.Within(other.terms) >= most
+	return float64(s.sketch.mostShared(other.sketch)) >= most*float64(len(s.terms)) && s.terms.Within(other.terms) >= most
 }
 
 type statementKind int

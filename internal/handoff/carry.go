@@ -62,9 +62,9 @@ func thread(lead session.Work, earlier []session.Work, isTrunk func(branch strin
 // its thread that nothing since has superseded or resolved.
 func (d *Desk) carry(lead session.Work, thread []session.Work) []session.Item {
 	items := slices.Clone(lead.Items)
-	var since []digest.Claim
+	var since []*digest.Claim
 	for age, w := range slices.Concat([]session.Work{lead}, thread) {
-		var own []digest.Claim
+		var own []*digest.Claim
 		for _, item := range asCarried(w) {
 			// Nothing is left for the claims of the oldest to settle.
 			carried, settles := age > 0 && isLasting(item), age < len(thread)
@@ -80,7 +80,7 @@ func (d *Desk) carry(lead session.Work, thread []session.Work) []session.Item {
 				item.Section, item.Text = session.Questions, label+strings.TrimPrefix(item.Text, label)
 				c = d.clerk.claimOf(item)
 			}
-			if !slices.ContainsFunc(since, func(later digest.Claim) bool { return later.Settles(c) }) {
+			if !slices.ContainsFunc(since, func(later *digest.Claim) bool { return later.Settles(c) }) {
 				item.From, item.Mark, item.Rank = &w.Key, markBeside(lead, w), max(1, min(item.Rank, 50)-5-age)
 				items = append(items, item)
 			}

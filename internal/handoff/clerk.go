@@ -70,7 +70,7 @@ func Close(ctx context.Context, tx *store.Tx, s store.Record) error {
 // for concurrent use, and remembers what one session's work has in common with the next's.
 type clerk struct {
 	tx *store.Tx
-	// desks has a *Desk for each place, and claims a digest.Claim for each claimKey.
+	// desks has a *Desk for each place, and claims a *digest.Claim for each claimKey.
 	desks, claims sync.Map
 }
 
@@ -95,7 +95,7 @@ type claimKey struct {
 }
 
 // claimOf is [digest.ClaimOf]. A nil clerk remembers none.
-func (c *clerk) claimOf(item session.Item) digest.Claim {
+func (c *clerk) claimOf(item session.Item) *digest.Claim {
 	if c == nil {
 		return digest.ClaimOf(item)
 	}
@@ -104,7 +104,7 @@ func (c *clerk) claimOf(item session.Item) digest.Claim {
 	if !ok {
 		known, _ = c.claims.LoadOrStore(key, digest.ClaimOf(item))
 	}
-	return known.(digest.Claim)
+	return known.(*digest.Claim)
 }
 
 func (c *clerk) handOversOf(ctx context.Context, s store.Record) (handOvers []handOver, err error) {

@@ -63,11 +63,20 @@ func fit(items []session.Item, files []string, room Size, showAll string) string
 	// Both are in the order of items.
 	var shown []session.Item
 	var places []int
+	used := 0
 	for _, i := range order {
+		most := room.Bytes
+		if items[i].Rank < essential {
+			most = min(most, roomy-len(ending))
+		}
+		// A long branch carries hundreds of items, most of which need not be tried.
+		if used+len(items[i].Text) > most {
+			continue
+		}
 		at, _ := slices.BinarySearch(places, i)
 		shown = slices.Insert(shown, at, items[i])
-		if text := renderItems(shown); room.holds(text) && (len(text)+len(ending) <= roomy || items[i].Rank >= essential) {
-			places = slices.Insert(places, at, i)
+		if text := renderItems(shown); room.holds(text) && len(text) <= most {
+			places, used = slices.Insert(places, at, i), len(text)
 		} else {
 			shown = slices.Delete(shown, at, at+1)
 		}
