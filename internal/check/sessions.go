@@ -145,7 +145,7 @@ func sameWorks(stored, made []session.Work) bool {
 	return len(stored) == len(made) && !slices.ContainsFunc(made, func(w session.Work) bool {
 		return !slices.ContainsFunc(stored, func(other session.Work) bool {
 			other.Open = w.Open // that is the session's, as it is now
-			return agrees(other, w)
+			return other.Branch == w.Branch && agrees(other, w)
 		})
 	})
 }

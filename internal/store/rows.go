@@ -70,22 +70,16 @@ func (b BadRow) is(other BadRow) bool {
 // BadRows returns the rows whose JSON cannot be read.
 func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
 	for _, c := range jsonColumns() {
-		owner, superseded := "0", "FALSE"
+		owner := "0"
 		if c.ofSession {
 			owner = "session"
-		}
-		switch c.table {
-		case "sessions":
+		} else if c.table == "sessions" {
 			owner = "id"
-		case "episodes":
-			superseded = "EXISTS (SELECT 1 FROM episodes later WHERE later.session = t.session AND later.id > t.id)"
-		case "log":
-			superseded = "EXISTS (SELECT 1 FROM log later WHERE (later.session, later.project, later.branch) = (t.session, t.project, t.branch) AND later.id > t.id)"
 		}
 		if _, err := all(ctx, r, func(rows *sql.Rows) (bool, error) {
 			row := BadRow{Table: c.table, keyColumn: c.key}
 			var data []byte
-			if err := rows.Scan(&row.Key, &row.Session, &row.Superseded, &data); err != nil {
+			if err := rows.Scan(&row.Key, &row.Session, &data); err != nil {
 				return false, err
 			}
 			if c.packed {
@@ -95,11 +89,25 @@ func (r Reader) BadRows(ctx context.Context) (bad []BadRow, err error) {
 				bad = append(bad, row)
 			}
 			return true, nil
-		}, fmt.Sprintf("SELECT %s, %s, %s, %s FROM %s t WHERE %[4]s IS NOT NULL", c.key, owner, superseded, c.name, c.table)); err != nil {
+		}, fmt.Sprintf("SELECT %s, %s, %s FROM %s WHERE %[3]s IS NOT NULL", c.key, owner, c.name, c.table)); err != nil {
 			return nil, err
 		}
 	}
-	return bad, nil
+	for i := 0; i < len(bad) && err == nil; i++ {
+		bad[i].Superseded, err = r.isSuperseded(ctx, bad[i])
+	}
+	return bad, err
+}
+
+// isSuperseded is asked of bad rows alone, since in the log it may look through a whole branch.
+func (r Reader) isSuperseded(ctx context.Context, row BadRow) (bool, error) {
+	same := "later.session = t.session"
+	if row.Table == "log" {
+		same += " AND later.project = t.project AND later.branch = t.branch"
+	} else if row.Table != "episodes" {
+		return false, nil
+	}
+	return one(ctx, r, scanValue[bool], fmt.Sprintf("SELECT EXISTS (SELECT 1 FROM %s t, %[1]s later WHERE t.id = ? AND later.id > t.id AND %s)", row.Table, same), row.Key)
 }
 
 // RemoveBadRow deletes a row that cannot be read. A session's loses only its list of files.
