@@ -12,8 +12,13 @@ import (
 	"github.com/baton/baton/session"
 )
 
-// stateWorks is how many of a branch's snapshots count as its state.
-const stateWorks = 3
+const (
+	// stateWorks is how many of a branch's snapshots count as its state.
+	stateWorks = 3
+	// episodesPerHit bounds how many episodes are opened in vain. A word that
+	// opens every session's first prompt is in all of them, and gives no hit from any.
+	episodesPerHit = 10
+)
 
 // addCurated adds the items that have all of the query's words. Unless they
 // were asked for alone, they leave half of the room to their evidence.
@@ -106,9 +111,10 @@ func (f *finding) addEpisodes(ctx context.Context, allowed map[int64]store.Span,
 	slices.SortFunc(told, func(a, b toldEpisode) int {
 		return cmp.Or(cmp.Compare(best[b.row], best[a.row]), cmp.Compare(b.number, a.number))
 	})
-	for _, t := range told {
-		if allowed[t.row].Row == 0 || len(f.Hits) >= room {
-			continue
+	told = slices.DeleteFunc(told, func(t toldEpisode) bool { return allowed[t.row].Row == 0 })
+	for i, t := range told {
+		if len(f.Hits) >= room || f.query.Layer == "" && i/episodesPerHit >= room {
+			break
 		}
 		s, err := f.session(ctx, t.row)
 		if err != nil {
