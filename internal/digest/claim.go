@@ -16,6 +16,12 @@ type Claim struct {
 	allSketch, whatSketch sketch
 }
 
+// rejections come before what was chosen against.
+var rejections = []string{
+	"instead of ", "rather than ", "no longer ", "Replaced ", "replaced ", "Switched from ", "switched from ",
+	"Dropped ", "dropped ", "Reverted ", "reverted ", ", not ",
+}
+
 // ClaimOf reduces an item.
 func ClaimOf(item session.Item) *Claim {
 	text := item.Text
@@ -27,7 +33,7 @@ func ClaimOf(item session.Item) *Claim {
 	for _, joint := range []string{" because ", " since ", ", so ", " so that "} {
 		text, _, _ = strings.Cut(text, joint)
 	}
-	for _, joint := range []string{"instead of ", "rather than ", "no longer ", "eplaced ", "witched from ", "ropped ", "everted ", ", not "} {
+	for _, joint := range rejections {
 		before, after, found := strings.Cut(text, joint)
 		if !found {
 			continue
@@ -37,7 +43,7 @@ func ClaimOf(item session.Item) *Claim {
 		if end < 0 {
 			end = min(len(words), 4)
 		}
-		c.rejects, text = prose.TermsOf(words[:end]...), before+strings.Join(words[end:], " ")
+		c.rejects, text = prose.TermsOf(words[:end]...), before+" "+strings.Join(words[end:], " ")
 		break
 	}
 	if c.what = c.all; text != whole {
