@@ -65,6 +65,10 @@ func (c *Claim) Settles(earlier *Claim) bool {
 	if rejected := !c.open && c.rejects.Within(earlier.what) > 0.5; rejected {
 		return true
 	}
+	// What was chosen may be one word, which is too little to be alike.
+	if restated := c.decides && earlier.rejects.Within(c.rejects) == 1 && earlier.what.Within(c.what) == 1; restated {
+		return true
+	}
 	return c.decides && c.whatSketch.mostShared(earlier.whatSketch)*10 >= len(earlier.what)*6 &&
 		c.what.Alike(earlier.what) && earlier.what.Within(c.what) >= 0.6
 }

@@ -17,6 +17,8 @@ func TestADecisionSettlesOnlyThoseOnItsOwnMatter(t *testing.T) {
 		{"Switched from polling to sockets.", "Switched from pipes to sockets.", false},
 		{"Dropped the banner for mobile.", "Dropped the sidebar for mobile.", false},
 		{"Replaced the session table with Redis.", "Replaced Redis with signed cookies.", true},
+		{"Replaced the session table with Redis.", "Replaced the session table with Redis, since it expires keys.", true},
+		{"Use sockets instead of polling.", "Use sockets rather than polling.", true},
 		{"Sessions live in Redis.", "We switched from Redis sessions to signed cookies.", true},
 	} {
 		if got := decided(c.later).Settles(decided(c.earlier)); got != c.settles {
