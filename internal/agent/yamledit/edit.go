@@ -38,11 +38,38 @@ func (d *Document) insert(path []string, kind yaml.Kind, entry string) {
 	if d.err != nil {
 		return
 	}
-	before := len(d.At(path...).content())
-	// Text in the right place may yet be read otherwise, as after a lone tag or the end of the first document.
-	if d.write(path, kind, entry); d.err == nil && len(d.At(path...).content()) <= before {
+	var alone Document
+	if d.err = alone.load(entry); d.err != nil {
+		return
+	}
+	before, values := len(d.At(path...).content()), d.scalars()
+	d.write(path, kind, entry)
+	// Text in the right place may yet be read otherwise, as beside a lone tag or after the end of the first document.
+	into := d.At(path...)
+	if d.err == nil && (len(into.content()) <= before || !isWithin(alone.scalars(), into.scalars()) || !isWithin(values, d.scalars())) {
 		d.err = errors.New("line 1: it is laid out in a way that baton cannot add to")
 	}
+}
+
+// scalars returns the keys and values in order, but for nulls, which an edit may fill.
+func (v Value) scalars() (all []string) {
+	if v.Text() != "" && v.node.Tag != "!!null" {
+		return []string{v.Text()}
+	}
+	for _, part := range v.content() {
+		all = append(all, Value{part}.scalars()...)
+	}
+	return all
+}
+
+// isWithin reports whether all of some are in more, in their order.
+func isWithin(some, more []string) bool {
+	for _, text := range more {
+		if len(some) > 0 && some[0] == text {
+			some = some[1:]
+		}
+	}
+	return len(some) == 0
 }
 
 func (v Value) content() []*yaml.Node {
@@ -95,7 +122,7 @@ func (d *Document) write(path []string, kind yaml.Kind, entry string) {
 			last = into.Content[len(into.Content)-2]
 		}
 		_, end := d.lines(into, last)
-		d.splice(end, end, d.block(strings.Repeat(" ", into.Column-1), missing, kind, entry))
+		d.splice(end, end, d.block(strings.Repeat(" ", d.indentOf(into)), missing, kind, entry))
 	}
 }
 
@@ -135,7 +162,16 @@ func (d *Document) remove(path []string, first, last *yaml.Node) {
 		return
 	}
 	from := d.At(path...).node
-	emptied := first == from.Content[0] && last == from.Content[len(from.Content)-1]
+	emptied := len(path) > 0 && first == from.Content[0] && last == from.Content[len(from.Content)-1]
+	blank, wasThere := d.blanks[blankKey(path)]
+	if emptied && !wasThere {
+		d.Remove(path) // in one step, since a key left with no value may not parse before what follows
+		return
+	}
+	left := len(d.scalars()) - len(Value{last}.scalars())
+	if first != last {
+		left -= len(Value{first}.scalars())
+	}
 	if isFlow(from) {
 		start, end := d.offset(first), d.end(last)
 		if rest := strings.TrimLeft(d.text[end:], " \r\n"); strings.HasPrefix(rest, ",") {
@@ -148,12 +184,11 @@ func (d *Document) remove(path []string, first, last *yaml.Node) {
 		start, end := d.lines(from, first)
 		d.splice(start, end, "")
 	}
-	if !emptied || len(path) == 0 || d.err != nil {
-		return
+	if len(d.scalars()) != left {
+		d.fail(first, "it is laid out in a way that baton cannot take from")
 	}
-	if blank, wasThere := d.blanks[blankKey(path)]; !wasThere {
-		d.Remove(path)
-	} else if key, _ := d.keyAt(path); !isFlow(from) {
+	if emptied && d.err == nil && !isFlow(from) {
+		key, _ := d.keyAt(path)
 		colon := d.offset(key) + strings.IndexByte(d.text[d.offset(key):], ':') + 1
 		d.splice(colon, colon, blank)
 	}

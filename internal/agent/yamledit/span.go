@@ -54,10 +54,19 @@ func (d *Document) end(n *yaml.Node) int {
 	return len(d.text)
 }
 
+// indentOf returns how far the entries of a block collection are indented. It may itself begin at a tag or an anchor, anywhere above them.
+func (d *Document) indentOf(collection *yaml.Node) int {
+	if collection.Anchor == "" && !strings.HasPrefix(d.text[d.offset(collection):], "!") {
+		return collection.Column - 1
+	}
+	line := d.text[d.offset(&yaml.Node{Line: collection.Content[0].Line}):]
+	return len(line) - len(strings.TrimLeft(line, " "))
+}
+
 // lines returns the span of the entry of a block collection that begins with first.
 // Comments after it are not part of it, unless they are indented below it.
 func (d *Document) lines(collection, first *yaml.Node) (start, end int) {
-	indent := collection.Column - 1
+	indent := d.indentOf(collection)
 	start = d.offset(&yaml.Node{Line: first.Line})
 	// An item may begin on a line below its dash.
 	for line := first.Line - 1; collection.Kind == yaml.SequenceNode && line > 0 && !strings.HasPrefix(d.text[min(start+indent, len(d.text)):], "-"); line-- {
@@ -72,7 +81,7 @@ func (d *Document) lines(collection, first *yaml.Node) (start, end int) {
 		switch {
 		case content == "":
 			// A block of text that is marked with a plus keeps the empty lines after it.
-			if entry := d.text[start:end]; end == at && (strings.Contains(entry, "|+") || strings.Contains(entry, ">+")) {
+			if end == at && hasKeptBlock(d.text[start:end]) {
 				end = d.nextLine(at)
 			}
 		case depth > indent, depth == indent && (isItem || content[0] == ']' || content[0] == '}'):
@@ -82,4 +91,16 @@ func (d *Document) lines(collection, first *yaml.Node) (start, end int) {
 		}
 	}
 	return start, end
+}
+
+// hasKeptBlock looks for the likes of "|+" and ">2+".
+func hasKeptBlock(entry string) bool {
+	for before := range strings.SplitAfterSeq(entry, "+") {
+		if before, cut := strings.CutSuffix(before, "+"); cut {
+			if before = strings.TrimRight(before, "123456789"); strings.HasSuffix(before, "|") || strings.HasSuffix(before, ">") {
+				return true
+			}
+		}
+	}
+	return false
 }
