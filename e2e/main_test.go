@@ -6,12 +6,14 @@ package e2e_test
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/baton/baton/internal/cli"
@@ -50,6 +52,14 @@ func build() error {
 	}
 	return os.Chmod(bin, 0o755) // one test runs as another user
 }
+
+// lookAtSources ties go test's cache to the binary's sources. It knows only the files that a test
+// looks at, and would otherwise repeat an old result for a new binary.
+var lookAtSources = sync.OnceFunc(func() {
+	for _, folder := range []string{"../cmd", "../internal", "../session"} {
+		_ = filepath.WalkDir(folder, func(string, fs.DirEntry, error) error { return nil }) // it ignores every error
+	}
+})
 
 func batonPath() string { return filepath.Join(bin, "baton") }
 

@@ -38,6 +38,7 @@ type world struct {
 // newWorld starts a parallel test in a repository with one commit on main.
 func newWorld(t *testing.T) *world {
 	t.Helper()
+	lookAtSources()
 	t.Parallel()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	w := &world{t: t, root: root, dir: filepath.Join(root, "repo"), home: config.Home(filepath.Join(root, "baton")), made: new(int), databases: databasesFor(t)}
