@@ -3,6 +3,7 @@ package jsonl
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,8 @@ const (
 	mostExpansion = 1000
 	// bufferBytes holds nearly every line.
 	bufferBytes = 128 << 10
+	// mostHeld is how much of a plain file's line is kept while it may yet turn out too long.
+	mostHeld = 4 << 20
 	// widestWindow is that of zstd --long, and of its highest level.
 	widestWindow = 128 << 20
 )
@@ -139,7 +142,7 @@ func (l *lineReader) read() (line []byte, size int64, err error) {
 	var pieces [][]byte
 	for {
 		piece, err := l.reader.ReadSlice('\n')
-		if size += int64(len(piece)); size > longestLine {
+		if size += int64(len(piece)); size > longestLine || size > mostHeld && !l.decoded {
 			pieces = nil
 		} else if pieces == nil && err == nil {
 			return piece, size, nil
@@ -150,10 +153,26 @@ func (l *lineReader) read() (line []byte, size int64, err error) {
 		case errors.Is(err, bufio.ErrBufferFull):
 		case size > longestLine && (err == nil || errors.Is(err, io.EOF)):
 			return nil, size, errLongLine
+		case pieces == nil && (err == nil || errors.Is(err, io.EOF)):
+			line, failure := l.reread(size)
+			return line, size, cmp.Or(failure, err)
 		default:
 			return bytes.Join(pieces, nil), size, err
 		}
 	}
+}
+
+// reread returns the last bytes that were read of a plain file.
+func (l *lineReader) reread(size int64) ([]byte, error) {
+	at, err := l.file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, err
+	}
+	line := make([]byte, size)
+	if _, err = l.file.ReadAt(line, at-int64(l.reader.Buffered())-size); errors.Is(err, io.EOF) {
+		return nil, errors.New("it was cut short while it was read")
+	}
+	return line, err
 }
 
 func (l *lineReader) position() (position, error) {
